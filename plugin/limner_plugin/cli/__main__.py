@@ -1,0 +1,3 @@
+from limner_plugin.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The image embedder and the judge client."""

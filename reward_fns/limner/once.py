@@ -1,0 +1,28 @@
+"""Lazy start-up shared by concurrent callers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Once:
+    """Runs each keyed job once, however many callers wait for it. A job that failed runs again on the next call."""
+
+    def __init__(self) -> None:
+        self._jobs: dict[Hashable, asyncio.Future[Any]] = {}
+
+    async def __call__(self, key: Hashable, job: Callable[[], Awaitable[T]]) -> T:
+        running = self._jobs.get(key)
+        if running is None or (running.done() and (running.cancelled() or running.exception())):
+            running = self._jobs[key] = asyncio.ensure_future(job())
+        result: T = await asyncio.shield(running)
+        return result
+
+    async def cancel(self) -> None:
+        """Stop unfinished jobs and forget all results."""
+        jobs, self._jobs = list(self._jobs.values()), {}
+        for job in jobs:
+            job.cancel()
+        await asyncio.gather(*jobs, return_exceptions=True)

@@ -1,0 +1,142 @@
+"""Reply -> sketch -> picture -> gates -> terms -> score -> log."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from limner.config import Config
+from limner.core import Attempt, Picture, Reading, Rejected, Sample, Score, Task, Term
+from limner.errors import InputError, SetupError, describe
+from limner.formula import combine
+from limner.outage import OutageWatch
+from limner.runs.log import RunWriter
+from limner.scorer import Scorer
+from limner.toolbox import Toolbox
+
+logger = logging.getLogger("limner")
+
+IN_FLIGHT = 256
+"""Samples being worked on at once. It bounds the pictures held in memory."""
+
+
+class Pipeline(Scorer):
+    """Scores in this process, and logs every sample if `run` names a folder. It pickles as its settings alone."""
+
+    def __init__(self, config: Config | None = None, run: str | Path | None = None) -> None:
+        self.config = config or Config()
+        self._run = run
+        self._log = RunWriter(Path(run)) if run is not None else None
+        self._tools = Toolbox(self.config)
+        self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
+        self._watch = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
+        self._room = asyncio.Semaphore(IN_FLIGHT)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.config, self._run)
+
+    def task_of(self, sample: Sample) -> str:
+        """The name of the sample's task. Raises InputError if the label does not suit it."""
+        name = str(sample.label.get("task", self.config.task))
+        try:
+            self._task(name)[0].check(sample.label)
+        except (ValueError, InputError) as error:
+            cause = str(error) if type(error) is ValueError else describe(error)
+            raise InputError(f"label{f' of {sample.name}' if sample.name else ''}: {cause}") from None
+        return name
+
+    def _task(self, name: str) -> tuple[Task, dict[str, Term]]:
+        if name not in self._tasks:
+            self._tasks[name] = self.config.build(name)
+        return self._tasks[name]
+
+    async def _start(self) -> None:
+        await asyncio.gather(*map(self._ready, self.config.task_names()))
+
+    async def _close(self) -> None:
+        await self._tools.close()
+
+    async def _ready(self, name: str) -> None:
+        async def start(what: str, part: Task | Term) -> None:
+            try:
+                await part.start(self._tools)
+            except Exception as error:
+                raise SetupError(f"{what} cannot start: {describe(error)}") from error
+
+        async def start_all() -> None:
+            task, terms = self._task(name)
+            parts = [start(f"term {key} of task {name}", term) for key, term in terms.items()]
+            await asyncio.gather(start(f"task {name}", task), *parts)
+
+        await self._tools.shared(("task", name), start_all)
+
+    async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]:
+        names = [self.task_of(sample) for sample in samples]
+        await asyncio.gather(*map(self._ready, set(names)))
+        scores = await asyncio.gather(*(self._one(s, name, pictures) for s, name in zip(samples, names, strict=True)))
+        self._watch.observe(scores)
+        return scores
+
+    async def _one(self, sample: Sample, name: str, pictures: bool) -> Score:
+        task, terms = self._task(name)
+        picture: Picture | None = None
+        async with self._room:
+            began = time.monotonic()
+            timings: dict[str, float] = {}
+            try:
+                picture = await task.picture(sample, self._tools)
+                timings["render"] = time.monotonic() - began
+                readings = await self._measure(terms, Attempt(sample, picture, self._tools), timings)
+                score = combine(task, terms, readings, picture)
+            except Rejected as rejection:
+                score = Score(status="rejected", reward=0.0, reason=str(rejection))
+            except Exception as error:
+                reason = ": ".join([*getattr(error, "__notes__", []), describe(error)])
+                logger.warning("sample unscored: %s", reason)
+                drawn = {"repairs": list(picture.repairs), "engine": picture.engine} if picture else {}
+                score = Score(status="unscored", reward=None, reason=reason).model_copy(update=drawn)
+            timings["total"] = time.monotonic() - began
+            score = score.model_copy(update={"timings": {key: round(t, 4) for key, t in timings.items()}})
+            png = await asyncio.to_thread(lambda: picture.png) if picture and (pictures or self._log) else None
+            if self._log:
+                embedding = self._tools.known_embedding(picture) if picture else None
+                embedder = self._tools.embedder.name if embedding is not None else None
+                await asyncio.to_thread(self._log.write, name, sample, score, png, embedding, embedder)
+        return score.model_copy(update={"png": png}) if pictures else score
+
+    async def _measure(
+        self, terms: Mapping[str, Term], attempt: Attempt, timings: dict[str, float]
+    ) -> dict[str, Reading]:
+        readings: dict[str, Reading] = {}
+        for stage in sorted({term.stage for term in terms.values()}):
+            names = [name for name, term in terms.items() if term.stage == stage]
+            work = (self._read(name, terms[name], attempt, timings) for name in names)
+            results = dict(zip(names, await asyncio.gather(*work, return_exceptions=True), strict=True))
+            readings |= {name: result for name, result in results.items() if isinstance(result, Reading)}
+            if any(reading.reject for reading in readings.values()):
+                break
+            for result in results.values():
+                if isinstance(result, BaseException):
+                    raise result
+        return readings
+
+    async def _read(self, name: str, term: Term, attempt: Attempt, timings: dict[str, float]) -> Reading:
+        began = time.monotonic()
+        tries_left = self.config.failures.retries
+        while True:
+            try:
+                async with asyncio.timeout(self.config.failures.term_seconds):
+                    reading = await term.measure(attempt)
+                if not 0 <= reading.value <= 1:
+                    raise ValueError(f"{reading.value} is not in [0, 1]")
+            except Exception as error:
+                if not tries_left:
+                    error.add_note(name)
+                    raise
+                tries_left -= 1
+            else:
+                timings[name] = time.monotonic() - began
+                return replace(reading, value=float(reading.value))

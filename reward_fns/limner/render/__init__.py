@@ -1,0 +1,6 @@
+"""Sketches in, pictures out."""
+
+from limner.render.options import Engine, Libraries, RenderOptions
+from limner.render.pool import Renderer
+
+__all__ = ["Engine", "Libraries", "RenderOptions", "Renderer"]

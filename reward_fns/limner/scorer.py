@@ -1,0 +1,93 @@
+"""The interface that the pipeline, the HTTP client and the Ray pool share."""
+
+import asyncio
+import atexit
+import os
+import threading
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+from limner.core import Sample, Score
+
+T = TypeVar("T")
+
+_lock = threading.Lock()
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+_open: "weakref.WeakKeyDictionary[Scorer, int]" = weakref.WeakKeyDictionary()
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """Run a coroutine on this process's one background loop.
+
+    Browsers, clients and locks all live on that loop, so callers may use any thread and any loop of their own.
+    """
+    with _lock:
+        loop = _loops.get(os.getpid())
+        if loop is None:
+            loop = _loops[os.getpid()] = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name="limner", daemon=True).start()
+    return asyncio.run_coroutine_threadsafe(work, loop)
+
+
+def wait(work: Coroutine[Any, Any, T]) -> T:
+    """Block until a coroutine ends on the background loop, cancelling it on Ctrl-C."""
+    future = submit(work)
+    try:
+        return future.result()
+    finally:
+        future.cancel()
+
+
+class Scorer(ABC):
+    """Samples in, scores out, in order. Safe across threads and event loops.
+
+    A subclass implements the underscored coroutines, which always run on the background loop.
+    """
+
+    async def score(self, samples: Sequence[Sample], *, pictures: bool = False) -> list[Score]:
+        """Score samples. `pictures` fills in `Score.png`.
+
+        Raises InputError for a bad label, SetupError if a needed part cannot start, and OutageError once too many
+        recent samples were unscored.
+        """
+        _open[self] = os.getpid()
+        return await asyncio.wrap_future(submit(self._score(samples, pictures)))
+
+    def score_sync(self, samples: Sequence[Sample], *, pictures: bool = False) -> list[Score]:
+        """`score` for synchronous callers. It also works inside a running event loop, which it blocks."""
+        return wait(self.score(samples, pictures=pictures))
+
+    async def start(self) -> None:
+        """Start and check everything now instead of on the first sample."""
+        _open[self] = os.getpid()
+        await asyncio.wrap_future(submit(self._start()))
+
+    async def close(self) -> None:
+        """Release browsers and connections. Scoring again starts them anew."""
+        _open.pop(self, None)
+        await asyncio.wrap_future(submit(self._close()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        wait(self.close())
+
+    @abstractmethod
+    async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]: ...
+
+    @abstractmethod
+    async def _start(self) -> None: ...
+
+    @abstractmethod
+    async def _close(self) -> None: ...
+
+
+@atexit.register
+def _close_all() -> None:
+    for scorer, pid in list(_open.items()):
+        if pid == os.getpid():
+            submit(scorer.close()).exception(timeout=30)

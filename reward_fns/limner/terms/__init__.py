@@ -1,0 +1,1 @@
+"""Gates and reward terms, one to a file."""
