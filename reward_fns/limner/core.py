@@ -150,13 +150,13 @@ class Attempt:
 
     @property
     def image(self) -> Image.Image:
-        return self._picture().image
+        return self.require_picture().image
 
     async def embedding(self) -> NDArray[np.float32]:
         """The picture's unit-length embedding, computed once for all terms."""
-        return await self.tools.embedding(self._picture())
+        return await self.tools.embedding(self.require_picture())
 
-    def _picture(self) -> Picture:
+    def require_picture(self) -> Picture:
         if self.picture is None:
             raise ValueError("this term needs a picture, and its task makes none")
         return self.picture
@@ -172,6 +172,9 @@ class Term(Options):
 
     stage: ClassVar[int] = 1
     """Stages run in order and a rejection skips the rest: 0 for pixel gates, 1 for models, 2 for the judge."""
+
+    def check(self, label: Label) -> None:
+        """Raise ValueError if the label lacks something that this term needs."""
 
     async def start(self, tools: Toolbox) -> None:
         """Load or check what the term needs. An exception here stops the run before it begins."""

@@ -42,7 +42,10 @@ class Pipeline(Scorer):
         """The name of the sample's task. Raises InputError if the label does not suit it."""
         name = str(sample.label.get("task", self.config.task))
         try:
-            self._task(name)[0].check(sample.label)
+            task, terms = self._task(name)
+            task.check(sample.label)
+            for term in terms.values():
+                term.check(sample.label)
         except (ValueError, InputError) as error:
             cause = str(error) if type(error) is ValueError else describe(error)
             raise InputError(f"label{f' of {sample.name}' if sample.name else ''}: {cause}") from None
