@@ -1,11 +1,12 @@
 """The run log: every scored sample, in a folder that many processes can write at once.
 
 Each writer appends lines to a file of its own under `samples/`, so writers need no lock and a kill can tear only a
-file's last line. Pictures are stored under their hash, and are whole before a line refers to them.
+file's last line. Pictures and settings are stored under their hash, and are whole before a line refers to them.
 """
 
 import base64
 import hashlib
+import heapq
 import json
 import logging
 import os
@@ -14,18 +15,23 @@ import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
+from limner.config import Config
 from limner.core import Sample, Score
 from limner.errors import InputError, describe
+from limner.runs.settings import Settings
 
 logger = logging.getLogger("limner")
 
 VERSION = 1
+PICTURE = r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$"
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Record(BaseModel):
@@ -38,21 +44,36 @@ class Record(BaseModel):
     task: str
     sample: Sample
     score: Score
-    picture: str | None = Field(default=None, pattern=r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$")
+    picture: str | None = Field(default=None, pattern=PICTURE)
     """The PNG's path inside the run folder."""
+    settings: str | None = Field(default=None, pattern=r"^settings/[0-9a-f]{32}\.json$")
+    """The path of the reward's settings inside the run folder."""
     embedder: str | None = None
     embedding: str | None = Field(default=None, repr=False)
     """Little-endian float16 values in base64."""
 
+    @field_validator("sample", mode="before")
+    @classmethod
+    def _known_fields(cls, value: object) -> object:
+        """Fields may be added within a version, so a reader ignores those that it does not know."""
+        known = Sample.model_fields
+        return {key: item for key, item in value.items() if key in known} if isinstance(value, dict) else value
+
     def vector(self) -> NDArray[np.float32] | None:
-        if self.embedding is None:
+        """The picture's embedding, if one was stored and is whole."""
+        try:
+            return np.frombuffer(base64.b64decode(self.embedding), "<f2").astype(np.float32) if self.embedding else None
+        except ValueError:
             return None
-        return np.frombuffer(base64.b64decode(self.embedding), "<f2").astype(np.float32)
 
 
 class RunWriter:
-    def __init__(self, folder: Path) -> None:
+    """Safe across threads. With `config`, each record also names the settings that it was scored with."""
+
+    def __init__(self, folder: Path, config: Config | None = None) -> None:
         self._folder = folder.resolve()
+        self._config = config
+        self._settings: dict[str, str] = {}
         self._id = uuid.uuid4().hex[:12]
         self._lock = threading.Lock()
         try:
@@ -69,67 +90,132 @@ class RunWriter:
         embedding: NDArray[np.float32] | None = None,
         embedder: str | None = None,
     ) -> Record:
-        record = Record(
-            id=uuid.uuid4().hex[:20],
-            time=time.time(),
-            task=task,
-            sample=sample.model_copy(update={"image": None}),
-            score=score.model_copy(update={"png": None}),
-            picture=self._store(png) if png else None,
-            embedder=embedder,
-            embedding=None if embedding is None else base64.b64encode(embedding.astype("<f2").tobytes()).decode(),
-        )
-        line = record.model_dump_json(exclude={"sample": {"image"}, "score": {"png"}}).encode() + b"\n"
+        picture = self._store("pictures/{0:.2}/{0}.png", png) if png else None
+        # The time is taken under the lock, so that each file is in order and readers can merge files as they go.
         with self._lock:
+            if self._config and task not in self._settings:
+                settings = Settings.of(self._config, task).model_dump_json(indent=1)
+                self._settings[task] = self._store("settings/{0}.json", settings.encode())
+            record = Record(
+                id=uuid.uuid4().hex[:20],
+                time=time.time(),
+                task=task,
+                sample=sample.model_copy(update={"image": None}),
+                score=score.model_copy(update={"png": None}),
+                picture=picture,
+                settings=self._settings.get(task),
+                embedder=embedder,
+                embedding=None if embedding is None else base64.b64encode(embedding.astype("<f2").tobytes()).decode(),
+            )
+            # Pydantic's own encoder refuses a lone surrogate, which a sketch can put in its error message.
+            fields = record.model_dump(exclude={"sample": {"image"}, "score": {"png"}})
+            line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=str)
             try:
                 with (self._folder / "samples" / f"{self._id}-{os.getpid()}.jsonl").open("ab") as file:
-                    file.write(line)
+                    file.write(line.encode(errors="replace") + b"\n")
             except OSError:
                 self._id = uuid.uuid4().hex[:12]  # Never append to a line that a full disk may have torn.
                 raise
         return record
 
-    def _store(self, png: bytes) -> str:
-        digest = hashlib.sha256(png).hexdigest()[:32]
-        name = f"pictures/{digest[:2]}/{digest}.png"
+    def _store(self, pattern: str, content: bytes) -> str:
+        name = pattern.format(hashlib.sha256(content).hexdigest()[:32])
         path = self._folder / name
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-            draft.write_bytes(png)
+            draft.write_bytes(content)
             draft.replace(path)
         return name
 
 
-def sample_files(folder: Path) -> list[Path]:
-    if not (folder / "samples").is_dir():
-        raise InputError(f"{folder} is not a run log: it has no samples folder")
-    return sorted((folder / "samples").glob("*.jsonl"))
+class Stored(NamedTuple):
+    """A record, and where to read it again."""
+
+    record: Record
+    file: Path
+    offset: int
 
 
-def read_lines(path: Path, offset: int = 0) -> Iterator[tuple[Record | None, int]]:
-    """Each whole line from `offset` on, with the offset that follows it. A damaged line gives None and a warning."""
+class RunReader:
+    """Follows a run: each call of `new` gives what was written since the last."""
+
+    def __init__(self, folder: Path) -> None:
+        if not is_run(folder):
+            cause = "it has no samples folder" if folder.exists() else "no such folder"
+            raise InputError(f"{folder} is not a run log: {cause}")
+        self.folder = folder
+        self._offsets: dict[Path, int] = {}
+
+    def new(self) -> Iterator[Stored]:
+        """Whole records, oldest first. One file is open at a time, however many writers there were."""
+        files = [file for file, size in self._sizes().items() if size > self._offsets.get(file, 0)]
+        for stored, end in heapq.merge(*map(self._read, files), key=lambda entry: entry[0].record.time):
+            self._offsets[stored.file] = end
+            yield stored
+
+    def progress(self) -> float:
+        """The share of the log's bytes that has been read."""
+        return min(1.0, sum(self._offsets.copy().values()) / max(1, sum(self._sizes().values())))
+
+    def _sizes(self) -> dict[Path, int]:
+        return {file: file.stat().st_size for file in sorted((self.folder / "samples").glob("*.jsonl"))}
+
+    def _read(self, path: Path) -> Iterator[tuple[Stored, int]]:
+        offset = self._offsets.get(path, 0)
+        while True:
+            with path.open("rb") as file:
+                file.seek(offset)
+                lines = file.readlines(1 << 16)
+            for line in lines:
+                if not line.endswith(b"\n"):
+                    return
+                start, offset = offset, offset + len(line)
+                if record := parse_line(Record, line, path, start):
+                    yield Stored(record, path, start), offset
+                else:
+                    self._offsets[path] = offset
+            if not lines:
+                return
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / "samples").is_dir()
+
+
+def parse_line(model: type[M], line: bytes, path: Path, offset: int) -> M | None:
+    """A damaged line gives None and a warning. One from a later format raises InputError."""
+    if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
+        return None
+    try:
+        return model.model_validate_json(line)
+    except ValidationError as error:
+        for problem in error.errors():
+            if problem["loc"] == ("version",) and isinstance(found := problem["input"], int) and found > VERSION:
+                raise InputError(
+                    f"{path}: format version {found}, but this Limner reads {VERSION}; upgrade it"
+                ) from None
+        logger.warning("%s, byte %d: skipping a damaged line (%.200s)", path, offset, describe(error))
+        return None
+
+
+def read_at(path: Path, offset: int) -> Record:
+    """The record at the place that `RunReader` gave for it."""
     with path.open("rb") as file:
         file.seek(offset)
-        for line in file:
-            if not line.endswith(b"\n"):
-                return
-            start, offset = offset, offset + len(line)
-            yield _parse(line, f"{path}, byte {start}") if line.strip() else None, offset
+        record = parse_line(Record, file.readline(), path, offset)
+    if record is None:
+        raise InputError(f"{path} has changed since it was read")
+    return record
 
 
-def _parse(line: bytes, where: str) -> Record | None:
-    try:
-        return Record.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
-    except ValidationError as error:
-        if any(problem["loc"] == ("version",) for problem in error.errors()):
-            found = json.loads(line)["version"]
-            raise InputError(f"{where}: format version {found}, but this Limner reads {VERSION}; upgrade it") from None
-        logger.warning("%s: skipping a damaged line (%s)", where, describe(error))
+def read_settings(folder: Path, name: str | None) -> Settings | None:
+    """The settings that a record names, if they were stored and are still there."""
+    if name is None or not (folder / name).is_file():
         return None
+    return parse_line(Settings, (folder / name).read_bytes(), folder / name, 0)
 
 
 def read_run(folder: str | Path) -> list[Record]:
     """Every whole record of a run, oldest first."""
-    records = (record for path in sample_files(Path(folder)) for record, _ in read_lines(path) if record)
-    return sorted(records, key=lambda record: record.time)
+    return [stored.record for stored in RunReader(Path(folder)).new()]

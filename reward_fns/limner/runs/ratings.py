@@ -1,0 +1,50 @@
+"""A person's ratings of a run's pictures, in a file that only ever grows."""
+
+import os
+import time
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from limner.errors import InputError
+from limner.runs.log import PICTURE, parse_line
+
+Rating = Literal["love", "okay", "nope"]
+RATINGS: tuple[Rating, ...] = ("love", "okay", "nope")
+FILE = "ratings.jsonl"
+
+
+class Entry(BaseModel):
+    version: Literal[1] = 1
+    time: float
+    picture: str = Field(pattern=PICTURE)
+    rating: Rating | None
+    """None withdraws the picture's rating."""
+
+
+def rate(folder: Path, picture: str, rating: Rating | None) -> None:
+    """Append a rating, and return only once it is on the disk."""
+    line = Entry(time=time.time(), picture=picture, rating=rating).model_dump_json().encode() + b"\n"
+    try:
+        with (folder / FILE).open("a+b") as file:
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":
+                    line = b"\n" + line  # A kill tore the last line, and must not take this one with it.
+            file.write(line)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise InputError(f"cannot save the rating in {folder / FILE}: {error.strerror}") from None
+
+
+def read_ratings(folder: Path) -> dict[str, Rating]:
+    """The latest rating of each rated picture."""
+    path, offset = folder / FILE, 0
+    latest = {}
+    for line in path.read_bytes().splitlines(keepends=True) if path.exists() else []:
+        if entry := parse_line(Entry, line, path, offset):
+            latest[entry.picture] = entry.rating
+        offset += len(line)
+    return {picture: rating for picture, rating in latest.items() if rating}
