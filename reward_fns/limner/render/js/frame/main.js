@@ -1,0 +1,142 @@
+// One sketch, from loading the libraries to the picture. It uses callbacks, since a sketch can tamper with promises.
+
+function loadScript(text) {
+  const script = Object.assign(document.createElement("script"), { text });
+  document.head.append(script);
+  script.remove();
+}
+
+function listWords(job, before) {
+  const globals = Object.getOwnPropertyNames(window);
+  const ofP5 = globals.filter((name) => !before.has(name) && name !== "setup" && name !== "p5");
+  return {
+    globals: [...globals, "arguments"],
+    p5: ofP5.filter((name) => name !== "brush" && name !== "print"),
+    p5Functions: ofP5.filter((name) => typeof window[name] === "function"),
+    brush: Object.keys(brush),
+  };
+}
+
+function runJob(job, channel) {
+  const v1 = job.libraries === "v1";
+  const hop = new MessageChannel();
+  const ping = hop.port2.postMessage.bind(hop.port2);
+  let next;
+  /** Calls `step` once every promise that can settle has settled. Timers never fire, so nothing is left to wait for. */
+  const whenSettled = (step) => ((next = step), ping(null));
+  hop.port1.onmessage = () => reporting(channel, next);
+
+  makeRepeatable(job.seed);
+  removePowers(channel);
+  const contexts = limitCanvases(channel);
+  const capture = makeCapture();
+  const before = new Set(Object.getOwnPropertyNames(window));
+  window.mocha = true; // p5 then leaves starting to us.
+  loadScript(job.scripts[0]);
+  p5.disableFriendlyErrors = true;
+  const ownHooks = v1 && { afterSetup: p5.prototype._registeredMethods.afterSetup?.length ?? 0, post: p5.prototype._registeredMethods.post.length };
+  loadScript(job.scripts[1]);
+
+  const fast = job.fast && installFastEngine(job.fast, channel);
+  const stage = mendCanvas(job, channel);
+  mendP5(channel);
+  mendBrush(job, channel, stage, fast ? fast.loadingBrush : (load) => load());
+  const guard = makeGuard(channel, job.steps);
+
+  // p5.brush 1 composites in hooks that throw on a 2D canvas, and that only waste time if it is not used.
+  for (const hook in ownHooks || {}) {
+    const hooks = p5.prototype._registeredMethods[hook];
+    const flushes = hooks.splice(ownHooks[hook]);
+    hooks.push(() => {
+      if (!job.facts?.paints || !stage.ready) return;
+      stage.whenBrushIsDue();
+      for (const flush of flushes) attempt(flush);
+    });
+  }
+
+  let instance, error, waiting, draw;
+  let frames = 0;
+  function fail(thrown) {
+    const line = guard.failure?.error === thrown ? ` (line ${guard.failure.line})` : "";
+    error ??= brief(thrown, 200) + line;
+  }
+  /** Runs some of the sketch. If it dies, what it has drawn so far is still the picture. */
+  function attempt(action) {
+    try {
+      const result = action();
+      if (typeof result?.then !== "function") return undefined;
+      waiting = true;
+      return result.then(() => (waiting = false), (thrown) => ((waiting = false), fail(thrown)));
+    } catch (thrown) {
+      return fail(thrown);
+    }
+  }
+
+  let topLevel;
+  try {
+    topLevel = job.listWords || (0, eval)(job.source);
+  } catch (thrown) {
+    channel.reject(`syntax error: ${brief(thrown.message, 200)}`);
+  }
+
+  // The sketch's top level runs inside setup(), so that it works even if it uses p5 too early.
+  window.setup = () => {
+    instance = p5.instance;
+    instance._recording = true; // p5 then leaves the frames to us.
+    if (job.listWords) return channel.finish({ words: listWords(job, before) });
+    delete window.setup;
+    return attempt(() => {
+      stage.install();
+      guard.remember();
+      allowInstanceMode();
+      const sketch = topLevel(guard);
+      draw = sketch.draw;
+      if (!sketch.setup && !draw && !job.facts.makesCanvas) channel.reject("no picture: the sketch has no setup()");
+      if (sketch.preload) sketch.preload();
+      return sketch.setup && sketch.setup();
+    });
+  };
+
+  function advance() {
+    if (waiting) fail("it waits for something that never happens");
+    if (channel.closed) return;
+    const looping = instance._loop && frames < (job.facts.stops ? job.frames : 1);
+    if (draw && !error && (looping || !frames)) {
+      frames++;
+      window.setup ??= () => {};
+      window.draw = () => attempt(() => (stage.placeOrigin(), draw()));
+      attempt(() => void instance.redraw());
+      return v1 && !waiting ? advance() : whenSettled(advance);
+    }
+    if (draw && !error && instance._loop) channel.repair("draw() never stops");
+    if (!stage.ready) channel.reject(`no picture: ${error ?? "the sketch made no canvas"}`);
+    if (stage.looksCentred()) return channel.finish({ centred: true });
+    for (let index = 0; index < contexts.length; index++) if (contexts[index].isContextLost()) channel.abort({ lost: true });
+    const picture = capture(instance._renderer.canvas, fast);
+    if (job.show) instance._renderer.canvas.style.visibility = "";
+    channel.finish({ ...picture, shownWidth: +instance.width, shownHeight: +instance.height, error });
+  }
+
+  lock();
+  new p5();
+  if (job.listWords) return;
+  if (v1 && !waiting) advance();
+  // p5 1 does not wait for an async setup(), so what was painted after its first `await` still needs compositing.
+  else whenSettled(() => (v1 && instance.callRegisteredHooksFor("afterSetup"), advance()));
+}
+
+function reporting(channel, action) {
+  try {
+    action();
+  } catch (thrown) {
+    channel.finish({ rejected: `no picture: ${brief(thrown, 200)}` });
+  }
+}
+
+{
+  const { data, ports } = window.job;
+  delete window.job;
+  document.querySelectorAll("script").forEach((script) => script.remove());
+  const channel = openChannel(ports[0]);
+  reporting(channel, () => runJob(data, channel));
+}

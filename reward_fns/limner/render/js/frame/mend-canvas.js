@@ -1,0 +1,74 @@
+// Repairs to the main canvas: a missing one, and a 2D one where WEBGL was asked for.
+
+// Calls whose first arguments are a position.
+const PLACED = ["ellipse", "circle", "rect", "square", "arc", "line", "triangle", "quad", "vertex", "curveVertex", "bezier"];
+const PLACED_BRUSH = /^(circle|rect|arc|line|flowLine|vertex|spline|polygon)$/;
+
+/**
+ * A 2D canvas stays 2D unless p5.brush paints on it; then it becomes WEBGL with the origin kept in the corner.
+ * Some sketches forget WEBGL but still draw around the origin. Their positions give them away, and the host runs
+ * them again with `job.centred`, as true WEBGL.
+ */
+function mendCanvas(job, channel) {
+  let flat = false;
+  let marks = 0;
+  let outside = 0;
+
+  function origin() {
+    const { _renderer: renderer, width, height } = p5.instance;
+    if (!renderer.isP3D) {
+      const { e, f } = renderer.drawingContext.getTransform();
+      return [e, f];
+    }
+    const { mat4 } = renderer.uModelMatrix ?? renderer.states.uModelMatrix;
+    return [mat4[12] + width / 2, mat4[13] + height / 2];
+  }
+
+  function count(args) {
+    const [x, y] = [args[0]?.[0] ?? [], args].flatMap((point) => (point.x === undefined ? point : [point.x, point.y]));
+    const [left, top] = origin();
+    const wholeCanvas = x === 0 && y === 0 && args[2] >= p5.instance.width;
+    const [across, down] = [x + left, y + top];
+    marks++;
+    if (across < 0 || down < 0 || (across === 0 && down === 0 && !wholeCanvas)) outside++;
+  }
+
+  const stage = {
+    /** The sketch has made its canvas. */
+    ready: false,
+    watch: (name, args) => flat && PLACED_BRUSH.test(name) && count(args),
+    looksCentred: () => outside > 0.45 * marks,
+    /** p5 resets the transform before each frame. */
+    placeOrigin() {
+      const { instance } = p5;
+      if (flat && instance._renderer.isP3D) instance.translate(-instance.width / 2, -instance.height / 2);
+    },
+    /** Call from setup(), when p5 has made its globals and its default canvas. */
+    install() {
+      const { instance } = p5;
+      const replace = (name, value) => Object.defineProperty(window, name, { value, writable: true });
+      for (const name of PLACED) {
+        const draw = window[name];
+        stage[name] = (...args) => (flat && count(args), draw(...args));
+      }
+      replace("createCanvas", (width, height, mode) => {
+        const webgl = mode === instance.WEBGL || mode === instance.WEBGL2;
+        flat = !webgl && !job.centred;
+        if (!webgl) channel.repair("2D canvas");
+        if (flat) for (const name of PLACED) replace(name, stage[name]);
+        const renderer = instance.createCanvas(width, height, flat && !job.facts.paints ? instance.P2D : instance.WEBGL);
+        stage.ready = true;
+        stage.placeOrigin();
+        return renderer;
+      });
+      if (job.facts.makesCanvas) {
+        // For `const cx = width / 2` above setup().
+        for (const side of ["width", "height"]) instance._setProperty?.(side, 512);
+      } else {
+        channel.repair("createCanvas() was missing");
+        window.createCanvas(512, 512);
+      }
+    },
+  };
+  return stage;
+}

@@ -1,0 +1,85 @@
+// The trusted page. It never runs a sketch: each one gets a new sandboxed frame with an origin of its own.
+
+const FRAME_PAGE =
+  '<body style="margin:0"><script>onmessage = (event) => { onmessage = null;' +
+  'const script = document.createElement("script"); script.text = event.data.runtime; window.job = event;' +
+  "document.head.append(script); };<\/script>";
+const MAX_REPAIRS = 20;
+
+const assets = {};
+const vocabularies = {};
+
+/** Runs one job in a new frame. Resolves to its last message, with the repairs that it reported on the way. */
+function inFrame(job) {
+  const frame = document.createElement("iframe");
+  frame.sandbox = "allow-scripts";
+  frame.hidden = !job.show;
+  frame.srcdoc = FRAME_PAGE;
+  const { port1, port2 } = new MessageChannel();
+  const repairs = [];
+  return new Promise((resolve) => {
+    function finish(result) {
+      port1.close();
+      if (job.show && result.pixels) Object.assign(frame, { width: result.shownWidth, height: result.shownHeight });
+      else frame.remove();
+      resolve({ ...result, repairs });
+    }
+    port1.onmessage = ({ data }) => (typeof data === "string" ? repairs.push(data) : finish(data));
+    frame.onload = () => {
+      frame.onload = () => finish({ rejected: "the sketch left its page" });
+      const fast = job.engine === "fast" ? assets.fast : null;
+      const message = { ...job, runtime: assets.runtime, scripts: assets[job.libraries], fast };
+      frame.contentWindow.postMessage(message, "*", [port2]);
+    };
+    document.body.append(frame);
+  });
+}
+
+/** The names that exist once the libraries have loaded. */
+async function vocabulary(libraries) {
+  if (!vocabularies[libraries]) {
+    const { words, rejected } = await inFrame({ libraries, seed: 0, listWords: true });
+    if (!words) throw new Error(`the libraries did not load: ${rejected}`);
+    vocabularies[libraries] = Object.fromEntries(Object.entries(words).map(([key, names]) => [key, new Set(names)]));
+  }
+  return vocabularies[libraries];
+}
+
+function base64(bytes) {
+  if (bytes.toBase64) return bytes.toBase64();
+  const parts = [];
+  for (let at = 0; at < bytes.length; at += 8192) parts.push(String.fromCharCode(...bytes.subarray(at, at + 8192)));
+  return btoa(parts.join(""));
+}
+
+window.limner = {
+  /** Takes the frame's runtime, a pair of libraries or the fast engine's WebAssembly. */
+  async load({ wasm, ...scripts }) {
+    Object.assign(assets, scripts);
+    if (wasm) {
+      const bytes = Uint8Array.from(atob(wasm), (character) => character.charCodeAt(0));
+      // While one copy lives, V8 hands its optimised code to every frame that compiles the same bytes.
+      assets.module = await WebAssembly.compile(bytes);
+      assets.fast = { bytes, spectra: readSpectra(assets.v1[1]) };
+    }
+  },
+
+  /** Resolves to {rejected}, {unsupported}, {lost} or {pixels, width, height, shownWidth, shownHeight, error, repairs}. */
+  async render({ code, ...job }) {
+    const words = await vocabulary(job.libraries);
+    let sketch;
+    try {
+      sketch = rewrite(code, words);
+    } catch (error) {
+      if (error instanceof SyntaxError || error instanceof RangeError) return { rejected: `syntax error: ${error.message}` };
+      throw error;
+    }
+    Object.assign(job, { source: sketch.source, facts: sketch.facts });
+    let result = await inFrame(job);
+    if (result.centred) result = await inFrame({ ...job, centred: true });
+    const repairs = [...new Set([...sketch.repairs, ...result.repairs])].slice(0, MAX_REPAIRS);
+    return { ...result, repairs, pixels: result.pixels && base64(new Uint8Array(result.pixels)) };
+  },
+
+  collectGarbage: () => gc(),
+};

@@ -1,0 +1,11 @@
+// Repaints the sketch in a downloaded page, and shows its code below the picture.
+(async () => {
+  const { host, assets, job } = JSON.parse(document.getElementById("data").textContent);
+  (0, eval)(host);
+  await limner.load(assets);
+  const { rejected, error } = await limner.render(job);
+  for (const text of [rejected ?? error, job.code].filter(Boolean)) {
+    document.body.append(Object.assign(document.createElement("pre"), { textContent: text }));
+  }
+  document.body.dataset.painted = !rejected;
+})();
