@@ -124,6 +124,8 @@ class Score(BaseModel):
     status: Status
     reward: float | None
     terms: dict[str, float] = {}
+    weights: dict[str, float] = {}
+    """Each weighted term's share of the reward."""
     reason: str | None = None
     """Why the sample was rejected or unscored, or why an `ok` sketch stopped part-way."""
     repairs: list[str] = []
@@ -212,6 +214,10 @@ class Task(Options):
     def prompts(self, split: Split) -> Sequence[Prompt]:
         """Generated rows, for a task that has its own."""
         return ()
+
+    def prompt_for(self, image: str) -> Prompt | None:
+        """The row for one of the user's pictures, for a task that makes rows from pictures."""
+        return None
 
     def check(self, label: Label) -> None:
         """Raise ValueError if the label's fields do not suit this task."""

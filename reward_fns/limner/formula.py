@@ -23,12 +23,12 @@ def combine(task: Task, terms: Mapping[str, Term], readings: Mapping[str, Readin
     reason = f"stopped part-way: {error}" if error else None
     caps = {name: reading.cap for name, reading in readings.items() if reading.cap is not None}
     gate = next((name for name, reading in readings.items() if reading.reject), None)
+    total = sum(term.weight for term in terms.values())
     if gate:
         reward = task.gated
         reason = f"{gate}: {readings[gate].note}" + (f" ({reason})" if reason else "")
     else:
-        merit = sum(term.weight * readings[name].value for name, term in terms.items())
-        merit /= sum(term.weight for term in terms.values())
+        merit = sum(term.weight * readings[name].value for name, term in terms.items()) / total
         merit *= 1 - task.repair_cost * min(len(repairs), MAX_CHARGED_REPAIRS)
         merit *= 1 - task.partial_cost * bool(error)
         # A cap lowers the top of the scale instead of clipping it, so capped samples keep their order.
@@ -38,6 +38,7 @@ def combine(task: Task, terms: Mapping[str, Term], readings: Mapping[str, Readin
         status="rejected" if gate else "ok",
         reward=quantise(reward),
         terms={name: reading.value for name, reading in readings.items()},
+        weights={name: term.weight / total for name, term in terms.items() if term.weight},
         notes={name: reading.note for name, reading in readings.items() if reading.note},
         reason=reason,
         repairs=repairs,

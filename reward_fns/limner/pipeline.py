@@ -136,7 +136,7 @@ class Pipeline(Scorer):
                 if not 0 <= reading.value <= 1:
                     raise ValueError(f"{reading.value} is not in [0, 1]")
             except Exception as error:
-                if not tries_left:
+                if not tries_left or isinstance(error, Rejected):
                     error.add_note(name)
                     raise
                 tries_left -= 1

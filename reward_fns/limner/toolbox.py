@@ -41,7 +41,7 @@ class Toolbox:
         pending = self._embeddings.get(picture)
         if pending is None or (pending.done() and (pending.cancelled() or pending.exception())):
             pending = self._embeddings[picture] = asyncio.ensure_future(self.embedder.image(picture.image))
-        return await pending
+        return await asyncio.shield(pending)  # One term that times out must not cancel it for the others.
 
     def known_embedding(self, picture: Picture) -> NDArray[np.float32] | None:
         """The picture's embedding, if a term asked for it."""
