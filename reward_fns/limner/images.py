@@ -34,3 +34,13 @@ def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
     if size:
         image.thumbnail((size, size))
     return image
+
+
+def list_files(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
+    """The pictures in a folder and its subfolders, relative to it and in name order. Hidden files are left out."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
+    names = sorted(path.relative_to(folder) for path in found)
+    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
+    if not names:
+        raise InputError(f"{folder}: expected a folder of {', '.join(suffixes)} files")
+    return names

@@ -13,7 +13,7 @@ from pydantic import Field
 from limner.core import Attempt, Label, Picture, Rejected, Term
 from limner.errors import InputError
 from limner.files import read_text
-from limner.images import SUFFIXES, read_image
+from limner.images import SUFFIXES, list_files, read_image
 from limner.models.judge import Judge, Verdict
 from limner.render import Libraries
 from limner.toolbox import Toolbox
@@ -103,14 +103,7 @@ class Comparison(JudgeTerm):
 
         async def load_all() -> dict[str, Picture]:
             folder = self.references.expanduser()
-            names = sorted(
-                path.relative_to(folder).as_posix()
-                for path in folder.rglob("*")
-                if path.suffix.lower() in (*SUFFIXES, ".js") and path.is_file()
-            )
-            names = [name for name in names if "/." not in f"/{name}"]
-            if not names:
-                raise InputError(f"{folder}: expected a folder of reference pictures or .js sketches")
+            names = [name.as_posix() for name in list_files(folder, (*SUFFIXES, ".js"))]
             return dict(zip(names, await asyncio.gather(*(load(folder / name) for name in names)), strict=True))
 
         return await tools.shared(("references", self.references, self.libraries), load_all)
