@@ -1,0 +1,1 @@
+"""Adapters that translate between a trainer and a `Scorer`."""
