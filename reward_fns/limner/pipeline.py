@@ -29,7 +29,7 @@ class Pipeline(Scorer):
     def __init__(self, config: Config | None = None, run: str | Path | None = None) -> None:
         self.config = config or Config()
         self._run = run
-        self._log = RunWriter(Path(run)) if run is not None else None
+        self._log = RunWriter(Path(run), self.config) if run is not None else None
         self._tools = Toolbox(self.config)
         self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
         self._watch = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)

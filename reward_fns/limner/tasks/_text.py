@@ -36,7 +36,8 @@ def _listed(value: object) -> object:
     elif type(value) is int:
         value = [value]
     if isinstance(value, list | tuple):
-        return [item for item in value if item is not None and str(item).strip()]
+        items = (item.strip() if isinstance(item, str) else item for item in value)
+        return [item for item in items if item not in (None, "")]
     return value
 
 

@@ -37,7 +37,7 @@ class SequenceTerm(Term):
 
 
 class Variety(SequenceTerm):
-    """The share of distinct 8-letter windows. Short and repetitive text is the easiest to predict, so it must not pay."""
+    """The share of distinct 8-letter windows. Repetition is the easiest thing to predict, so it must not pay."""
 
     stage: ClassVar[int] = 0
 
