@@ -1,0 +1,106 @@
+"""A taste probe: ridge regression from embeddings to love / okay / nope ratings."""
+
+import json
+import math
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, ValidationError
+
+from limner.core import Options
+from limner.errors import InputError, describe
+from limner.files import read_text
+
+__all__ = ["RATINGS", "STARTER", "Probe"]
+
+RATINGS = {"nope": 0.0, "okay": 0.5, "love": 1.0}
+
+STARTER = Path(__file__).with_name("starter_probe.json")
+"""Fitted on model-labelled renders of eyes, for the default embedder."""
+
+PENALTIES = np.geomspace(0.03, 3, 9)
+"""The least of these keeps a probe from leaning on faint directions, which a little grain in the picture would move."""
+
+_LOGIT_OF_LOVE = math.log(0.85 / 0.15)
+
+
+class Probe(Options):
+    """A logistic of a linear score. The mean `nope` maps to 0.15 and the mean `love` to 0.85, so nothing is clipped."""
+
+    version: Literal[1] = 1
+    embedder: str
+    counts: dict[str, int] = {}
+    """How many pictures of each rating it was fitted on."""
+    bias: float
+    weights: tuple[float, ...] = Field(min_length=1, repr=False)
+
+    @classmethod
+    def fit(cls, embeddings: ArrayLike, ratings: Sequence[str], embedder: str) -> Self:
+        """Raises InputError unless there is one known rating for each embedding, and at least two ratings occur."""
+        x = np.asarray(embeddings, dtype=np.float64)
+        if unknown := sorted(set(ratings) - RATINGS.keys()):
+            raise InputError(f"unknown rating {unknown[0]!r}: use love, okay or nope")
+        if len(set(ratings)) < 2:
+            raise InputError("a probe needs pictures of at least two different ratings")
+        if x.ndim != 2 or len(x) != len(ratings) or not np.isfinite(x).all():
+            raise InputError(f"a probe needs one finite embedding for each of the {len(ratings)} ratings")
+        y = np.array([RATINGS[rating] for rating in ratings])
+        weights = _ridge(x - x.mean(axis=0), y - y.mean())
+        worst, best = (float(np.mean(x[y == end] @ weights)) for end in (y.min(), y.max()))
+        if best - worst < 1e-9:
+            raise InputError("the best and the worst rated pictures look the same to the embedder")
+        # With only two ratings given, each keeps its place on the full scale.
+        slope = 2 * _LOGIT_OF_LOVE * (y.max() - y.min()) / (best - worst)
+        return cls(
+            embedder=embedder,
+            counts={rating: list(ratings).count(rating) for rating in RATINGS},
+            bias=round(_LOGIT_OF_LOVE * (2 * y.min() - 1) - slope * worst, 5),
+            weights=tuple((slope * weights).round(5).tolist()),
+        )
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        try:
+            return cls.model_validate_json(read_text(Path(path), 1 << 22))
+        except ValidationError as error:
+            raise InputError(f"{path}: not a version 1 probe ({describe(error)[:200]})") from None
+
+    def save(self, path: str | Path) -> None:
+        """Replace the file in one step, so that a worker never reads half a probe."""
+        path = Path(path)
+        draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_text(json.dumps(self.model_dump()) + "\n")
+            draft.replace(path)
+        except OSError as error:
+            if draft.exists():
+                draft.unlink()
+            raise InputError(f"{path}: {error.strerror}") from None
+
+    def check(self, embedder: str) -> None:
+        """Raise InputError if the probe was fitted on another model's embeddings."""
+        if embedder != self.embedder:
+            raise InputError(f"the probe was fitted on {self.embedder}, not {embedder}; fit one with `limner fit`")
+
+    def value(self, embedding: ArrayLike) -> float:
+        """How much the raters would like the picture, in (0, 1)."""
+        return 0.5 + 0.5 * math.tanh((float(np.dot(embedding, self.weights)) + self.bias) / 2)
+
+
+def _ridge(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Weights for centred data, at the penalty with the least leave-one-out error."""
+    # In numpy because cross-validation fits hundreds of these, and one decomposition serves every penalty.
+    u, s, vt = np.linalg.svd(x, full_matrices=False)
+    along = u.T @ y
+
+    def error(penalty: float) -> float:
+        kept = s**2 / (s**2 + penalty)
+        return float(np.mean(((y - u @ (kept * along)) / (1 - 1 / len(y) - u**2 @ kept)) ** 2))
+
+    weights: NDArray[np.float64] = vt.T @ (s / (s**2 + min(PENALTIES, key=error)) * along)
+    return weights
