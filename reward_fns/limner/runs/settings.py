@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from limner.config import Config
 from limner.core import Options, Term
 from limner.models.embedder import Embedder
+from limner.render import Libraries
 
 _SMALL = 64 << 20
 
@@ -25,6 +26,9 @@ class Settings(BaseModel):
     """A digest of all that each term's reading depends on. The weight is no part of it."""
     reward: str
     """A digest of the terms, their weights and the task's options."""
+    libraries: Libraries | None = None
+    """What a sketch task paints with."""
+    seed: int = 0
 
     @classmethod
     def of(cls, config: Config, name: str) -> Self:
@@ -35,6 +39,8 @@ class Settings(BaseModel):
             task=name,
             config=plain | ({"judge": {"model": config.judge.model}} if config.judge.model else {}),
             terms=digests,
+            libraries=getattr(task, "libraries", None),
+            seed=config.render.seed,
             reward=_digest([name, _options(task), digests, {key: term.weight for key, term in terms.items()}]),
         )
 
