@@ -1,0 +1,59 @@
+"""`limner data`: a task's prompts or a user's file, checked and written for one host."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limner import Config
+from limner_plugin.cli.common import ConfigOption
+from limner_plugin.data import Source, prepare
+from limner_plugin.data.export import as_flags, host_named
+
+
+def command(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="TASK|FILE...", help="A task, a JSONL, JSON, CSV or Parquet file, or a folder."),
+    ],
+    host: Annotated[str, typer.Option(help="openrlhf, slime or trl.")],
+    out: Annotated[Path, typer.Option(help="The folder to write.")],
+    model: Annotated[
+        str | None, typer.Option(help="The policy, for its chat template and token counts. Default: Qwen's format.")
+    ] = None,
+    max_prompt_tokens: Annotated[
+        int | None, typer.Option(min=1, help="Refuse a longer prompt, images expanded. Needs --model.")
+    ] = None,
+    max_image_side: Annotated[int | None, typer.Option(min=1, help="Scale larger images down to this.")] = None,
+    task: Annotated[str | None, typer.Option(help="The task of rows that name none.")] = None,
+    prompt: Annotated[str | None, typer.Option(help="The prompt of rows that have none.")] = None,
+    place_images: Annotated[
+        bool, typer.Option("--place-images", help="Put the images first in prompts with no <image> marker.")
+    ] = False,
+    rows: Annotated[int | None, typer.Option(min=1, help="Shuffle and repeat to exactly this many rows.")] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Check prompts and images, and write them as a host needs them."""
+    prepared = prepare(
+        *(Source(source=source, task=task, prompt=prompt, place_images=place_images) for source in sources),
+        host=host_named(host),
+        out=out,
+        config=Config.load(config),
+        model=model,
+        max_prompt_tokens=max_prompt_tokens,
+        max_image_side=max_image_side,
+        rows=rows,
+    )
+    print(f"Wrote {prepared.rows} rows of {', '.join(prepared.labels)} to {prepared.train}")
+    if prepared.eval:
+        print(f"Wrote the held-out rows to {prepared.eval}")
+    if prepared.longest is not None:
+        print(f"The longest prompt is {prepared.longest} tokens.")
+    else:
+        rendered = "prompts are in the format of Qwen3.5 and Qwen3.8, and " if host == "openrlhf" else ""
+        print(f"With no --model, {rendered}lengths were not checked.")
+    if host == "trl":
+        print(f"Read it with datasets.Dataset.from_parquet, and give GRPOConfig: {prepared.settings}")
+    else:
+        print(f"Give {host}: {shlex.join(as_flags(prepared.settings))}")

@@ -1,0 +1,95 @@
+"""The records of a user's file or image folder, each with the words that name it in an error."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from limner.errors import InputError
+from limner.files import read_jsonl, read_text
+from limner_plugin.data.images import SUFFIXES
+from limner_plugin.data.tables import read_csv
+
+Records = Iterator[tuple[str, dict[str, Any]]]
+
+PROMPT_COLUMNS = ("prompt", "messages", "instruction", "question", "problem", "input", "text")
+IMAGE_COLUMNS = ("images", "image", "image_refs", "file_name")
+
+
+def read_records(path: Path, skip: Path) -> Records:
+    """Records with lower-case keys. Pictures under the folder `skip` are not part of an image folder."""
+    if path.is_dir():
+        return _folder(path, skip)
+    readers = {".jsonl": _jsonl, ".ndjson": _jsonl, ".json": _json, ".csv": _csv, ".tsv": _csv, ".parquet": _parquet}
+    if path.suffix.lower() not in readers:
+        raise InputError(f"{path}: expected a folder of images, or a file ending in {', '.join(readers)}")
+    return readers[path.suffix.lower()](path)
+
+
+def numbered(rows: list[Any], name: str) -> Records:
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict | str):
+            raise InputError(f"{name}, row {number}: expected an object, not {type(row).__name__}")
+        fields = {"prompt": row} if isinstance(row, str) else row
+        yield f"{name}, row {number}", {str(key).strip().lower(): value for key, value in fields.items()}
+
+
+def _jsonl(path: Path) -> Records:
+    return ((f"{path}, line {number}", row) for number, row in read_jsonl(path))
+
+
+def _json(path: Path) -> Records:
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            return _jsonl(path)
+        raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    if isinstance(data, dict) and not {key.lower() for key in data} & {*PROMPT_COLUMNS, *IMAGE_COLUMNS}:
+        lists = [value for value in data.values() if isinstance(value, list)]
+        data = lists[0] if len(lists) == 1 else data  # Such as {"rows": [...]}.
+    return numbered(data if isinstance(data, list) else [data], str(path))
+
+
+def _csv(path: Path) -> Records:
+    for number, row in read_csv(path, expect=(*PROMPT_COLUMNS, *IMAGE_COLUMNS, "label", "task")):
+        yield f"{path}, line {number}", {key: _cell(key, text) for key, text in row.items() if text}
+
+
+def _cell(column: str, text: str) -> object:
+    """A cell's JSON list or object, if it holds one."""
+    # A prompt may well look like JSON. Only a list of chat messages is taken as such.
+    if re.match(r'\[\s*\{.*"role"' if column in PROMPT_COLUMNS else r"[\[{]", text, re.DOTALL):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    return text
+
+
+def _parquet(path: Path) -> Records:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        rows = (row for batch in parquet.ParquetFile(path).iter_batches(64) for row in batch.to_pylist())
+        for number, row in enumerate(rows, 1):
+            yield f"{path}, row {number}", {key.strip().lower(): value for key, value in row.items()}
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{path}: not a readable Parquet file ({error})") from None
+
+
+def _folder(folder: Path, skip: Path) -> Records:
+    """The rows of the folder's metadata file if it has one, else a row for each picture and its caption file."""
+    for path in sorted(folder.iterdir()):
+        if path.name.lower() in ("metadata.jsonl", "metadata.csv", "metadata.parquet"):
+            yield from read_records(path, skip)
+            return
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in SUFFIXES and path.is_file() and not hidden and skip not in path.resolve().parents:
+            caption = path.with_suffix(".txt")
+            prompt = read_text(caption, 1 << 20).strip() if caption.is_file() else None
+            yield str(path), {"file_name": path.absolute(), "prompt": prompt}

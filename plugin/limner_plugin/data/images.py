@@ -1,0 +1,112 @@
+"""Images in any of the forms that datasets hold, checked and stored as plain RGB files."""
+
+import base64
+import binascii
+import hashlib
+import io
+import re
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+from PIL import ExifTags, Image, ImageOps
+
+MAX_BYTES = 64 << 20
+MAX_PIXELS = 64_000_000
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+
+
+class ImageStore:
+    """Keeps each image once in `folder`, upright and without transparency, so that every host sees the same pixels."""
+
+    def __init__(self, folder: Path, max_side: int | None = None) -> None:
+        self.folder = folder
+        self._max_side = max_side
+        self._stored: dict[Path | str, Path] = {}
+
+    def add(self, value: object, base: Path) -> Path:
+        """Store a path (relative to `base`), bytes, data URL, Arrow dict or PIL image. Raises ValueError."""
+        source = _source(value, base)
+        key = source if isinstance(source, Path) else hashlib.sha256(source).hexdigest()
+        if key not in self._stored:
+            data, suffix = self._plain(_read(source), f"image {source}" if isinstance(source, Path) else "an image")
+            path = self.folder / (hashlib.sha256(data).hexdigest()[:32] + suffix)
+            if not (path.exists() and path.stat().st_size == len(data)):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            self._stored[key] = path
+        return self._stored[key]
+
+    def _plain(self, data: bytes, name: str) -> tuple[bytes, str]:
+        try:
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            image.load()
+        except Image.DecompressionBombError:
+            raise ValueError(f"{name} has more than {MAX_PIXELS:,} pixels") from None
+        except (OSError, SyntaxError, ValueError):
+            raise ValueError(f"{name} is damaged, or is not one of {', '.join(_FORMATS)}") from None
+        side = self._max_side or max(image.size)
+        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        plain = image.mode == "RGB" and not image.has_transparency_data and getattr(image, "n_frames", 1) == 1
+        if plain and upright and max(image.size) <= side and image.format in ("PNG", "JPEG"):
+            return data, ".png" if image.format == "PNG" else ".jpg"
+        image = ImageOps.exif_transpose(image)
+        if image.mode.startswith("I;16"):
+            image = image.point(lambda level: level / 257)  # Converting alone would clip nearly everything to white.
+        flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+        flat.thumbnail((side, side), Image.Resampling.LANCZOS)
+        return _png(flat), ".png"
+
+
+def _png(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    (image.convert("RGB") if image.mode in ("CMYK", "YCbCr") else image).save(buffer, "PNG", exif=image.getexif())
+    return buffer.getvalue()
+
+
+def _source(value: object, base: Path) -> Path | bytes:
+    if isinstance(value, Mapping):
+        for key in ("bytes", "path", "image", "image_url", "url"):
+            if value.get(key):
+                return _source(value[key], base)
+        raise ValueError("an image has neither bytes nor a path")
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, Image.Image):
+        return _png(value)
+    if not isinstance(value, str | Path):
+        raise ValueError(f"an image must be a path, bytes, a data URL or {{bytes, path}}, not {type(value).__name__}")
+    text = str(value).strip()
+    if re.match("https?://", text, re.IGNORECASE):
+        raise ValueError(f"image {text[:200]} is on the web: download it and give its path")
+    if text[:5].lower() == "data:":
+        head, _, body = text.partition(",")
+        return _base64(body) if head.lower().endswith(";base64") else unquote_to_bytes(body)
+    # How PNG, JPEG, GIF and WebP files begin in base64.
+    if re.fullmatch(r"(iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=\s-]{24,}", text):
+        return _base64(text)
+    path = base / Path(unquote(text[7:]) if text.startswith("file://") else text).expanduser()
+    return path if "\\" not in text or path.exists() else base / text.replace("\\", "/")
+
+
+def _base64(text: str) -> bytes:
+    try:
+        return base64.urlsafe_b64decode(unquote(text) + "==")
+    except (binascii.Error, ValueError):
+        raise ValueError("an image's base64 text is damaged") from None
+
+
+def _read(source: Path | bytes) -> bytes:
+    try:
+        if isinstance(source, Path) and not source.is_file():
+            raise ValueError(f"image {source} does not exist")
+        if (source.stat().st_size if isinstance(source, Path) else len(source)) > MAX_BYTES:
+            raise ValueError(f"an image is larger than the limit of {MAX_BYTES:,} bytes")
+        return source.read_bytes() if isinstance(source, Path) else source
+    except OSError as error:
+        raise ValueError(f"image {str(source)[:200]}: {error.strerror}") from None

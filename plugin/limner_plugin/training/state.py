@@ -1,0 +1,60 @@
+"""What a run folder remembers between launches."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from limner.errors import InputError, describe
+from limner.files import read_text
+from limner_plugin.data.export import HostName
+
+FILE = "train.json"
+
+
+class State(BaseModel):
+    version: Literal[1] = 1
+    host: HostName
+    model: str
+    settings: list[tuple[str, Any]] = []
+    """What the command line laid over the recipe. A resumed run keeps them."""
+    finished: dict[str, int] = {}
+    """By stage, or under "" without stages: the steps after which the host last ended cleanly."""
+    passed: list[str] = []
+    """The stages that have advanced, in order."""
+
+    @classmethod
+    def load(cls, run: Path) -> Self | None:
+        if not (run / FILE).is_file():
+            return None
+        try:
+            return cls.model_validate_json(read_text(run / FILE))
+        except ValidationError as error:
+            raise InputError(f"{run / FILE}: {describe(error)}") from None
+
+    def save(self, run: Path) -> None:
+        draft = run / f"{FILE}.tmp"
+        draft.touch(0o600)  # A host flag may hold a key.
+        draft.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        draft.replace(run / FILE)
+
+
+@contextmanager
+def locked(run: Path) -> Iterator[int]:
+    """Keep a second launch out of the folder. The lock lasts while any process holds the descriptor."""
+    try:
+        run.mkdir(parents=True, exist_ok=True)
+        file = (run / ".lock").open("a")
+    except OSError as error:
+        raise InputError(f"cannot write in {run}: {error.strerror}") from None
+    with file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{run} is in use by another `limner train`") from None
+        except OSError:
+            pass  # Some network file systems have no locks.
+        yield file.fileno()

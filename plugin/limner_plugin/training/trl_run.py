@@ -1,0 +1,91 @@
+"""One job on TRL's `GRPOTrainer`. Its flags are those of `GRPOConfig` and `ModelConfig`, and the few below."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import PrinterCallback, ProgressCallback
+from trl import GRPOConfig, GRPOTrainer, ModelConfig, TrlParser, get_peft_config, get_quantization_config
+from trl.trainer.utils import create_model_from_path
+
+from limner import LimnerError
+from limner_plugin.data.export import load_dataset
+from limner_plugin.data.policy import load_processor
+from limner_plugin.training.curriculum import Rules
+from limner_plugin.training.trl_watch import Prober, RememberedReward, Watch
+
+
+@dataclass
+class JobArguments:
+    dataset_name: str
+    start_from: str | None = None
+    """Full weights or a LoRA adapter to continue from, with a new optimiser."""
+    processor_options: str = "{}"
+    stage_rules: str | None = None
+    probe_dataset: str | None = None
+
+
+def parse(argv: Sequence[str]) -> tuple[JobArguments, GRPOConfig, ModelConfig]:
+    parser = TrlParser((JobArguments, GRPOConfig, ModelConfig))
+    if not torch.accelerator.is_available():
+        parser.set_defaults(use_cpu=True, bf16=False)
+    job, config, model = parser.parse_args_and_config(list(argv))
+    return job, config, model
+
+
+def load_policy(job: JobArguments, config: GRPOConfig, options: ModelConfig) -> tuple[Any, Any]:
+    """The model, and the config of the new adapter that it needs, if any."""
+    keywords = {
+        "revision": options.model_revision,
+        "dtype": options.dtype,
+        "attn_implementation": options.attn_implementation,
+        "trust_remote_code": config.trust_remote_code,
+        **(config.model_init_kwargs or {}),
+    }
+    config.model_init_kwargs = None
+    if quantization := get_quantization_config(options):
+        keywords["quantization_config"] = quantization
+    if job.start_from and (Path(job.start_from) / "adapter_config.json").is_file():
+        from peft import PeftModel
+
+        base = create_model_from_path(options.model_name_or_path, **keywords)
+        return PeftModel.from_pretrained(base, job.start_from, is_trainable=True), None
+    if options.use_peft and not options.lora_target_modules:
+        options.lora_target_modules = "all-linear"  # peft knows no default modules for most newer models.
+    return create_model_from_path(job.start_from or options.model_name_or_path, **keywords), get_peft_config(options)
+
+
+def main(argv: Sequence[str]) -> None:
+    job, config, options = parse(argv)
+    torch.manual_seed(config.seed)
+    model, adapter = load_policy(job, config, options)
+    processor = load_processor(
+        options.model_name_or_path, {"padding_side": "left", **json.loads(job.processor_options)}
+    )
+    reward = RememberedReward(name="limner")
+    trainer = GRPOTrainer(
+        model=model,
+        reward_funcs=reward,
+        args=config,
+        train_dataset=load_dataset(Path(job.dataset_name)),
+        processing_class=processor,
+        peft_config=adapter,
+    )
+    folder = Path(config.output_dir).parent
+    rules = Rules.model_validate_json(job.stage_rules) if job.stage_rules else None
+    prober = Prober(trainer, Path(job.probe_dataset), rules, folder) if rules and job.probe_dataset else None
+    for callback in (PrinterCallback, ProgressCallback):
+        trainer.remove_callback(callback)
+    trainer.add_callback(Watch(folder, reward, rules, prober))
+    trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except LimnerError as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,93 @@
+# Never run on GPUs: the hosts' parsers accept these flags, and memory use is estimated.
+version: 1
+description: Qwen3.5-4B learns to paint eyes
+model: Qwen/Qwen3.5-4B
+config: eye
+tasks: [eye]
+
+steps: 300
+prompts: 8
+samples: 8
+max_prompt_tokens: 3072
+max_response_tokens: 3072
+temperature: 1.0
+learning_rate: 1.0e-6
+save_every: 10
+
+openrlhf:
+  hardware: one node of 8 x H100 80 GB
+  gpus: 8
+  args:
+    ds.zero_stage: 3
+    actor.gradient_checkpointing_enable: true
+    actor.freeze_visual_encoder: true
+    actor.adam.betas: [0.9, 0.98]
+    actor.adam.weight_decay: 0.1
+    actor.eps_clip_low_high: [0.2, 0.28]
+    vllm.tensor_parallel_size: 1
+    vllm.gpu_memory_utilization: 0.6
+    ckpt.save_hf: true
+  image_args:
+    ds.attn_implementation: eager
+
+slime:
+  hardware: one node of 8 x H100 80 GB
+  gpus: 8
+  args:
+    # The model's shape.
+    spec: [slime_plugins.models.qwen3_5, get_qwen3_5_spec]
+    num-layers: 32
+    hidden-size: 2560
+    ffn-hidden-size: 9216
+    num-attention-heads: 16
+    group-query-attention: true
+    num-query-groups: 4
+    kv-channels: 256
+    vocab-size: 248320
+    swiglu: true
+    disable-bias-linear: true
+    use-gated-attention: true
+    attention-output-gate: true
+    normalization: RMSNorm
+    norm-epsilon: 1.0e-6
+    qk-layernorm: true
+    apply-layernorm-1p: true
+    position-embedding-type: rope
+    rotary-percent: 0.25
+    rotary-base: 10000000
+    # The loss and the optimiser.
+    eps-clip: 0.2
+    eps-clip-high: 0.28
+    optimizer: adam
+    adam-beta1: 0.9
+    adam-beta2: 0.98
+    weight-decay: 0.1
+    attention-dropout: 0.0
+    hidden-dropout: 0.0
+    accumulate-allreduce-grads-in-fp32: true
+    attention-softmax-in-fp32: true
+    # Memory and speed.
+    tensor-model-parallel-size: 1
+    attention-backend: flash
+    recompute-granularity: full
+    recompute-method: uniform
+    recompute-num-layers: 1
+    use-dynamic-batch-size: true
+    max-tokens-per-gpu: 8192
+    balance-data: true
+    rollout-num-gpus-per-engine: 1
+    sglang-mem-fraction-static: 0.75
+  image_args:
+    # The other spec builds the language model alone.
+    spec: [slime_plugins.models.qwen3_5_vl, get_qwen3_5_vl_model_provider]
+
+trl:
+  hardware: one H100 80 GB, with LoRA
+  gpus: 1
+  args:
+    dtype: bfloat16
+    use_peft: true
+    lora_r: 32
+    lora_alpha: 32
+    lora_dropout: 0.0
+    epsilon_high: 0.28
