@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from limner.core import Options, Task, Term
 from limner.errors import InputError, describe
@@ -39,6 +39,16 @@ class Config(Options):
     judge: JudgeOptions = JudgeOptions()
     failures: FailureOptions = FailureOptions()
 
+    @field_validator("tasks", "render", "embedder", "judge", "failures", mode="before")
+    @classmethod
+    def _left_empty(cls, section: object) -> object:
+        return {} if section is None else section
+
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _only_named(cls, tasks: object) -> object:
+        return {name: {} if it is None else it for name, it in tasks.items()} if isinstance(tasks, dict) else tasks
+
     @classmethod
     def load(cls, source: str | Path | None = None) -> Self:
         """Read a YAML file or a named preset, checking every task it mentions. None gives the defaults."""
@@ -63,17 +73,21 @@ class Config(Options):
         changes = options.pop("terms", None) or {}
         where = f"tasks.{name}"
         try:
-            task = (load_class(options.pop("use"), Task) if "use" in options else builtin_task(name))(**options)
+            task = (load_class(str(options.pop("use")), Task) if "use" in options else builtin_task(name))(**options)
             terms = dict(task.terms())
             if not isinstance(changes, dict):
-                raise ValueError("terms must map each term's name to its options")
+                raise InputError("terms must map each term's name to its options")
             for key, change in changes.items():
                 where = f"tasks.{name}.terms.{key}"
                 if change is None and key in terms:
                     del terms[key]
                 else:
                     terms[key] = _changed(terms, key, change)
-        except (ValueError, TypeError) as error:
+        except InputError as error:
+            if name not in self.tasks:
+                raise
+            raise InputError(f"{where}: {error}") from None
+        except (ValueError, TypeError, NotImplementedError) as error:
             raise InputError(f"{where}: {describe(error)}") from None
         if not any(term.weight for term in terms.values()):
             raise InputError(f"tasks.{name}: no term has a weight above 0")
@@ -82,13 +96,29 @@ class Config(Options):
 
 def _changed(terms: dict[str, Term], key: str, change: object) -> Term:
     if key not in terms and not (isinstance(change, dict) and "use" in change):
-        raise ValueError(f"no such term: the task has {', '.join(terms)}; add a new one with `use:`")
+        raise InputError(f"no such term: the task has {', '.join(terms)}; add a new one with `use:`")
     if not isinstance(change, dict):
-        raise ValueError("expected options such as {weight: 0.3}, or null to remove the term")
+        raise InputError("expected options such as {weight: 0.3}, or null to remove the term")
     options = dict(change)
     if "use" in options:
-        return load_class(options.pop("use"), Term)(**options)
-    return type(terms[key])(**(dict(terms[key]) | options))
+        kind = load_class(str(options.pop("use")), Term)
+        base = {name: field.default for name, field in kind.model_fields.items() if name in options}
+    else:
+        kind, base = type(terms[key]), dict(terms[key])
+    return kind(**(base | {name: _laid_over(base.get(name), value) for name, value in options.items()}))
+
+
+def _laid_over(option: object, change: object) -> object:
+    """An option after a change. A mapping keeps the entries that the change does not name, and null removes one."""
+    if not (isinstance(change, dict) and isinstance(option, dict | Options)):
+        return change
+    entries = dict(option)
+    for key, value in change.items():
+        if value is None and isinstance(option, dict) and key in entries:
+            del entries[key]
+        else:
+            entries[key] = _laid_over(entries.get(key), value)
+    return entries
 
 
 def _read(source: str | Path) -> dict[str, Any]:
@@ -96,7 +126,7 @@ def _read(source: str | Path) -> dict[str, Any]:
     path = preset if str(source) in _preset_names() else Path(source)
     if not path.is_file():
         raise InputError(f"{source}: no such file or preset; the presets are {', '.join(_preset_names())}")
-    data: dict[str, Any] = _anchored(read_yaml(path), path.resolve().parent)
+    data: dict[str, Any] = anchored(read_yaml(path), path.resolve().parent)
     base = data.pop("preset", None)
     if base is not None and base not in _preset_names():
         raise InputError(f"{source}: unknown preset {base!r}; the presets are {', '.join(_preset_names())}")
@@ -107,21 +137,26 @@ def _preset_names() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.yaml"))
 
 
-def _anchored(value: Any, folder: Path) -> Any:
+def anchored(value: Any, folder: Path) -> Any:
     """Make values that start with ./ or ../ relative to the config file, so that they hold in every worker."""
     if isinstance(value, dict):
-        return {key: _anchored(item, folder) for key, item in value.items()}
+        return {key: anchored(item, folder) for key, item in value.items()}
     if isinstance(value, list):
-        return [_anchored(item, folder) for item in value]
+        return [anchored(item, folder) for item in value]
     if isinstance(value, str) and value.startswith(("./", "../")):
         return str(folder / value)
     return value
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """`base` with `changes` laid over it, mapping by mapping."""
+    """`base` with `changes` laid over it, mapping by mapping. Another `use:` starts its mapping afresh."""
     result = dict(base)
     for key, value in changes.items():
-        both = isinstance(value, dict) and isinstance(base.get(key), dict)
-        result[key] = merged(base[key], value) if both else value
+        old = base.get(key)
+        if isinstance(old, dict) and "use" in old and value is None:
+            del result[key]
+        elif isinstance(old, dict) and isinstance(value, dict) and value.get("use") in (None, old.get("use")):
+            result[key] = merged(old, value)
+        else:
+            result[key] = value
     return result

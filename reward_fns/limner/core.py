@@ -29,13 +29,21 @@ class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def _storable(value: object) -> object:
+    """Without lone surrogates, as left by a cut in the middle of an emoji, which cannot be stored or sent."""
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
 def text_of(content: object, role: str | None = None) -> str:
     """The text of a string, a message, or a list of messages or content blocks. `role` keeps one speaker's."""
     if content is None:
         return ""
     if isinstance(content, str):
-        # A lone surrogate, as left by a cut in the middle of an emoji, cannot be stored or sent.
-        return content.encode(errors="replace").decode()
+        return str(_storable(content))
     if isinstance(content, Mapping):
         if role and content.get("role") not in (None, role):
             return ""
@@ -71,16 +79,20 @@ class Sample(BaseModel):
     def _prompt(cls, value: object) -> str:
         return text_of(value)
 
+    @field_validator("name", "group", mode="before")
+    @classmethod
+    def _name(cls, value: object) -> object:
+        return _storable(value)
+
     @field_validator("label", mode="before")
     @classmethod
     def _label(cls, value: object) -> object:
         if value is None or value == "":
             return {}
-        if isinstance(value, str):
-            try:
-                value = json.loads(value)
-            except json.JSONDecodeError as error:
-                raise ValueError(f'not a JSON object such as {{"task": "eye"}} ({error})') from None
+        try:
+            value = _storable(json.loads(value) if isinstance(value, str) else value)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f'not a JSON object such as {{"task": "eye"}} ({error})') from None
         # Arrow fills the fields that a row lacks with nulls.
         return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
 
@@ -103,7 +115,7 @@ class Picture:
 
 
 class Rejected(Exception):
-    """Raised by `Task.picture` when the completion is at fault: no sketch, cannot run, over budget."""
+    """Raised by `Task.picture` or a term when the completion is at fault: no sketch, cannot run, over budget."""
 
 
 @dataclass(frozen=True)
@@ -182,7 +194,7 @@ class Term(Options):
         """Load or check what the term needs. An exception here stops the run before it begins."""
 
     async def measure(self, attempt: Attempt) -> Reading:
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} must define measure()")
 
 
 @dataclass(frozen=True)
@@ -209,7 +221,7 @@ class Task(Options):
 
     def terms(self) -> Mapping[str, Term]:
         """The default gates and terms by name. Config can change, remove and add to them."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} must define terms()")
 
     def prompts(self, split: Split) -> Sequence[Prompt]:
         """Generated rows, for a task that has its own."""

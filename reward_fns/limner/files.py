@@ -10,6 +10,9 @@ import yaml
 
 from limner.errors import InputError
 
+MAX_YAML_VALUES = 200_000
+MAX_YAML_DEPTH = 64
+
 
 def read_text(path: Path, limit: int = 1 << 30) -> str:
     """A file's text with Unix line ends, from UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
@@ -55,6 +58,19 @@ class _UniqueKeys(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _check_size(data: object, path: Path) -> None:
+    """Aliases let a short file stand for endless data."""
+    left = MAX_YAML_VALUES
+    pending = [(data, 0)]
+    while pending:
+        value, depth = pending.pop()
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+        left -= len(items)
+        if left < 0 or depth > MAX_YAML_DEPTH:
+            raise InputError(f"{path}: past the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels")
+        pending += [(item, depth + 1) for item in items]
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML file of at most 1 MiB that holds one mapping. An empty file is an empty mapping."""
     try:
@@ -62,8 +78,11 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{where}: {error.problem}") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # The last three: a bad date or tag.
+        raise InputError(f"{path}: not valid YAML ({error})") from None
+    _check_size(data, path)
     if not isinstance(data, dict | None):
         raise InputError(f"{path}: expected `key: value` lines, not a {type(data).__name__}")
     return data or {}

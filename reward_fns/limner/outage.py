@@ -15,12 +15,14 @@ class OutageWatch:
         self._allowed = window * max_unscored
 
     def observe(self, scores: Iterable[Score]) -> None:
-        """Raise OutageError if these scores include an unscored one and the window now holds too many."""
-        causes = [(score.reason or "unknown") if score.status == "unscored" else None for score in scores]
-        self._recent.extend(causes)
-        failures = Counter(filter(None, self._recent))
-        if any(causes) and failures.total() > self._allowed:
-            raise OutageError(
-                f"{failures.total()} of the last {len(self._recent)} samples could not be scored. "
-                f"The most common cause: {failures.most_common(1)[0][0]}"
-            )
+        """Raise OutageError if any of these scores is unscored and leaves too many in the window."""
+        outage = None
+        for score in scores:
+            self._recent.append((score.reason or "unknown") if score.status == "unscored" else None)
+            if self._recent[-1] and (failures := Counter(filter(None, self._recent))).total() > self._allowed:
+                outage = OutageError(
+                    f"{failures.total()} of the last {len(self._recent)} samples could not be scored. "
+                    f"The most common cause: {failures.most_common(1)[0][0]}"
+                )
+        if outage:
+            raise outage

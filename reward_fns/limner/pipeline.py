@@ -28,7 +28,8 @@ class Pipeline(Scorer):
 
     def __init__(self, config: Config | None = None, run: str | Path | None = None) -> None:
         self.config = config or Config()
-        self._run = run
+        self._run = None if run is None else Path(run).absolute()
+        self._log_failing = False
         self._log = RunWriter(Path(run), self.config) if run is not None else None
         self._tools = Toolbox(self.config)
         self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
@@ -105,10 +106,23 @@ class Pipeline(Scorer):
             score = score.model_copy(update={"timings": {key: round(t, 4) for key, t in timings.items()}})
             png = await asyncio.to_thread(lambda: picture.png) if picture and (pictures or self._log) else None
             if self._log:
-                embedding = self._tools.known_embedding(picture) if picture else None
-                embedder = self._tools.embedder.name if embedding is not None else None
-                await asyncio.to_thread(self._log.write, name, sample, score, png, embedding, embedder)
+                await self._record(self._log, name, sample, score, picture)
         return score.model_copy(update={"png": png}) if pictures else score
+
+    async def _record(self, log: RunWriter, name: str, sample: Sample, score: Score, picture: Picture | None) -> None:
+        """A full disk costs the log its samples, but must not cost the trainer its step."""
+        embedding = self._tools.known_embedding(picture) if picture else None
+        embedder = self._tools.embedder.name if embedding is not None else None
+        try:
+            await asyncio.to_thread(
+                log.write, name, sample, score, picture.png if picture else None, embedding, embedder
+            )
+        except (OSError, ValueError) as error:
+            if not self._log_failing:
+                logger.error("samples are missing from the run log in %s: %s", self._run, describe(error))
+            self._log_failing = True
+        else:
+            self._log_failing = False
 
     async def _measure(
         self, terms: Mapping[str, Term], attempt: Attempt, timings: dict[str, float]
@@ -121,9 +135,8 @@ class Pipeline(Scorer):
             readings |= {name: result for name, result in results.items() if isinstance(result, Reading)}
             if any(reading.reject for reading in readings.values()):
                 break
-            for result in results.values():
-                if isinstance(result, BaseException):
-                    raise result
+            if errors := [result for result in results.values() if isinstance(result, BaseException)]:
+                raise next((error for error in errors if isinstance(error, Rejected)), errors[0])
         return readings
 
     async def _read(self, name: str, term: Term, attempt: Attempt, timings: dict[str, float]) -> Reading:
@@ -131,13 +144,16 @@ class Pipeline(Scorer):
         tries_left = self.config.failures.retries
         while True:
             try:
-                async with asyncio.timeout(self.config.failures.term_seconds):
+                async with asyncio.timeout(self.config.failures.term_seconds) as limit:
                     reading = await term.measure(attempt)
-                if not 0 <= reading.value <= 1:
-                    raise ValueError(f"{reading.value} is not in [0, 1]")
+                if not isinstance(reading, Reading):
+                    raise TypeError(f"measure() must return a Reading, not {type(reading).__name__}")
+                for number in (reading.value, reading.cap or 0):
+                    if not 0 <= number <= 1:
+                        raise ValueError(f"{number} is not in [0, 1]")
             except Exception as error:
                 if not tries_left or isinstance(error, Rejected):
-                    error.add_note(name)
+                    error.add_note(f"{name}: over failures.term_seconds" if limit.expired() else name)
                     raise
                 tries_left -= 1
             else:

@@ -104,7 +104,7 @@ class Match(Term):
     defaults: dict[str, Any] = {}
 
     def fields(self, label: Label) -> Gold:
-        return self.gold.model_validate(self.defaults | dict(label))
+        return self.gold.model_validate(self.defaults | {key: value for key, value in label.items() if value != ""})
 
     async def measure(self, attempt: Attempt) -> Reading:
         gold = self.fields(attempt.sample.label)
