@@ -11,7 +11,7 @@ Engine = Literal["auto", "fast", "webgl"]
 
 
 class RenderOptions(Options):
-    engine: Engine = "webgl"
+    engine: Engine = "auto"
     seed: int = Field(default=0, ge=0, lt=2**32)
     workers: int | None = Field(default=None, ge=1)
     """Browsers in the pool. The default is one for each core this process may use."""

@@ -1,7 +1,7 @@
 // What a sketch may not see or do. The frame's sandbox and content policy stop the network; this handles the rest.
 
 const MAX_SIDE = 2048;
-const MAX_WEBGL_CANVASES = 8;
+const MAX_WEBGL_CANVASES = 14;
 
 /** The same seed gives the same random numbers, and time stands still. */
 function makeRepeatable(seed) {
@@ -65,7 +65,7 @@ function checkSetter(prototype, name, check) {
   Object.defineProperty(prototype, name, { set(value) { set(this, check(value)); } });
 }
 
-/** Returns the WebGL contexts that the sketch goes on to open. */
+/** Returns a function that tells whether the browser has dropped any WebGL context that the sketch opened. */
 function limitCanvases(channel) {
   const canvas = HTMLCanvasElement.prototype;
   for (const side of ["width", "height"]) {
@@ -74,27 +74,36 @@ function limitCanvases(channel) {
       return value;
     });
   }
-  const contexts = [];
+  const opened = new WeakSet();
+  const [isOpen, open] = [opened.has.bind(opened), opened.add.bind(opened)];
+  let count = 0;
+  let anyLost = () => false;
   const getContext = uncurry(canvas.getContext);
   canvas.getContext = function (kind, attributes) {
     const context = getContext(this, (kind = `${kind}`), attributes);
-    if (context && kind !== "2d" && !contexts.includes(context)) {
+    if (context && kind !== "2d" && !isOpen(context)) {
       // Chromium drops the oldest context when there are too many, which would blank the picture.
-      if (contexts.length === MAX_WEBGL_CANVASES) channel.reject(`over budget: more than ${MAX_WEBGL_CANVASES} WEBGL canvases`);
-      contexts[contexts.length] = context;
+      if (++count > MAX_WEBGL_CANVASES) channel.reject(`over budget: more than ${MAX_WEBGL_CANVASES} WEBGL canvases`);
+      open(context);
+      const [earlier, { isContextLost }] = [anyLost, context];
+      anyLost = () => earlier() || apply(isContextLost, context, []);
     }
     return context;
   };
-  return contexts;
+  return () => anyLost();
 }
 
 /** From here on no new code can run in this frame or one below it, and what we draw with cannot be replaced. */
-function lock() {
+function lock(v1) {
   const policy = Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy" });
   policy.content = "script-src 'none'";
   document.head.append(policy);
   const TypedArray = Object.getPrototypeOf(Uint8Array);
-  const kinds = [HTMLCanvasElement, CanvasRenderingContext2D, WebGLRenderingContext, WebGL2RenderingContext, ImageData];
-  for (const { prototype } of [...kinds, TypedArray]) Object.freeze(prototype);
+  for (const { prototype } of [HTMLCanvasElement, CanvasRenderingContext2D, ImageData, TypedArray]) Object.freeze(prototype);
+  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
+    // p5 2 overrides methods on its own context, which a frozen prototype would forbid.
+    if (v1) Object.freeze(prototype);
+    else Object.defineProperty(prototype, "isContextLost", { writable: false, configurable: false });
+  }
   Object.freeze(Math);
 }

@@ -28,7 +28,6 @@ function runJob(job, channel) {
 
   makeRepeatable(job.seed);
   removePowers(channel);
-  const contexts = limitCanvases(channel);
   const capture = makeCapture();
   const before = new Set(Object.getOwnPropertyNames(window));
   window.mocha = true; // p5 then leaves starting to us.
@@ -38,6 +37,7 @@ function runJob(job, channel) {
   loadScript(job.scripts[1]);
 
   const fast = job.fast && installFastEngine(job.fast, channel);
+  const anyContextLost = limitCanvases(channel);
   const stage = mendCanvas(job, channel);
   mendP5(channel);
   mendBrush(job, channel, stage, fast ? fast.loadingBrush : (load) => load());
@@ -111,13 +111,13 @@ function runJob(job, channel) {
     if (draw && !error && instance._loop) channel.repair("draw() never stops");
     if (!stage.ready) channel.reject(`no picture: ${error ?? "the sketch made no canvas"}`);
     if (stage.looksCentred()) return channel.finish({ centred: true });
-    for (let index = 0; index < contexts.length; index++) if (contexts[index].isContextLost()) channel.abort({ lost: true });
+    if (anyContextLost()) channel.abort({ lost: true });
     const picture = capture(instance._renderer.canvas, fast);
     if (job.show) instance._renderer.canvas.style.visibility = "";
     channel.finish({ ...picture, shownWidth: +instance.width, shownHeight: +instance.height, error });
   }
 
-  lock();
+  lock(v1);
   new p5();
   if (job.listWords) return;
   if (v1 && !waiting) advance();

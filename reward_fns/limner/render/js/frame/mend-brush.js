@@ -59,9 +59,11 @@ function mendBrush(job, channel, stage, loading) {
   // Settings that work, and are meant to be called, before there is a canvas.
   const needsNoCanvas = /^(load|preload|instance|add|seed|noiseSeed|box|scaleBrushes|colorCache)$/;
   let loaded = job.libraries === "v2";
+  let target;
 
   function load(...args) {
     loaded = true;
+    target = args[0] ?? p5.instance._renderer;
     if (job.libraries === "v1") loading(() => real.load(...args));
     else real.load(...args);
   }
@@ -79,7 +81,8 @@ function mendBrush(job, channel, stage, loading) {
 
   const special = {
     load(...args) {
-      if (stage.ready && job.facts.paints) load(...args);
+      // Loading again for the same canvas would only drop unblended paint and open more WebGL contexts.
+      if (stage.ready && job.facts.paints && (args[0] || target !== p5.instance._renderer)) load(...args);
     },
     instance() {}, // An instance-mode sketch is run on the global instance.
     preload() {}, // It only loads image tips.
