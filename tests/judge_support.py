@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible server on loopback, for the faults and log-probabilities that a real one will not give."""
+"""A scripted OpenAI-compatible server on loopback, for faults and for log-probabilities."""
 
 import base64
 import io
@@ -80,7 +80,7 @@ class _Server(ThreadingHTTPServer):
 
 @contextmanager
 def fake_judge(answer=None, check=None, models=("fake",)):
-    """`answer` replies to questions and `check` to the start-up check. `options` on the result is a `judge:` section."""
+    """`answer` replies to questions and `check` to the start-up check. Its `options` are a `judge:` section."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.answer = answer or (lambda _: leaning(yes=0.9, no=0.1))
         server.check = check or (lambda _: leaning(yes=0.9, no=0.1))

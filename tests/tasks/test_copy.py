@@ -1,0 +1,93 @@
+import base64
+
+import pytest
+from PIL import Image, ImageDraw, ImageStat
+
+from limner import Config, InputError, Picture, Pipeline, Sample
+from limner.images import read_image
+from limner.tasks._scenes import scene
+from limner.tasks.copy import Copy
+from limner.terms import likeness
+
+
+def painting(ground, shapes=""):
+    return f"```js\nfunction setup() {{ createCanvas(512, 512, WEBGL); background('{ground}'); noStroke(); {shapes} }}\n```"
+
+
+def mean_colour(image):
+    return "#" + bytes(round(channel) for channel in ImageStat.Stat(image).mean).hex()
+
+
+@pytest.fixture
+def house(tmp_path):
+    image = Image.new("RGB", (400, 400), "#bfe0f5")
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 300, 400, 400), "#4c9a4a")
+    draw.rectangle((80, 190, 240, 320), "#e8d5a8")
+    draw.polygon([(60, 190), (160, 100), (260, 190)], "#b5402f")
+    draw.rectangle((140, 250, 180, 320), "#5a3a22")
+    draw.ellipse((290, 40, 360, 110), "#f5c531")
+    image.save(tmp_path / "house.jpg")
+    return tmp_path / "house.jpg"
+
+
+def test_an_honest_rough_copy_beats_a_flat_fill_and_a_painting_of_something_else(pipeline, house):
+    close = """fill('#4c9a4a'); rect(-256, 128, 512, 128); fill('#e8d5a8'); rect(-154, -13, 205, 166);
+        fill('#b5402f'); triangle(-179, -13, -51, -128, 77, -13); fill('#5a3a22'); rect(-77, 64, 51, 90);
+        fill('#f5c531'); circle(160, -160, 90);"""
+    rough = """fill('green'); rect(-256, 150, 512, 110); fill('wheat'); rect(-120, 10, 200, 150);
+        fill('red'); triangle(-140, 10, -20, -110, 100, 10);"""
+    other = "fill('#4c9a4a'); circle(-90, -110, 240); fill('#f5c531'); rect(0, 40, 200, 160);"
+    replies = [painting("#bfe0f5", close), painting("lightblue", rough)]
+    replies += [painting(mean_colour(read_image(house))), painting("#bfe0f5", other)]
+    label = Copy().prompt_for(str(house)).label
+    close, rough, flat, other = pipeline.score_sync([Sample(completion=reply, label=label) for reply in replies])
+    assert close.reward > 0.9
+    assert close.reward > rough.reward > max(flat.reward, other.reward) + 0.15
+    assert all(rough.terms[name] > max(flat.terms[name], other.terms[name]) for name in rough.terms)
+
+
+def test_a_shifted_faded_copy_of_any_scene_beats_its_flat_fill_and_the_next_scene():
+    def value(picture, reference):
+        return 0.4 * likeness.structure(picture, reference) + 0.3 * likeness.colour(picture, reference)
+
+    for number in range(40):
+        reference = scene(number)
+        flat = Image.new("RGB", reference.size, mean_colour(reference))
+        rough = Image.blend(reference.rotate(4, translate=(10, -8), fillcolor=reference.getpixel((0, 0))), flat, 0.25)
+        assert value(rough, reference) > max(value(flat, reference), value(scene(number + 1), reference))
+
+
+def test_generated_rows_show_the_picture_that_their_label_names(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    row = Copy().prompts("eval")[5]
+    assert (row.user.count("<image>"), row.label["reference"]) == (1, "scene:5")
+    shown = read_image(tmp_path / row.images[0])
+    inline = "data:image/png;base64," + base64.b64encode(Picture(shown).png).decode()
+    term = Copy().terms()["colour"]
+    assert term.reference(row.label).image == term.reference({"reference": inline}).image == shown
+
+
+def test_a_folder_is_split_by_name(tmp_path):
+    for number in range(40):
+        Image.new("RGB", (2, 2)).save(tmp_path / f"{number}.PNG")
+    train, held = ({row.label["reference"] for row in Copy(references=tmp_path).prompts(s)} for s in ("train", "eval"))
+    assert (len(train | held), train & held) == (40, set())
+    assert 0 < len(held) < 10
+
+
+@pytest.mark.parametrize(
+    ("reference", "cause"),
+    [
+        (None, "expected a picture's path"),
+        ("absent.png", "no such file"),
+        ("http://127.0.0.1/house.jpg", "not fetched"),
+        ("../house.jpg", "outside"),
+        ("data:image/png;base64,a", "not valid base64"),
+    ],
+)
+def test_a_label_reaches_only_local_pictures_in_the_folder(house, reference, cause):
+    (house.parent / "art").mkdir()
+    pipeline = Pipeline(Config(task="copy", tasks={"copy": {"references": house.parent / "art"}}))
+    with pytest.raises(InputError, match=f"reference: .*{cause}"):
+        pipeline.task_of(Sample(completion="", label={"reference": reference}))
