@@ -163,10 +163,9 @@ function mirroredArc(centre: f32, x0: f32, y0: f32, x1: f32, y1: f32, x2: f32, y
     const t = <f32>i * each;
     const toX = x0 + t * (2 * (x1 - x0) + t * bendX);
     const toY = i == chords ? bottom : lesser(bottom, snap(top + t * (2 * (y1 - y0) + t * bendY)));
-    if (toY > y) {
-      edge(centre + x, y, centre + toX, toY);
-      edge(centre - toX, toY, centre - x, y);
-    }
+    if (toY <= y) continue; // A level chord does not move the pen, which gives the smallest dots a pointed top.
+    edge(centre + x, y, centre + toX, toY);
+    edge(centre - toX, toY, centre - x, y);
     x = toX;
     y = toY;
   }

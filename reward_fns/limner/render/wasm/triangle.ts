@@ -14,7 +14,7 @@ const enum Trim { None, Disc, HalfPlane, Strip }
  * then the trim's kind, centre, direction and reach.
  */
 const CORNER = 24, TRIM = 72, TRIANGLE = 96;
-const SUBPIXELS: f32 = 256;
+const SUBPIXELS: f32 = 16;
 
 let shader: Shader;
 let colour: v128;
