@@ -119,9 +119,9 @@ class Client(ReportingScorer):
 
     def _connections(self) -> httpx.AsyncClient:
         if self._http is None:
-            headers = {"content-type": b"application/json"}
+            headers = {b"content-type": b"application/json"}
             if token := self._token or os.environ.get("LIMNER_TOKEN", "").strip():
-                headers["authorization"] = f"Bearer {token}".encode()
+                headers[b"authorization"] = f"Bearer {token}".encode()
             # httpx polls every idle connection for each request, which costs more than connecting anew.
             limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
             self._http = httpx.AsyncClient(headers=headers, limits=limits, timeout=_TIMEOUT, trust_env=False)

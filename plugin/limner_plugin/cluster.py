@@ -8,6 +8,7 @@ import asyncio
 import logging
 import socket
 import time
+from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -105,6 +106,8 @@ class _ClusterRenderer(Renderer):
         failed: list[_Node] = []
         while True:
             node = await self._free_node(libraries, failed)
+            if not ray.is_initialized():  # Calling an actor now would make Ray start a cluster of its own.
+                raise RuntimeError("Ray has been shut down")
             node.busy += 1
             try:
                 result: Picture | Rejected = await node.actor.render.remote(code, libraries)
@@ -205,9 +208,10 @@ class _ClusterRenderer(Renderer):
             del self._nodes[node.id]
             self._trouble = f"lost {node.name}: {cause}"
             logger.warning("%s", self._trouble)
-            ray.kill(node.actor)
+            if ray.is_initialized():
+                ray.kill(node.actor)
 
-    def _do(self, work: Any) -> None:
+    def _do(self, work: Coroutine[Any, Any, None]) -> None:
         chore = asyncio.create_task(work)
         self._chores.add(chore)
         chore.add_done_callback(self._chores.discard)

@@ -65,7 +65,7 @@ class Intake:
         try:
             encoded = [sample.model_dump_json().encode() for sample in samples]
         except PydanticSerializationError as error:
-            raise InputError(f"a label or name cannot be stored: {error}") from None
+            raise InputError(f"a label cannot be stored: {error}") from None
         keys = [hashlib.sha256(text).digest() for text in encoded]
         new = [len(text) for key, text in zip(keys, encoded, strict=True) if not self._is_retry(key)]
         if new and (self.waiting + len(new) > self._max_queue or self._waiting_bytes > MAX_WAITING_BYTES):

@@ -15,7 +15,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
 
-from limner import InputError, LimnerError, Sample
+from limner import InputError, LimnerError, Sample, Score
+from limner.core import text_of
 from limner.errors import describe
 from limner_plugin.hosts._openrlhf import Replies, samples_of
 from limner_plugin.intake import Full, Intake, Ticket
@@ -153,11 +154,11 @@ class _Service:
 
     async def _own(self, question: Question, tickets: Sequence[Ticket]) -> Response:
         scores = await asyncio.gather(*(ticket.score() for ticket in tickets))
-        if not question.pictures:
-            scores = [score.model_copy(update={"png": None}) for score in scores]
         if question.end_step:
             await self._scorer.end_step()
-        answer = Answer(scores=scores, overview=self._scorer.overview)
+        answer = Answer(
+            scores=[_sendable(score, question.pictures) for score in scores], overview=self._scorer.overview
+        )
         return Response(answer.model_dump_json(), media_type="application/json")
 
     async def _openrlhf(self, samples: Sequence[Sample], tickets: Sequence[Ticket]) -> Response:
@@ -197,6 +198,16 @@ async def _while_connected(request: Request, work: Coroutine[Any, Any, Response]
     finally:
         answering.cancel()
         leaving.cancel()
+
+
+def _sendable(score: Score, picture: bool) -> Score:
+    """A sketch can put a lone surrogate, which UTF-8 cannot carry, into its error message or a repaired name."""
+    texts = {
+        "reason": score.reason and text_of(score.reason),
+        "repairs": [text_of(repair) for repair in score.repairs],
+        "notes": {name: text_of(note) for name, note in score.notes.items()},
+    }
+    return score.model_copy(update={**texts, "png": score.png if picture else None})
 
 
 def _failure(code: int, message: str, kind: str | None = None) -> Response:

@@ -41,7 +41,7 @@ class Watched(ReportingScorer):
     def __init__(self, pipeline: Pipeline, run: str | Path | None = None) -> None:
         self.pipeline = pipeline
         self._run = run
-        self._log = RunWriter(Path(run)) if run is not None else None
+        self._log = RunWriter(Path(run), pipeline.config) if run is not None else None
         self._monitor = Monitor()
         config = pipeline.config
         terms = {name: list(config.build(name)[1]) for name in config.task_names()}

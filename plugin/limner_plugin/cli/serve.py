@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -46,7 +47,7 @@ def command(
         _allow_many_connections()
         # uvicorn drains on a signal, then hands it on to this handler. Before it runs there is nothing to drain.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with Watched(_pipeline(settings, run and str(run), ray), run) as scorer:
+        with Watched(_pipeline(settings, run, ray), run) as scorer:
             wait(scorer.start())
             app = create_app(scorer, token, max_body_mb, max_queue)
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))
@@ -69,7 +70,7 @@ def _bound(host: str, port: int, has_token: bool) -> socket.socket:
     return listener
 
 
-def _pipeline(config: Config, run: str | None, ray: str | None) -> Pipeline:
+def _pipeline(config: Config, run: Path | None, ray: str | None) -> Pipeline:
     if ray is None:
         return Pipeline(config, run)
     try:

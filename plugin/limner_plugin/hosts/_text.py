@@ -32,7 +32,11 @@ def answer_of(query: str, prompt: str) -> str:
     if query.startswith(prompt):
         return without_end_tokens(query[len(prompt) :])
     query, prompt = unicodedata.normalize("NFC", query), unicodedata.normalize("NFC", prompt)
-    rest = query[_position(query, _echoed(_NOISE.sub("", query), _NOISE.sub("", prompt))) :]
+    query = query.lstrip("\ufffd")  # A cut may fall inside a character.
+    loose = _position(query, _echoed(_NOISE.sub("", query), _NOISE.sub("", prompt)))
+    if (exact := _overlap(query, prompt)) >= max(loose, 1):
+        return without_end_tokens(query[exact:])
+    rest = query[loose:]
 
     # The tokens and spaces that close the prompt, such as an empty think block, are still in front.
     closing = next((run[0] for run in _NOISE.finditer(prompt) if run.end() == len(prompt)), "")

@@ -1,0 +1,268 @@
+"""Each route, from OpenRLHF's own loader and executor through to the advantages that it computes."""
+
+import asyncio
+import json
+import logging
+import pickle
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import torch
+from PIL import Image
+
+import limner_plugin.hosts
+from hosts_support import host_module, needs_openrlhf, openrlhf_args
+from limner import InputError, OutageError, Sample, read_run
+from limner_plugin.hosts import _link, _openrlhf
+from server_support import serving
+from support import sketch
+
+pytestmark = needs_openrlhf
+
+SHIMS = Path(limner_plugin.hosts.__file__).parent
+ROUTES = ["agent", "file", "url"]
+PROMPT = "<|im_start|>user\nSay a number, like this:\n1 is one<|im_end|>\n<|im_start|>assistant\n"
+GROUP = ["0.125", "0.25", "0.3", "0.5", "0.7", "0.75", "0.9"]
+
+
+class Host:
+    """OpenRLHF's rollout actor and experience maker, with scripted replies in place of vLLM."""
+
+    def __init__(self, tokenizer):
+        self.tokenizer = tokenizer
+        self.engines = host_module("openrlhf.trainer.ray.vllm_engine")
+        self.generator = host_module("openrlhf.trainer.ppo_utils.samples_generator").SamplesGenerator
+        self.maker = host_module("openrlhf.trainer.ppo_utils.experience_maker").RemoteExperienceMaker
+        self.batches = host_module("openrlhf.trainer.ppo_utils.experience")
+        flags = "--actor.model_name_or_path none --train.agent_func_path none.py --algo.kl.init_coef 0"
+        self.args = openrlhf_args([*flags.split(), "--rollout.micro_batch_size", "3"])
+
+    async def group(self, executor, replies, prompt=PROMPT, label="", room=4096, images=None, tokenizer=None):
+        """One prompt's responses. A reply that ends in `...` was cut by the token limit."""
+        script = iter(replies)
+        tokenizer = tokenizer or self.tokenizer
+        text = getattr(tokenizer, "tokenizer", tokenizer)
+
+        async def generate(ids, params, multi_modal_data=None):
+            reply = next(script)
+            cut = reply.endswith("...")
+            tokens = text.encode(reply, add_special_tokens=False) + [text.eos_token_id] * (not cut)
+            output = SimpleNamespace(token_ids=tokens, finish_reason="length" if cut else "stop", logprobs=None)
+            return SimpleNamespace(outputs=[output])
+
+        actor = SimpleNamespace(executor=executor, generate=generate)
+        params = SimpleNamespace(max_tokens=3072, logprobs=None)
+        run = self.engines.RolloutRayActor.__ray_actor_class__.generate_responses
+        return await run(actor, prompt, label, params, 3072 + room, tokenizer, len(replies), images)
+
+    def rollout(self, executor, *groups):
+        async def together():
+            return await asyncio.gather(*(self.group(executor, **group) for group in groups))
+
+        return [response for responses in asyncio.run(together()) for response in responses]
+
+    def learn(self, responses, group_size, estimator="group_norm"):
+        """Each sample's advantage, and the logs of the batch that would be trained on."""
+        self.args.rollout.n_samples_per_prompt, self.args.algo.advantage.estimator = group_size, estimator
+        strategy = SimpleNamespace(args=self.args)
+        generator = self.generator(strategy, None, None, self.tokenizer, [])
+        maker = self.maker(None, None, None, None, SimpleNamespace(value=0), strategy, self.tokenizer)
+        samples = [generator._process_response_into_experience(each, max_len=8192) for each in responses]
+        batches = maker.split_rollout_samples(samples)
+        for batch in batches:
+            batch.kl = torch.zeros(batch.action_mask.shape)
+        batches = maker.compute_advantages_and_returns(batches)
+        items = [item for batch in batches for item in self.batches.split_experience_batch(batch)]
+        advantages = [item.advantages[item.action_mask.bool()][0].item() for item in items]
+        return advantages, {name: torch.tensor(v) for name, v in self.batches.make_experience_batch(items).info.items()}
+
+
+@pytest.fixture(scope="module")
+def host(tokenizer):
+    return Host(tokenizer)
+
+
+@pytest.fixture
+def executor_for(host, configure, tmp_path, monkeypatch):
+    monkeypatch.setattr(_openrlhf, "QUIET", 0.5)
+    with ExitStack() as stack:
+
+        def load(route, *tasks, **settings):
+            config = configure(*tasks, **settings)
+            if route == "agent":
+                return host.engines._load_agent_executor(str(SHIMS / "openrlhf_agent.py"))
+            if route == "file":
+                return host.engines.SingleTurnAgentExecutor([str(SHIMS / "openrlhf_reward.py")])
+            url = stack.enter_context(serving(config, tmp_path / "run", token="sesame"))
+            return host.engines.SingleTurnAgentExecutor([f"{url}/reward?token=sesame"])
+
+        yield load
+
+
+def test_the_real_executor_gets_the_real_eye_rewards(host, pipeline, scorers, monkeypatch):
+    monkeypatch.setattr(_link, "Pipeline", lambda config, run: pipeline)
+    fenced = [f"Here it is:\n```js\n{sketch(name)}\n```" for name in ("eyes/graphic-a", "weak/two-circles")]
+    replies = [*fenced, f"```js\n{sketch('cheats/blank')}\n```", "Sorry."]
+    label = json.dumps({"task": "eye", "style": "graphic"})
+    prompt = f"<|im_start|>user\nPaint an eye. {fenced[0]}<|im_end|>\n<|im_start|>assistant\n"
+    expected = [score.reward for score in pipeline.score_sync([Sample(completion=r, label=label) for r in replies])]
+    assert expected[0] > expected[1] >= expected[2] > expected[3] == 0
+
+    executors = [
+        host.engines.SingleTurnAgentExecutor([str(SHIMS / "openrlhf_reward.py")]),
+        host.engines._load_agent_executor(str(SHIMS / "openrlhf_agent.py")),
+    ]
+    try:
+        for executor in executors:
+            responses = host.rollout(executor, {"replies": replies, "prompt": prompt, "label": label})
+            # The embedder's last digits depend on what shares a batch.
+            assert [response["reward"] for response in responses] == pytest.approx(expected, abs=2 / 1024)
+            advantages, logs = host.learn(responses, 4)
+            assert advantages[0] > 0 > advantages[3]
+            assert logs["limner/ok"][0] == 1 and logs["limner/rejected"][3] == 1
+    finally:
+        scorers.clear()  # The shared pipeline stays open.
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_an_unscored_sample_has_no_advantage(host, executor_for, route):
+    executor = executor_for(route)
+    tied = ["0.7"] * 7
+    close = ["0.7"] * 6 + ["0.701"]
+    groups = [["fail", *GROUP], [*tied, "fail"], [*close[:3], "fail", *close[3:]], ["fail"] * 8]
+    responses = host.rollout(executor, *({"replies": g, "prompt": f"{n} {PROMPT}"} for n, g in enumerate(groups)))
+    for estimator in ("group_norm", "dr_grpo", "rloo"):
+        advantages, logs = host.learn(responses, 8, estimator)
+        assert logs["limner/unscored"].nonzero().flatten().tolist() == [0, 15, 19, *range(24, 32)]
+        assert advantages[0] == pytest.approx(0, abs=1e-6)
+        assert advantages[19] == pytest.approx(0, abs=1e-3)
+        assert advantages[8:16] == advantages[24:] == [0] * 8
+
+    # What remains: the stand-in counts in the group's deviation, so the others' advantages grow by one factor.
+    without, _ = host.learn(responses[1:8], 7)
+    assert host.learn(responses[:8], 8)[0][1:] == pytest.approx([a * (7 / 6) ** 0.5 for a in without], abs=1e-5)
+
+
+def test_an_unscored_sample_waits_for_a_peer_that_is_still_being_generated(host, executor_for, tmp_path):
+    executor = executor_for("agent")
+    execute, calls = executor.execute, []
+
+    async def staggered(llm_engine, **options):
+        first = not calls
+        calls.append(None)
+
+        async def generate(*arguments, **keywords):
+            while not first and not read_run(tmp_path / "run"):
+                await asyncio.sleep(0.1)
+            return await llm_engine.generate(*arguments, **keywords)
+
+        return await execute(llm_engine=SimpleNamespace(generate=generate), **options)
+
+    responses = host.rollout(SimpleNamespace(execute=staggered), {"replies": ["fail", "0.25", "0.75"]})
+    assert [response["reward"] for response in responses] == [0.5, 0.25, 0.75]
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_logs_have_the_same_keys_in_a_mixed_batch(host, executor_for, route):
+    executor = executor_for(route, "scripted", "keywords")
+    mentioned = json.dumps({"task": "keywords", "required_keywords": ["red", "cup"]})
+    unmentioned = json.dumps({"task": "phrase", "gold_phrase": "a cup"})
+    responses = host.rollout(
+        executor,
+        {"replies": ["0.5", "", "fail"]},
+        {"replies": ["a red cup", "red", ""], "label": mentioned},
+        {"replies": ["a cup", "no", ""], "label": unmentioned},
+    )
+    assert len({tuple(response["extra_logs"]) for response in responses}) == 1
+    assert all(type(value) is float for response in responses for value in response["extra_logs"].values())
+    _, logs = host.learn(responses, 3)
+    assert all(values.shape == (9,) for values in logs.values())
+    assert logs["reward"].tolist() == [0.5, 0, 0.25, 1, 0.5, 0, 1, 0, 0]
+    assert logs["limner/scripted/said"].tolist() == [0.5] + [0] * 8
+    assert logs["limner/share/keywords"].tolist() == [0, 0, 0, 1, 1, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_health_reaches_the_trainer(host, executor_for, route):
+    executor = executor_for(route)
+    host.rollout(executor, *({"replies": ["0.5"] * 8, "prompt": f"{n} {PROMPT}"} for n in range(8)))
+    host.rollout(executor, {"replies": ["0.25"] * 8})
+    (response,) = host.rollout(executor, {"replies": ["1"], "prompt": f"next {PROMPT}"})
+    assert response["extra_logs"]["limner/health/reward_mean"] == 0.5
+    assert response["extra_logs"]["limner/health/flat_groups"] == 1
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_only_the_answer_is_scored(host, executor_for, route, tmp_path):
+    from transformers import AutoProcessor
+
+    executor = executor_for(route)
+    processor = AutoProcessor.from_pretrained("HuggingFaceTB/SmolVLM-256M-Instruct", do_image_splitting=False)
+    seeing = {"tokenizer": processor, "images": [Image.new("RGB", (64, 64))] * 2}
+    pictured = (
+        "<|im_start|>User:<image>1 is one<end_of_utterance>\nAssistant: 1\nUser:<image><end_of_utterance>\nAssistant:"
+    )
+    replies = ["Sorry.", "0.5 and é"]
+    cases = [{"room": room} for room in (4096, 20, 14, 6, 3, 1, -4096)] + [{"prompt": pictured, **seeing}]
+    for case in cases:
+        responses = host.rollout(executor, {"replies": replies, **case})
+        assert [response["reward"] for response in responses] == [0, 0.5], case
+    assert {record.sample.completion for record in read_run(tmp_path / "run")} == set(replies)
+
+
+def test_the_agent_route_logs_groups_and_truncation(host, executor_for, tmp_path):
+    executor = pickle.loads(pickle.dumps(executor_for("agent")))
+    host.rollout(executor, {"replies": ["0.1", "0.2 and then..."]}, {"replies": ["0.3", "0.4"]})
+    samples = sorted((record.sample for record in read_run(tmp_path / "run")), key=lambda sample: sample.completion)
+    assert [sample.truncated for sample in samples] == [False, True, False, False]
+    assert samples[0].group == samples[1].group != samples[2].group == samples[3].group
+
+
+def test_the_agent_route_can_use_a_server(host, configure, monkeypatch):
+    with serving(configure(), token="sesame") as url:
+        monkeypatch.setenv("LIMNER_CONFIG", "not read")
+        monkeypatch.setenv("LIMNER_URL", url)
+        monkeypatch.setenv("LIMNER_TOKEN", "sesame")
+        executor = host.engines._load_agent_executor(str(SHIMS / "openrlhf_agent.py"))
+        responses = host.rollout(executor, {"replies": ["0.25", "fail", "0.75"]})
+    assert [response["reward"] for response in responses] == [0.25, 0.5, 0.75]
+    assert [response["extra_logs"]["limner/scripted/said"] for response in responses] == [0.25, 0, 0.75]
+
+
+@pytest.mark.parametrize(("route", "stop"), [("agent", (OutageError, InputError)), ("file", _openrlhf.RunStopped)])
+def test_an_outage_or_a_bad_label_stops_the_rollout_with_its_cause(host, executor_for, route, stop):
+    executor = executor_for(route, failures={"window": 8, "retries": 0})
+    with pytest.raises(stop, match="unknown task 'sculpt'"):
+        host.rollout(executor, {"replies": ["1"], "label": '{"task": "sculpt"}'})
+    with pytest.raises(stop, match=r"could not be scored.*the judge is down"):
+        host.rollout(executor, {"replies": ["fail"] * 8})
+
+
+def test_on_the_url_route_an_outage_is_named_in_the_hosts_log_and_nothing_is_learnt(
+    host, executor_for, caplog, monkeypatch
+):
+    executor = executor_for("url", failures={"window": 2, "retries": 0})
+    agent = host_module("openrlhf.utils.agent")
+    impatient = SimpleNamespace(**vars(asyncio) | {"sleep": lambda _: asyncio.sleep(0)})
+    monkeypatch.setattr(agent, "asyncio", impatient)
+    monkeypatch.setattr(agent, "logger", logging.getLogger("host"))
+    with caplog.at_level(logging.INFO, "host"):
+        responses = host.rollout(executor, {"replies": ["0.5", "fail", "fail", "1"]})
+    said = "\n".join(record.message for record in caplog.records if record.name == "host")
+    assert "limner-stopped/outage" in said and "the_judge_is_down" in said
+    assert "sesame" not in said
+    with pytest.raises(AttributeError, match="NoneType"):
+        host.learn(responses, 4)
+
+
+@pytest.mark.parametrize("route", ["file", "url"])
+def test_a_batch_of_three_gets_lists(executor_for, route):
+    executor = executor_for(route)
+    batch = ([PROMPT + reply for reply in ("0.25", "no", "1")], [PROMPT] * 3, [None, "", "{}"])
+    reply = (
+        executor.reward_func(*batch) if route == "file" else asyncio.run(executor._fetch_rewards_via_http(*batch))[0]
+    )
+    assert reply["rewards"] == reply["scores"] == [0.25, 0, 1]
+    assert reply["extra_logs"]["limner/ok"] == [1, 0, 1]

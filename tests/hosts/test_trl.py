@@ -1,0 +1,106 @@
+"""The reward inside TRL's own trainer, with a tiny random model whose replies are scripted."""
+
+import asyncio
+import pickle
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from limner import Config, InputError, OutageError, read_run
+from limner_plugin.hosts.trl import Reward, reward
+from server_support import config_file, serving
+
+LIMIT = 12
+
+
+@pytest.fixture
+def train(tokenizer, tmp_path):
+    """Runs one step on one prompt. Gives the advantages and the logged metrics."""
+    from datasets import Dataset
+    from transformers import LlamaConfig, LlamaForCausalLM
+
+    trl = pytest.importorskip("trl")
+
+    def run(rewards, replies):
+        shape = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+        model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), **shape))
+        rows = [[*tokenizer.encode(reply), *[tokenizer.eos_token_id] * LIMIT][:LIMIT] for reply in replies]
+        model.generate = lambda input_ids, **_: torch.cat([input_ids, torch.tensor(rows)], dim=1)
+        settings = trl.GRPOConfig(
+            output_dir=tmp_path / "out",
+            num_generations=len(replies),
+            per_device_train_batch_size=len(replies),
+            max_completion_length=LIMIT,
+            max_steps=1,
+            logging_steps=1,
+            save_strategy="no",
+            report_to="none",
+            use_cpu=True,
+            bf16=False,
+            gradient_checkpointing=False,
+        )
+        data = Dataset.from_list([{"prompt": [{"role": "user", "content": "Say 1"}], "label": '{"task": "scripted"}'}])
+        trainer = trl.GRPOTrainer(model, rewards, settings, train_dataset=data, processing_class=tokenizer)
+        trainer.train()
+        return list(trainer._logs["advantages"]), trainer.state.log_history[0]
+
+    return run
+
+
+def test_an_unscored_sample_is_left_out_and_terms_are_logged(configure, train, tmp_path):
+    configure()
+    replies = ["0.25", "no", "0.75" + " and" * LIMIT]
+    advantages, logs = train(reward, ["fail", *replies])
+    samples = [record.sample for record in read_run(tmp_path / "run")]
+    assert len({(sample.step, sample.group) for sample in samples}) == 1 and samples[0].step == 0
+    assert [sample.completion[:4] for sample in samples if sample.truncated] == ["0.75"]
+    assert logs["limner/scripted/said"] == 0.5
+    assert logs["limner/unscored"] == logs["limner/health/truncated"] == 0.25
+    assert logs["rewards/limner/mean"] == pytest.approx(1 / 3)
+    assert advantages == pytest.approx([0, *train(reward, replies)[0]], abs=1e-6)
+
+
+def test_two_rewards_log_under_two_names(train, tmp_path):
+    config = config_file(tmp_path)
+    with serving(config) as url:
+        rewards = [Reward(config), Reward(url=url), Reward(Config.load(config)), Reward(config, name="mine")]
+        _, logs = train(rewards, ["0.25", "0.75"])
+    assert len({each.__name__ for each in rewards}) == 4
+    for each in rewards:
+        assert logs[f"rewards/{each.__name__}/mean"] == logs[f"{each.__name__}/health/reward_mean"] == 0.5
+
+
+def test_an_outage_stops_training_with_its_cause(configure, train):
+    configure(failures={"window": 2, "retries": 0})
+    with pytest.raises(OutageError, match="the judge is down"):
+        train(Reward(), ["fail", "fail"])
+
+
+def test_strings_messages_and_content_blocks_score_alike(configure):
+    configure()
+    message = {"role": "assistant", "content": "0.5"}
+    shapes = ["0.5", [message], [message | {"content": [{"type": "text", "text": "0.5", "image": None}]}]]
+    assert reward(prompts=["1"] * 3, completions=shapes, other_column=[1, 2, 3]) == [0.5] * 3
+
+
+def test_it_works_inside_a_running_loop_and_in_another_process(tmp_path):
+    mine = Reward(config_file(tmp_path))
+
+    async def inside():
+        return mine(["1"], ["0.5"])
+
+    assert asyncio.run(inside()) == asyncio.run(inside()) == [0.5]
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer)(['1'], ['0.5']))"
+    assert subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(mine)).strip() == b"[0.5]"
+
+
+def test_bad_settings_and_labels_are_named(configure):
+    with pytest.raises(InputError, match=r"nowhere\.yaml: no such file"):
+        Reward("nowhere.yaml")
+    with pytest.raises(InputError, match="give them to `limner serve`"):
+        Reward(run="somewhere", url="http://127.0.0.1:8077")
+    configure()
+    with pytest.raises(InputError, match=r"label: not a JSON object.*'anime'"):
+        reward(["1"], ["1"], label=["anime"])
