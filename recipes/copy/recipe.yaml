@@ -3,6 +3,5 @@
 version: 1
 extends: qwen3.5-4b
 description: Qwen3.5-4B learns to paint the picture that it is shown
-config: null
 tasks: [copy]
 max_image_side: 512 # At most 256 tokens a picture.

@@ -2,7 +2,6 @@
 version: 1
 description: Qwen3.5-4B learns to paint eyes
 model: Qwen/Qwen3.5-4B
-config: eye
 tasks: [eye]
 
 steps: 300

@@ -32,6 +32,10 @@ def command(
         bool, typer.Option("--place-images", help="Put the images first in prompts with no <image> marker.")
     ] = False,
     rows: Annotated[int | None, typer.Option(min=1, help="Shuffle and repeat to exactly this many rows.")] = None,
+    prompts_per_step: Annotated[
+        int | None,
+        typer.Option(min=1, help="For TRL, if only some rows have images: keeps them in steps of their own."),
+    ] = None,
     config: ConfigOption = None,
 ) -> None:
     """Check prompts and images, and write them as a host needs them."""
@@ -44,6 +48,7 @@ def command(
         max_prompt_tokens=max_prompt_tokens,
         max_image_side=max_image_side,
         rows=rows,
+        prompts_per_step=prompts_per_step,
     )
     print(f"Wrote {prepared.rows} rows of {', '.join(prepared.labels)} to {prepared.train}")
     if prepared.eval:

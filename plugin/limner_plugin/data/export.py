@@ -71,12 +71,14 @@ def prepare(
     max_prompt_tokens: int | None = None,
     max_image_side: int | None = None,
     rows: int | None = None,
+    prompts_per_step: int | None = None,
     seed: int = 0,
 ) -> Prepared:
     """Load and check the sources, then write them into the folder `out` for one host.
 
     `model` gives the chat template and the token counts; without it, prompts take the format of Qwen3.5 and Qwen3.8.
     `rows` asks for exactly that many training rows, from shuffled passes over the data.
+    `prompts_per_step` is needed for TRL if only some rows have images.
     Raises InputError, naming the row, before any dataset file is written.
     """
     host = host_named(host)
@@ -99,13 +101,21 @@ def prepare(
         max_images = max(len(row.images) for row in everything)
         blocks = max_images > 0 or bool(policy and policy.vision)
         records = {split: [_record(row, host, policy, blocks) for row in splits[split]] for split in paths}
-        if rows is not None:
-            records["train"] = _passes(records["train"], rows, seed)
+        mixed = host == "trl" and len({bool(row.images) for row in splits["train"]}) > 1
+        if mixed and not prompts_per_step:
+            raise InputError(
+                "TRL fails on a step that mixes prompts with and without images: "
+                "give --prompts-per-step, and the rows are ordered so that no step does"
+            )
+        if rows or mixed:
+            batch = (mixed and prompts_per_step) or 1
+            records["train"] = _passes(records["train"], rows or -(-len(splits["train"]) // batch) * batch, seed, batch)
         for split, path in paths.items():
             if records[split]:
                 _write(records[split], path)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
+    settings = _settings(host, paths["train"], max_images, blocks, policy.template_options if policy else NO_THINKING)
     return Prepared(
         train=paths["train"],
         eval=paths["eval"] if records["eval"] else None,
@@ -113,7 +123,7 @@ def prepare(
         max_images=max_images,
         longest=longest,
         labels={row.label["task"]: row.label for row in everything},
-        settings=_settings(host, paths["train"], max_images, blocks),
+        settings=settings | ({"shuffle_dataset": False} if mixed else {}),
     )
 
 
@@ -143,12 +153,20 @@ def _record(row: Row, host: HostName, policy: Policy | None, blocks: bool) -> di
     return {"prompt": prompt, "label": json.dumps(row.label), "images": [str(path) for path in row.images]}
 
 
-def _passes(records: list[dict[str, Any]], count: int, seed: int) -> list[dict[str, Any]]:
-    """A longer result begins with the shorter one, so a run that is given more steps keeps its place."""
+def _passes(records: list[dict[str, Any]], count: int, seed: int, batch: int) -> list[dict[str, Any]]:
+    """Shuffled passes, in batches whose rows all have images or all have none.
+
+    A longer result begins with the shorter one, so a run that is given more steps keeps its place.
+    """
     shuffler = random.Random(seed)
     result: list[dict[str, Any]] = []
+    waiting: dict[bool, list[dict[str, Any]]] = {}
     while len(result) < count:
-        result += shuffler.sample(records, len(records))
+        for record in shuffler.sample(records, len(records)):
+            kind = bool(record["images"])
+            waiting.setdefault(kind, []).append(record)
+            if len(waiting[kind]) == batch:
+                result += waiting.pop(kind)
     return result[:count]
 
 
@@ -176,9 +194,9 @@ def _write(records: Sequence[dict[str, Any]], path: Path) -> None:
     draft.replace(path)
 
 
-def _settings(host: HostName, train: Path, max_images: int, blocks: bool) -> dict[str, Any]:
+def _settings(host: HostName, train: Path, max_images: int, blocks: bool, template: dict[str, bool]) -> dict[str, Any]:
     if host == "trl":
-        return {"chat_template_kwargs": dict(NO_THINKING)}
+        return {"chat_template_kwargs": dict(template)}
     if host == "openrlhf":
         keys = {"data.prompt_dataset": str(train), "data.input_key": "prompt", "data.label_key": "label"}
         return keys | ({"data.image_key": "images", "data.max_images_per_prompt": max_images} if max_images else {})
@@ -187,7 +205,7 @@ def _settings(host: HostName, train: Path, max_images: int, blocks: bool) -> dic
         "input-key": "prompt",
         "label-key": "label",
         "apply-chat-template": True,
-        "apply-chat-template-kwargs": dict(NO_THINKING),
+        "apply-chat-template-kwargs": dict(template),
         **({"multimodal-keys": {"image": "images"}} if blocks else {}),
     }
 

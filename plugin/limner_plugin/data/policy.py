@@ -40,13 +40,15 @@ class Policy:
         self._image_tokens = cache(self._count_image_tokens)
         if not self._processor.chat_template:
             raise SetupError(f"{model} has no chat template; use an instruction-tuned model")
+        # A processor warns on every call about a keyword that its template does not use.
+        self.template_options = NO_THINKING if "enable_thinking" in str(self._processor.chat_template) else {}
 
     def prompt(self, row: Row) -> str:
         if row.images and not self.vision:
             raise InputError(f"{row.where}: the row has an image, and {self._model} takes text only")
         try:
             text: str = self._processor.apply_chat_template(
-                row.chat(blocks=self.vision), tokenize=False, add_generation_prompt=True, **NO_THINKING
+                row.chat(blocks=self.vision), tokenize=False, add_generation_prompt=True, **self.template_options
             )
         except Exception as error:
             raise InputError(f"{row.where}: the chat template of {self._model} refuses it: {error}") from None

@@ -99,15 +99,10 @@ class Loader:
             self._systems[name] = next((prompt.system for prompt in self._task(name).prompts("train")), "")
         return self._systems[name]
 
-    def _implied(self, label: dict[str, Any], bare_picture: bool) -> str:
-        """The task of a row that names none."""
-        by_gold = (task for field, task in GOLD_FIELDS.items() if label.get(field))
-        return "copy" if bare_picture else next(by_gold, self._config.task)
-
     def _generated(self, name: str, split: Split) -> Records:
         for number, prompt in enumerate(self._task(name).prompts(split), 1):
             fields = {"prompt": prompt.user, "system": prompt.system, "images": list(prompt.images)}
-            yield f"task {name}, {split} row {number}", fields | {"label": {"task": name, **prompt.label}}
+            yield f"task {name}, {split} row {number}", fields | {"label": {**prompt.label, "task": name}}
 
     def _row(self, where: str, record: dict[str, Any], source: Source, base: Path) -> Row:
         column, content = _take(record, PROMPT_COLUMNS)
@@ -119,10 +114,12 @@ class Loader:
         messages, sources = _messages(content, listed)
         images = tuple(self._store.add(image, base) for image in sources)
 
-        name = label.get("task") or source.task or self._implied(label, bare_picture=bool(images and not content))
+        to_copy = bool(images) and (not content or image_column == "file_name")
+        by_gold = (task for field, task in GOLD_FIELDS.items() if label.get(field))
+        name = label.get("task") or source.task or next(by_gold, "copy" if to_copy else self._config.task)
         task = self._task(str(name))
         offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
-        label = {"task": name, **(offered.label if offered else {}), **label}
+        label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
         if offered and not content:
             messages = [("user", offered.user)]
         if not messages:

@@ -78,12 +78,17 @@ def _inputs(plan: Plan, scratch: Path | None) -> dict[Path, Inputs]:
             processor_options=job.options.processor if isinstance(job.options, TrlOptions) else None,
             max_prompt_tokens=None if scratch else settings.max_prompt_tokens,
             max_image_side=settings.max_image_side,
+            prompts_per_step=settings.prompts,
             seed=settings.seed,
         )
         data = load(*settings.tasks, out=out, rows=settings.steps * settings.prompts)
         held_out = None
         if job.host == "trl" and job.stage and settings.rules.probe_every:
-            held_out = load(*settings.held_out, out=out / "held-out").train if settings.held_out else data.eval
+            held_out = (
+                load(*settings.held_out, out=out / "held-out", prompts_per_step=1).train
+                if settings.held_out
+                else data.eval
+            )
         found[job.folder] = (data, held_out)
     images = any(data.max_images for data, _ in found.values())
     return {folder: Inputs(data, held_out, images) for folder, (data, held_out) in found.items()}

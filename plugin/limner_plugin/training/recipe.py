@@ -7,8 +7,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from limner.config import _anchored as anchored
-from limner.config import merged
+from limner.config import anchored, merged
 from limner.core import Options
 from limner.errors import InputError, describe
 from limner.files import read_yaml

@@ -1,0 +1,106 @@
+"""The launcher with a real reward and server. Only the GPUs, and the host that needs them, are stood in for."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from data_support import SMOLLM, read_jsonl
+from limner import Config, InputError, LimnerError, SetupError, read_run
+from limner_plugin.training.plan import make_plan
+from limner_plugin.training.reward import check_reward, narrowed, reward_config, reward_server, save_config
+from limner_plugin.training.state import locked
+from training_support import ANYTHING, TASKS, train, write_recipe
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    from transformers import AutoTokenizer
+
+    folder = tmp_path_factory.mktemp("model")
+    AutoTokenizer.from_pretrained(SMOLLM).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def recipe(tmp_path, monkeypatch, model):
+    shutil.copy(Path(__file__).with_name("gpu_host.py"), tmp_path / "train.py")
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: a'; echo 'GPU 1: b'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("SLIME_DIR", str(tmp_path))
+    for name in ("RAY_ADDRESS", "CUDA_VISIBLE_DEVICES", "LIMNER_URL"):
+        monkeypatch.delenv(name, raising=False)
+    slime = {"gpus": 2, "args": {"answers": [0.25, 0.75]}}
+    return lambda **fields: write_recipe(tmp_path, model=model, steps=2, prompts=2, samples=2, slime=slime, **fields)
+
+
+def test_stages_on_a_gpu_host_crash_resume_halt_and_go_on(tmp_path, recipe):
+    listed = [{"name": "first", "steps": 1}, {"name": "second", "rules": {"advance_at": 0.6, "window": 1}}]
+    run, arguments = tmp_path / "run", [recipe(stages=listed), "--host", "slime"]
+    with pytest.raises(LimnerError, match=r"slime exited with 3\. Continue with --resume"):
+        train(*arguments, "--run", run, "--set", "temperature=0.5", "--", "--crash-at", "1")
+    with pytest.raises(InputError, match="was trained with --host slime"):
+        train(*arguments, "--resume", run, "--host", "trl")
+    with pytest.raises(InputError, match="trains"):
+        train(*arguments, "--resume", run, "--set", "model=another/model")
+    assert make_plan(str(arguments[0]), "slime", [], None, run, None).remaining[0].settings.temperature == 0.5
+
+    with pytest.raises(LimnerError, match=r"halted in stage second after step 2 \(short: .* 0.500, under 0.6"):
+        train(*arguments, "--resume", run, "--", "--crash-at", "9")
+    assert "Done" in train(*arguments, "--resume", run, "--set", "stages.second.rules.advance_at=0.5").stderr
+
+    assert [record.sample.step for record in read_run(run / "stages/second")] == [0] * 4 + [1] * 4
+    events = [(event["stage"], event["step"], event.get("reason")) for event in read_jsonl(run / "events.jsonl")]
+    assert events == [
+        *(("first", 0, None), ("first", 1, "budget")),
+        *(("second", 0, None), ("second", 1, None), ("second", 2, "short"), ("second", 2, "target")),
+    ]
+
+
+def test_a_run_attaches_to_a_server_that_needs_its_token(tmp_path, recipe, monkeypatch):
+    elsewhere = make_plan(str(recipe()), "slime", [], tmp_path, None, None).jobs[0]
+    save_config(reward_config(elsewhere.settings), tmp_path)
+    with reward_server(elsewhere) as server:
+        assert server["LIMNER_URL"].startswith("http://127.0.0.1:")
+        arguments = [recipe(), "--host", "slime", "--run", tmp_path / "run", "--url", server["LIMNER_URL"]]
+        with pytest.raises(SetupError, match="token"):
+            train(*arguments)
+        monkeypatch.setenv("LIMNER_TOKEN", server["LIMNER_TOKEN"])
+        train(*arguments)
+    assert len(read_run(tmp_path)) == 1 + 8 and not (tmp_path / "run/server.log").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("slime.gpus=8", "needs 8 GPU.* this machine has 2"),
+        ("max_prompt_tokens=5", r"rows.csv, line 2: the prompt is \d+ tokens"),
+        (f"reward.tasks.anything.terms.judge.use={TASKS}:Down", "check failed on task anything: .*the judge is down"),
+    ],
+)
+def test_a_fault_stops_the_run_before_the_host_starts(tmp_path, recipe, change, message):
+    with pytest.raises(LimnerError, match=message):
+        train(recipe(), "--host", "slime", "--run", tmp_path / "run", "--set", change)
+    assert not (tmp_path / "run/events.jsonl").exists()
+
+
+def test_a_run_folder_takes_one_launch_at_a_time(tmp_path, recipe):
+    with locked(tmp_path / "run"), pytest.raises(InputError, match="in use"):
+        train(recipe(), "--host", "slime", "--run", tmp_path / "run")
+
+
+def test_a_server_that_cannot_start_says_why(tmp_path, recipe):
+    job = make_plan(str(recipe()), "slime", [], tmp_path, None, None).jobs[0]
+    (tmp_path / "reward.yaml").write_text("task: nothing")
+    with pytest.raises(SetupError, match=r"did not start: .*unknown task 'nothing'"), reward_server(job):
+        pass
+
+
+def test_the_check_of_a_painting_task_is_a_real_render():
+    labels = {"copy": {"task": "copy", "reference": "scene:1"}}
+    config = narrowed(Config(tasks=ANYTHING["tasks"] | {"copy": {"terms": {"resemblance": None}}}), labels)
+    assert config.task_names() == ["copy"]
+    score = check_reward(config, labels, None)["copy"]
+    assert score.status == "ok" and score.png.startswith(b"\x89PNG")

@@ -1,0 +1,30 @@
+"""A task that needs no browser or model, and whose reward differs between any two answers."""
+
+import asyncio
+import zlib
+from pathlib import Path
+
+from limner import Reading, Task, Term
+
+
+class Checksum(Term):
+    """In [0.25, 0.75] by the text, or as "=0.3" says. Given `hold`, step 1 waits while that file exists."""
+
+    hold: Path | None = None
+
+    async def measure(self, attempt):
+        text = attempt.sample.completion
+        while self.hold and attempt.sample.step == 1 and attempt.sample.name != "probe" and self.hold.exists():
+            self.hold.with_suffix(".reached").touch()
+            await asyncio.sleep(0.05)
+        return Reading(float(text[1:]) if text.startswith("=0.") else 0.25 + zlib.crc32(text.encode()) / 2**33)
+
+
+class Anything(Task):
+    def terms(self):
+        return {"checksum": Checksum(weight=1)}
+
+
+class Down(Term):
+    async def measure(self, attempt):
+        raise ConnectionError("the judge is down")
