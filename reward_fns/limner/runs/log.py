@@ -13,7 +13,7 @@ import os
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -30,6 +30,7 @@ logger = logging.getLogger("limner")
 
 VERSION = 1
 PICTURE = r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$"
+_PICTURES = "pictures/{0:.2}/{0}.png"
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -86,11 +87,12 @@ class RunWriter:
         task: str,
         sample: Sample,
         score: Score,
-        png: bytes | None = None,
+        png: bytes | Path | None = None,
         embedding: NDArray[np.float32] | None = None,
         embedder: str | None = None,
     ) -> Record:
-        picture = self._store("pictures/{0:.2}/{0}.png", png) if png else None
+        """`png` is the picture, or its file in another run."""
+        picture = self._adopt(png) if isinstance(png, Path) else self._store(_PICTURES, png) if png else None
         # The time is taken under the lock, so that each file is in order and readers can merge files as they go.
         with self._lock:
             if self._config and task not in self._settings:
@@ -117,6 +119,18 @@ class RunWriter:
                 self._id = uuid.uuid4().hex[:12]  # Never append to a line that a full disk may have torn.
                 raise
         return record
+
+    def _adopt(self, source: Path) -> str | None:
+        """Link where the file system allows it, so that a rescored run takes no room for its pictures."""
+        name = _PICTURES.format(source.stem)
+        try:
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._folder / name).hardlink_to(source)
+        except FileExistsError:
+            pass
+        except OSError:
+            return self._store(_PICTURES, source.read_bytes()) if source.exists() else None
+        return name
 
     def _store(self, pattern: str, content: bytes) -> str:
         name = pattern.format(hashlib.sha256(content).hexdigest()[:32])
@@ -181,6 +195,15 @@ class RunReader:
 
 def is_run(folder: Path) -> bool:
     return (folder / "samples").is_dir()
+
+
+def run_names(folders: Iterable[Path]) -> dict[Path, str]:
+    """Each distinct folder's name, with as many of its parents as it takes to tell them all apart."""
+    unique = {folder.resolve(): folder for folder in folders}
+    depth = 1
+    while len({path.parts[-depth:] for path in unique}) < len(unique):
+        depth += 1
+    return {folder: Path(*path.parts[-depth:]).as_posix() for path, folder in unique.items()}
 
 
 def parse_line(model: type[M], line: bytes, path: Path, offset: int) -> M | None:

@@ -72,4 +72,5 @@ def _content(value: object) -> object:
 
 def _digest(value: object) -> str:
     text = json.dumps(value, sort_keys=True, default=lambda item: sorted(item) if isinstance(item, set) else str(item))
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    # A default of 1 becomes 1.0 once a config changes any option of its term.
+    return hashlib.sha256(repr(json.loads(text, parse_int=float)).encode()).hexdigest()[:16]

@@ -127,7 +127,7 @@ class OpenStep:
             return
         self._terms[group].append(score.terms)
         counts.overall["repaired"].add(bool(score.repairs))
-        counts.weighted.update(getattr(score, "weights", ()))
+        counts.weighted.update(score.weights)
         if style:
             counts.drawn[style] += 1
             if score.gate:

@@ -1,0 +1,38 @@
+"""`limner view`."""
+
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limner.errors import SetupError
+from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
+from limner_plugin.cli.run_options import GroupSizeOption, GroupsPerStepOption
+
+
+def command(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders, finished or still growing.")],
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8420,
+    group_size: GroupSizeOption = GROUP_SIZE,
+    groups_per_step: GroupsPerStepOption = GROUPS_PER_STEP,
+) -> None:
+    """Show pictures, curves and health alarms in a local web page, and rate pictures there."""
+    import uvicorn
+
+    from limner_plugin.dashboard.app import create_app
+
+    app = create_app(runs, group_size, groups_per_step)
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise SetupError(f"cannot listen on port {port} ({error.strerror}); choose another with --port") from None
+    with listener:
+        # Accepted connections inherit this. Without it every small reply waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port = listener.getsockname()[1]
+        print(
+            f"Open http://127.0.0.1:{port}/\nFrom another machine, first: ssh -L {port}:127.0.0.1:{port} HOST",
+            flush=True,
+        )
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])

@@ -1,0 +1,191 @@
+"""The viewer's web application."""
+
+import io
+import logging
+import re
+import threading
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+import fastapi
+from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Request
+from fastapi.responses import FileResponse, PlainTextResponse, Response
+from fastapi.staticfiles import StaticFiles
+from PIL import Image
+from pydantic_core import to_json
+
+from limner import render
+from limner.errors import LimnerError, describe
+from limner.runs.log import PICTURE, read_settings, run_names
+from limner.runs.ratings import RATINGS, Rating, rate
+from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
+from limner_plugin.dashboard import gallery
+from limner_plugin.dashboard.curves import curves
+from limner_plugin.dashboard.guard import Guard
+from limner_plugin.dashboard.index import RunIndex
+
+logger = logging.getLogger("limner")
+
+POLL_SECONDS = 0.5
+THUMBNAIL = 256
+FOR_EVER = {"Cache-Control": "private, max-age=31536000, immutable"}
+
+api = APIRouter(prefix="/api/runs")
+
+
+def create_app(
+    folders: Sequence[Path], group_size: int = GROUP_SIZE, groups_per_step: int = GROUPS_PER_STEP
+) -> FastAPI:
+    """Raises InputError if a folder is not a run log. The logs are read in the background, from start-up on."""
+    runs = [RunIndex(folder, name, group_size, groups_per_step) for folder, name in run_names(folders).items()]
+
+    @asynccontextmanager
+    async def following(_: FastAPI) -> AsyncIterator[None]:
+        stop = threading.Event()
+        reader = threading.Thread(target=_follow, args=(runs, stop), name="limner-view", daemon=True)
+        reader.start()
+        yield
+        stop.set()
+        reader.join()
+
+    app = FastAPI(lifespan=following, openapi_url=None)
+    app.state.runs = runs
+    app.include_router(api)
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.add_middleware(Guard)
+    for fault in LimnerError, OSError:
+        app.add_exception_handler(fault, lambda _, error: PlainTextResponse(describe(error), 500))
+    return app
+
+
+def _follow(runs: list[RunIndex], stop: threading.Event) -> None:
+    while not stop.is_set():
+        for run in runs:
+            try:
+                run.catch_up(stop)
+                run.problem = None
+            except Exception as error:  # One bad log must not stop the others, nor fail without a word.
+                if run.problem != describe(error):
+                    logger.error("%s", describe(error))
+                run.problem = describe(error)
+        stop.wait(POLL_SECONDS)
+
+
+def _run(request: Request, number: int) -> RunIndex:
+    runs: list[RunIndex] = request.app.state.runs
+    if not 0 <= number < len(runs):
+        raise HTTPException(404, "no such run")
+    return runs[number]
+
+
+Run = Annotated[RunIndex, Depends(_run)]
+
+
+def _row(run: Run, row: int) -> int:
+    if not 0 <= row < len(run.table()):
+        raise HTTPException(404, "no such sample")
+    return row
+
+
+Row = Annotated[int, Depends(_row)]
+
+
+def _json(content: object) -> Response:
+    return Response(to_json(content, inf_nan_mode="null"), media_type="application/json")
+
+
+@api.get("")
+def list_runs(request: Request) -> Response:
+    def summary(run: RunIndex) -> dict[str, object]:
+        loaded, revision = run.loaded, run.revision
+        table, rated = run.table(), Counter(run.ratings().values())
+        return {
+            "name": run.name,
+            "folder": str(run.folder),
+            "revision": revision,
+            "samples": len(table),
+            "step": int(table["step"][-1]) if len(table) else None,
+            "derivedSteps": run.derived_steps,
+            "progress": None if loaded else run.reader.progress(),
+            "problem": run.problem,
+            "styles": sorted(run.styles.values),
+            "weights": {name: run.weights.get(name, 0) for name in table.terms},
+            "tags": {tag: len(rows) for tag, rows in table.tags.items()},
+            "rated": {rating: rated[rating] for rating in RATINGS},
+        }
+
+    return _json([summary(run) for run in request.app.state.runs])
+
+
+@api.get("/{number}/curves")
+def get_curves(run: Run) -> Response:
+    return _json(curves(run))
+
+
+@api.get("/{number}/strip")
+def get_strip(run: Run, style: str = "") -> Response:
+    return _json(gallery.strip(run, style))
+
+
+@api.get("/{number}/samples")
+def search(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Response:
+    return _json(gallery.search(run, query))
+
+
+@api.get("/{number}/samples/{row}")
+def get_sample(run: Run, row: Row) -> Response:
+    return _json(gallery.detail(run, row))
+
+
+@api.get("/{number}/samples/{row}/download")
+def download(run: Run, row: Row) -> Response:
+    record = run.record(row)
+    code = gallery.sketch_of(run, record)
+    if code is None:
+        raise HTTPException(404, "this sample has no sketch")
+    settings = read_settings(run.folder, record.settings)
+    libraries, seed = (settings.libraries or "v1", settings.seed) if settings else ("v1", 0)
+    # The type and the policy each keep the sketch from running in this origin, should a browser show it after all.
+    headers = {
+        "Content-Disposition": f'attachment; filename="sample-{row}.html"',
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
+    return Response(render.standalone_page(code, libraries, seed), 200, headers, "application/octet-stream")
+
+
+@api.get("/{number}/pictures/{name:path}")
+def get_picture(run: Run, name: str, small: bool = False) -> Response:
+    path = run.folder / "pictures" / name
+    if not (re.fullmatch(PICTURE, f"pictures/{name}") and path.is_file()):
+        raise HTTPException(404, "no such picture")
+    if small:
+        return Response(_thumbnail(path), 200, FOR_EVER, "image/jpeg")
+    return FileResponse(path, 200, FOR_EVER, "image/png")
+
+
+@lru_cache(maxsize=2048)
+def _thumbnail(path: Path) -> bytes:
+    with Image.open(path, formats=["PNG"]) as stored:
+        image = stored.convert("RGB")
+    image.thumbnail((THUMBNAIL, THUMBNAIL), reducing_gap=1)
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=88)
+    return buffer.getvalue()
+
+
+@api.post("/{number}/queue")
+def get_queue(run: Run, skipped: Annotated[list[str], Body(embed=True)]) -> Response:
+    return _json(gallery.queue(run, skipped))
+
+
+@api.post("/{number}/ratings")
+def add_rating(run: Run, picture: Annotated[str, Body()], rating: Annotated[Rating | None, Body()] = None) -> Response:
+    if run.pictures.find(picture) < 0:
+        raise HTTPException(404, "no such picture")
+    before = run.ratings().get(picture)
+    rate(run.folder, picture, rating)
+    return _json({"before": before})

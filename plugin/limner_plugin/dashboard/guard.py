@@ -1,0 +1,52 @@
+"""Keeping other web pages away from the viewer, and model output from running in it."""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+MAX_BODY = 1 << 20
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        refusal = _refusal(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+
+def _refusal(method: str, headers: Headers) -> PlainTextResponse | None:
+    # A page whose own name was made to resolve to this machine (DNS rebinding) still sends that name. Any port is
+    # allowed, because a tunnel may change it.
+    host = headers.get("host", "").lower()
+    name, _, port = host.rpartition(":")
+    if host not in LOOPBACK and not (name in LOOPBACK and port.isdigit()):
+        return PlainTextResponse("Open this page as localhost or 127.0.0.1, through a tunnel if need be.", 403)
+    if method in ("GET", "HEAD"):
+        return None
+    if headers.get("origin") != f"http://{host}":
+        return PlainTextResponse("Only the viewer's own page may write.", 403)
+    length = headers.get("content-length", "")
+    if not length.isdigit() or int(length) > MAX_BODY:
+        return PlainTextResponse(f"The body must state its length, of at most {MAX_BODY:,} bytes.", 413)
+    return None

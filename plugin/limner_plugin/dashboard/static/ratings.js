@@ -1,0 +1,48 @@
+// Saving ratings, and taking them back.
+
+import { ask, known, report, runNumber } from "./state.js";
+
+export const KEYS = { 1: "love", 2: "okay", 3: "nope" };
+
+const done = [];
+let turn = Promise.resolve();
+
+/** Run jobs one after another, so that quick key presses are saved in the order in which they came. */
+export function inTurn(job) {
+  const result = turn.then(job);
+  turn = result.catch(() => {});
+  return result;
+}
+
+async function save(number, picture, rating) {
+  const { before } = await ask("ratings", { picture, rating }, number).catch((error) => {
+    report("rating", `The last rating was not saved: ${error.message}`);
+    throw error;
+  });
+  report("rating", null);
+  for (const card of document.querySelectorAll(`[data-picture="${CSS.escape(picture)}"]`)) {
+    if (rating) card.dataset.rated = rating;
+    else delete card.dataset.rated;
+  }
+  const { rated } = known.runs[number];
+  if (before) rated[before] -= 1;
+  if (rating) rated[rating] += 1;
+  return before;
+}
+
+export async function rate(card, rating) {
+  const number = runNumber();
+  done.push({ number, card, rating, before: await save(number, card.picture, rating) });
+}
+
+/** The chosen run's ratings since the page was opened, oldest first. */
+export const history = () => done.filter(({ number }) => number === runNumber());
+
+/** Restore the rating before the last one, and give its card. */
+export async function undo() {
+  const last = history().at(-1);
+  if (!last) return null;
+  await save(last.number, last.card.picture, last.before);
+  done.splice(done.indexOf(last), 1);
+  return last.card;
+}

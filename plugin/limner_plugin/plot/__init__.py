@@ -1,0 +1,1 @@
+"""What `limner plot` reads, selects and draws."""
