@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from limner.core import Rejected
 from limner.script import CODE_START, read_script
 
-__all__ = ["MAX_REPLY", "extract_sketch"]
+__all__ = ["MAX_REPLY", "answer_of", "extract_sketch"]
 
 MAX_REPLY = 1_000_000
 """Characters. A longer reply is rejected unread."""
@@ -73,6 +73,13 @@ def extract_sketch(reply: str, truncated: bool = False) -> str:
     raise Rejected(
         "no sketch: " + ("nothing in the answer defines setup()" if answer.strip() else "the answer is empty")
     )
+
+
+def answer_of(reply: str) -> str:
+    """The reply without its thinking or special tokens. Raises `Rejected` past the size limit."""
+    if len(reply) > MAX_REPLY:
+        raise Rejected(f"the reply is longer than the limit of {MAX_REPLY:,} characters")
+    return _answer(reply)[0].strip()
 
 
 def _answer(text: str) -> tuple[str, bool]:

@@ -22,7 +22,7 @@ RATINGS = {"nope": 0.0, "okay": 0.5, "love": 1.0}
 STARTER = Path(__file__).with_name("starter_probe.json")
 """Fitted on model-labelled renders of eyes, for the default embedder."""
 
-PENALTIES = np.geomspace(0.03, 3, 9)
+PENALTIES = np.geomspace(0.15, 5, 8)
 """The least of these keeps a probe from leaning on faint directions, which a little grain in the picture would move."""
 
 _LOGIT_OF_LOVE = math.log(0.85 / 0.15)

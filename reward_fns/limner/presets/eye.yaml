@@ -1,0 +1,3 @@
+# The eye reward with no judge: gates, style and taste. It is also the default.
+version: 1
+task: eye
