@@ -73,8 +73,9 @@ def _check_size(data: object, path: Path) -> None:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML file of at most 1 MiB that holds one mapping. An empty file is an empty mapping."""
+    text = read_text(path, 1 << 20).replace("\xa0", " ")  # Web pages and word processors slip in no-break spaces.
     try:
-        data = yaml.load(read_text(path, 1 << 20), _UniqueKeys)
+        data = yaml.load(text, _UniqueKeys)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{where}: {error.problem}") from None

@@ -50,6 +50,10 @@ def test_json_lines_keep_their_numbers_past_blank_rows(saved):
         next(rows)
 
 
+def test_yaml_pasted_with_no_break_spaces_reads_the_same(saved):
+    assert read_yaml(saved("a:\n\xa0\xa0b:\xa01")) == {"a": {"b": 1}}
+
+
 def test_yaml_anchors_and_merges_work(saved):
     assert read_yaml(saved("a: &a {x: 1, y: 1}\nb: {<<: *a, y: 2}"))["b"] == {"x": 1, "y": 2}
 

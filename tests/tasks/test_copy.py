@@ -11,7 +11,7 @@ from limner.terms import likeness
 
 
 def painting(ground, shapes=""):
-    return f"```js\nfunction setup() {{ createCanvas(512, 512, WEBGL); background('{ground}'); noStroke(); {shapes} }}\n```"
+    return f"function setup() {{ createCanvas(512, 512, WEBGL); background('{ground}'); noStroke(); {shapes} }}"
 
 
 def mean_colour(image):

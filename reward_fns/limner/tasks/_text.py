@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from limner.core import Attempt, Label, Reading, Rejected, Task, Term
-from limner.extract import MAX_REPLY, _answer
+from limner.core import Attempt, Label, Reading, Task, Term
+from limner.extract import answer_of
 
 GOLD_FIELDS = {
     "required_keywords": "keywords",
@@ -21,13 +21,6 @@ GOLD_FIELDS = {
 
 # Thai, Japanese and Chinese put no spaces between words, so their letters never extend a word.
 _LETTER = re.compile(r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
-
-
-def answer_of(reply: str) -> str:
-    """A reply without its thinking and special tokens."""
-    if len(reply) > MAX_REPLY:
-        raise Rejected(f"the reply is longer than the limit of {MAX_REPLY:,} characters")
-    return _answer(reply)[0].strip()
 
 
 def _listed(value: object) -> object:

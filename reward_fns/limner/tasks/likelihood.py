@@ -9,9 +9,9 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from limner.core import Attempt, Label, Reading, Rejected, Task, Term
 from limner.errors import SetupError
+from limner.extract import answer_of
 from limner.models.masked import MaskedModel, MaskedOptions
 from limner.tasks._sequences import find_sequence
-from limner.tasks._text import answer_of
 from limner.toolbox import Toolbox
 
 Models = dict[
