@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def _vendored(name: str) -> bytes:
         return (VENDOR / name).read_bytes()
     except FileNotFoundError:
         raise SetupError(f"{VENDOR / name} is missing: run `make setup`, or install Limner again") from None
+
+
+def _ascii(script: str) -> str:
+    """The same program with escapes. V8 then keeps it at one byte a character, and it is copied for every sketch."""
+    return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], script)
 
 
 def _joined(*folders: str) -> str:
@@ -42,7 +48,7 @@ def host_page() -> str:
 def library_assets(libraries: Libraries, fast: bool) -> dict[str, object]:
     """The argument of `limner.load` for one pair of libraries."""
     suffix = "" if libraries == "v1" else "-2"
-    scripts = [_vendored(f"{name}{suffix}.js").decode() for name in ("p5", "p5.brush")]
+    scripts = [_ascii(_vendored(f"{name}{suffix}.js").decode()) for name in ("p5", "p5.brush")]
     wasm = base64.b64encode(_vendored("paint.wasm")).decode() if fast else None
     return {"runtime": _joined("frame", "fast"), libraries: scripts, "wasm": wasm}
 

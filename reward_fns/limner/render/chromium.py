@@ -28,7 +28,7 @@ RENDER_FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     # A sketch's frame shares the page's process, which has the libraries compiled already.
     "--disable-site-isolation-trials",
-    "--js-flags=--expose-gc --no-flush-bytecode",
+    "--js-flags=--expose-gc --no-flush-bytecode --no-liftoff --single-threaded-gc --min-semi-space-size=16",
     # The watchdog would end a long draw after a wall-clock time, which depends on the machine's load.
     "--disable-gpu-watchdog",
 )

@@ -57,7 +57,7 @@ class PlaywrightDriver:
         try:
             session = await browser.new_browser_cdp_session()
             processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-            page = await browser.new_page(timezone_id="UTC", locale="en-US")
+            page = await browser.new_page(viewport={"width": 16, "height": 16}, timezone_id="UTC", locale="en-US")
             await page.set_content(html)
         except BaseException:
             await browser.close()

@@ -1,6 +1,6 @@
 // Laying ink on p5.brush's masks, with the 8-bit arithmetic of Chromium's CPU canvas.
 
-import { Bitmap, nearest, whole } from "./bitmap";
+import { Bitmap, greater, lesser, nearest, whole } from "./bitmap";
 import { MAX_SIDE, SPANS, addCircle, cells, endRow, firstRow, forgetRows, stride } from "./coverage";
 
 let mask: Bitmap = changetype<Bitmap>(0);
@@ -129,7 +129,38 @@ function closeRow(row: usize, from: i32, width: i32): void {
   store<f32>(end, -f32x4.extract_lane(runningSum(sums, f32x4.splat(0)), 3));
 }
 
+/** A wash's texture is thousands of faint erased discs. Coverage from the distance is near enough, and much quicker. */
+function eraseDisc(x: f32, y: f32, radius: f32): void {
+  const target = mask;
+  const reach = radius + 0.5;
+  const left = whole(greater(x - reach, <f32>target.left)), right = whole(ceil(lesser(x + reach, <f32>target.right)));
+  const top = whole(greater(y - reach, <f32>target.top)), bottom = whole(ceil(lesser(y + reach, <f32>target.bottom)));
+  if (top >= bottom) return;
+  const strength = i16x8.splat(<i16>(ink >> 24));
+  const edge = f32x4.splat(reach * reach), perArea = f32x4.splat(128 / reach), width = f32x4.splat(<f32>target.width - x);
+  for (let column = left; column < right; column += 8) {
+    const low = f32x4.add(f32x4.splat(<f32>column - x), f32x4(0.5, 1.5, 2.5, 3.5)), high = f32x4.add(low, f32x4.splat(4));
+    // Columns past the row's end belong to the next row, and get no coverage.
+    const roomLow = v128.and(f32x4.sub(edge, f32x4.mul(low, low)), f32x4.lt(low, width));
+    const roomHigh = v128.and(f32x4.sub(edge, f32x4.mul(high, high)), f32x4.lt(high, width));
+    let down = f32x4.splat(<f32>top + 0.5 - y);
+    for (let pixel = target.at(column, top), end = target.at(column, bottom); pixel < end; pixel += target.width) {
+      const used = f32x4.mul(down, down);
+      const inLow = nearest(f32x4.mul(f32x4.sub(roomLow, used), perArea)), inHigh = nearest(f32x4.mul(f32x4.sub(roomHigh, used), perArea));
+      const coverage = i16x8.min_s(i16x8.max_s(i16x8.narrow_i32x4_s(inLow, inHigh), i16x8.splat(0)), i16x8.splat(255));
+      const mixed = combine(v128.load8x8_u(pixel), i16x8.shr_u(i16x8.add(i16x8.mul(coverage, strength), i16x8.splat(255)), 8), true);
+      v128.store64_lane(pixel, i8x16.narrow_i16x8_u(mixed, mixed), 0);
+      down = f32x4.add(down, f32x4.splat(1));
+    }
+  }
+}
+
 export function stampCircle(x: f32, y: f32, radius: f32): void {
+  if (erasing && radius > 2 && radius < 1000) {
+    const near = x + radius > 0 && y + radius > 0 && x - radius < <f32>mask.width && y - radius < <f32>mask.height;
+    if (near && mask.top < mask.bottom) eraseDisc(x, y, radius);
+    return;
+  }
   addCircle(x, y, radius);
   fillCoverage();
 }

@@ -1,6 +1,6 @@
 // The fast engine: gives p5 and p5.brush stand-ins for their canvases, and gives up on anything it cannot reproduce.
 
-function installFastEngine(assets, channel) {
+function installFastEngine(assets, facts, channel) {
   const unsupported = (feature) => channel.abort({ unsupported: feature });
   const memory = openMemory(assets);
   const newWebgl = softWebgl(memory, unsupported);
@@ -66,16 +66,28 @@ function installFastEngine(assets, channel) {
     return graphics;
   });
 
+  // p5.brush fills its flow fields with 80,000 calls of noise(), used or not. If the sketch never mentions fields, it
+  // gets a canvas whose noise() only does the first call, which is the one that draws random numbers.
+  let noise;
+  const withoutNoise = {
+    __proto__: window,
+    noise: () => (noise ??= p5.instance.noise(0)),
+    // Read at every step of a stroke, and slow to find through a prototype that is a window.
+    get width() { return width; },
+    get height() { return height; },
+    get _renderer() { return _renderer; },
+  };
+  if (!facts.flows) brush.field = brush.addField = () => unsupported("a flow field under a computed name");
+  wrap(brush, "load", (load, target) => {
+    maskDepths = [1, 4]; // It makes the wash mask, a WEBGL one for image tips, and the pencil mask.
+    try {
+      load(target || (!facts.flows && withoutNoise));
+    } finally {
+      maskDepths = null;
+    }
+  });
+
   return {
-    /** Runs `brush.load()`, which makes the wash mask, a WEBGL one for image tips, and the pencil mask. */
-    loadingBrush(load) {
-      maskDepths = [1, 4];
-      try {
-        load();
-      } finally {
-        maskDepths = null;
-      }
-    },
     /** The picture of a WEBGL canvas, or undefined for a real 2D one. */
     rgb: (canvas) => standInFor(canvas)?.rgb?.(),
   };

@@ -6,10 +6,10 @@ function softWebgl(memory, unsupported) {
   const GL = {};
   for (const name of Object.getOwnPropertyNames(WebGL2RenderingContext.prototype)) {
     const { value } = Object.getOwnPropertyDescriptor(WebGL2RenderingContext.prototype, name);
-    if (typeof value === "number") GL[name] = value;
-    else if (value && name !== "constructor") GL[name] = () => unsupported(/framebuffer|texture/i.test(name) ? "framebuffers and filters" : `WebGL's ${name}()`);
+    const refuse = () => unsupported(/framebuffer|texture/i.test(name) ? "framebuffers and filters" : `WebGL's ${name}()`);
+    // Read-only, and hidden from the loop in which p5 saves and restores a context's members on each resize.
+    if (value !== undefined && name !== "constructor") Object.defineProperty(GL, name, { value: typeof value === "number" ? value : refuse });
   }
-  Object.freeze(GL);
 
   /** For one channel, the coefficients a to e of BLEND in wasm/surface.ts. */
   function coefficients(equation, source, old) {

@@ -34,13 +34,14 @@ function runJob(job, channel) {
   loadScript(job.scripts[0]);
   p5.disableFriendlyErrors = true;
   const ownHooks = v1 && { afterSetup: p5.prototype._registeredMethods.afterSetup?.length ?? 0, post: p5.prototype._registeredMethods.post.length };
-  loadScript(job.scripts[1]);
+  if (job.fast) loadWithQuickMath(job.scripts[1], loadScript);
+  else loadScript(job.scripts[1]);
 
-  const fast = job.fast && installFastEngine(job.fast, channel);
+  const fast = job.fast && installFastEngine(job.fast, job.facts, channel);
   const anyContextLost = limitCanvases(channel);
   const stage = mendCanvas(job, channel);
   mendP5(channel);
-  mendBrush(job, channel, stage, fast ? fast.loadingBrush : (load) => load());
+  mendBrush(job, channel, stage);
   const guard = makeGuard(channel, job.steps);
 
   // p5.brush 1 composites in hooks that throw on a 2D canvas, and that only waste time if it is not used.

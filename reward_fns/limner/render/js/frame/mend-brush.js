@@ -54,7 +54,7 @@ function asPointList(args, channel) {
 }
 
 /** Replaces `window.brush` with a forgiving front. `stage` is from mend-canvas.js. */
-function mendBrush(job, channel, stage, loading) {
+function mendBrush(job, channel, stage) {
   const real = window.brush;
   // Settings that work, and are meant to be called, before there is a canvas.
   const needsNoCanvas = /^(load|preload|instance|add|seed|noiseSeed|box|scaleBrushes|colorCache)$/;
@@ -64,8 +64,7 @@ function mendBrush(job, channel, stage, loading) {
   function load(...args) {
     loaded = true;
     target = args[0] ?? p5.instance._renderer;
-    if (job.libraries === "v1") loading(() => real.load(...args));
-    else real.load(...args);
+    real.load(...args);
   }
   stage.whenBrushIsDue = () => loaded || load();
 

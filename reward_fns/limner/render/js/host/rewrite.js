@@ -181,6 +181,7 @@ function rewrite(code, words) {
     repairs: [...repairs],
     facts: {
       paints: [...brushMembers].some((name) => name !== "load") || (mentioned.has("brush") && !brushMembers.size),
+      flows: /field/i.test(body),
       stops: /\bnoLoop\b/.test(body),
       makesCanvas: /\bcreateCanvas\b/.test(body),
     },
