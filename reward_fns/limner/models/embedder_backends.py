@@ -13,7 +13,8 @@ import torch
 from PIL import Image
 
 from limner.errors import SetupError
-from limner.models.embedder_siglip import SiglipTower, int8_works
+from limner.models.embedder_int8 import int8_works
+from limner.models.embedder_siglip import SiglipTower
 
 if TYPE_CHECKING:
     from limner.models.embedder import EmbedderOptions, Vector
@@ -83,6 +84,8 @@ def automatic_precision(on_gpu: bool, has_bfloat16: bool, offers_int8: bool) -> 
     """The quickest precision that keeps the ranking. Without hardware for it, bfloat16 is many times slower."""
     if on_gpu:
         return "float16"
+    if offers_int8:
+        return "int8"
     return "bfloat16" if has_bfloat16 else "float32"
 
 

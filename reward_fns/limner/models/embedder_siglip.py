@@ -4,7 +4,6 @@ It gives transformers' vectors without the seconds that importing transformers t
 """
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,10 @@ from PIL import Image
 from safetensors import safe_open
 from torch.nn import functional
 
-Linear = Callable[[torch.Tensor], torch.Tensor]
+from limner.models.embedder_int8 import Int8Linear
 
+_LINEARS = ("self_attn.in_proj", "self_attn.out_proj", "mlp.fc1", "mlp.fc2")
 _DEFAULTS = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"}
-
-
-def int8_works() -> bool:
-    return False
 
 
 def _settings(folder: Path) -> dict[str, Any]:
@@ -49,6 +45,18 @@ class SiglipTower:
             self._weights = {name.removeprefix("vision_model."): file.get_tensor(name).to(dtype) for name in names}
         depth = sum(name.endswith("layer_norm1.weight") for name in names)
         self._layers = [f"encoder.layers.{index}" for index in range(depth)]
+        self._rounded: dict[str, Int8Linear] = {}
+        for layer in self._layers:
+            for part in ("weight", "bias"):
+                inputs = [self._weights.pop(f"{layer}.self_attn.{name}_proj.{part}") for name in "qkv"]
+                self._weights[f"{layer}.self_attn.in_proj.{part}"] = torch.cat(inputs)
+            for name in [f"{layer}.{linear}" for linear in _LINEARS] if int8 else []:
+                self._rounded[name] = Int8Linear(self._weights.pop(f"{name}.weight"), self._weights.pop(f"{name}.bias"))
+        if int8:
+            # With nothing left that points into the file, its pages leave this process's memory.
+            self._weights = {name: weight.clone() for name, weight in self._weights.items()}
+        # The exact curve is four times quicker here than the tanh form, and differs far less than int8's rounding.
+        self._gelu = "none" if int8 else "tanh"
 
     def prepare(self, image: Image.Image) -> torch.Tensor:
         settings = self._settings
@@ -60,10 +68,10 @@ class SiglipTower:
         weights = self._weights
         kernel, bias = (weights[f"embeddings.patch_embedding.{part}"] for part in ("weight", "bias"))
         x = functional.conv2d(pixels, kernel, bias, stride=kernel.shape[-1]).flatten(2).transpose(1, 2)
-        x = x + weights["embeddings.position_embedding.weight"]
+        x = x.contiguous() + weights["embeddings.position_embedding.weight"]
         for layer in self._layers:
             normal = self._norm(f"{layer}.layer_norm1", x)
-            query, key, value = (self._linear(f"{layer}.self_attn.{part}_proj", normal) for part in "qkv")
+            query, key, value = self._linear(f"{layer}.self_attn.in_proj", normal).chunk(3, dim=-1)
             x = x + self._linear(f"{layer}.self_attn.out_proj", self._attend(query, key, value))
             x = x + self._mlp(f"{layer}.mlp", self._norm(f"{layer}.layer_norm2", x))
         x = self._norm("post_layernorm", x)
@@ -73,6 +81,8 @@ class SiglipTower:
         return (x + self._mlp("head.mlp", self._norm("head.layernorm", x)))[:, 0]
 
     def _linear(self, name: str, x: torch.Tensor) -> torch.Tensor:
+        if name in self._rounded:
+            return self._rounded[name](x)
         return functional.linear(x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
 
     def _norm(self, name: str, x: torch.Tensor) -> torch.Tensor:
@@ -80,7 +90,7 @@ class SiglipTower:
         return functional.layer_norm(x, weight.shape, weight, bias, self._settings["layer_norm_eps"])
 
     def _mlp(self, name: str, x: torch.Tensor) -> torch.Tensor:
-        return self._linear(f"{name}.fc2", functional.gelu(self._linear(f"{name}.fc1", x), approximate="tanh"))
+        return self._linear(f"{name}.fc2", functional.gelu(self._linear(f"{name}.fc1", x), approximate=self._gelu))
 
     def _attend(self, *parts: torch.Tensor) -> torch.Tensor:
         query, key, value = (

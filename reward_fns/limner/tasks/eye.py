@@ -27,10 +27,10 @@ function setup() {
   // paint here, from the back to the front
 }
 
-The origin is the centre of the canvas: x and y run from -256 to 256, and y grows downwards. Paint one large eye in the \
-middle. Its opening is about 380 wide and 180 tall, the iris has a radius of about 78 and the pupil about 32. Give it a \
-white, an iris inside the lids, a pupil, a highlight, a strong upper lid and a fan of lashes. Carry the style across the \
-whole canvas.
+The origin is the centre of the canvas: x and y run from -256 to 256, and y grows downwards. Paint one large eye in \
+the middle. Its opening is about 380 wide and 180 tall, the iris has a radius of about 78 and the pupil about 32. \
+Give it a white, an iris inside the lids, a pupil, a highlight, a strong upper lid and a fan of lashes. Carry the \
+style across the whole canvas.
 
 The brush has only these calls:
 - brush.set(name, colour, weight): name is "pen", "2B", "HB", "charcoal" or "marker", and weight is 1 to 5
@@ -147,7 +147,7 @@ class Eye(SketchTask):
         }
 
     def prompts(self, split: Split) -> list[Prompt]:
-        """Each combination once. One in eight is held out, along diagonals, so that both splits have every ingredient."""
+        """Each combination once. One in eight is held out, on diagonals, so that both splits have every ingredient."""
         rows = []
         for i, subject in enumerate(dict.fromkeys(self.subjects)):
             for j, colour in enumerate(dict.fromkeys(self.colours)):
