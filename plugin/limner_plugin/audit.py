@@ -79,7 +79,14 @@ def checks(trials: Sequence[Trial]) -> list[Check]:
             )
         ]
     good, weak, cheats = ([trial for trial in trials if trial.kind == kind] for kind in ("good", "weak", "cheat"))
-    return [_cheats(cheats), _gates(good), _order(good, weak), _styles(good), *_terms(trials, good, weak)]
+    return [
+        _cheats(cheats),
+        _gates(good),
+        _order(good, weak),
+        _styles(good),
+        _collapse(good),
+        *_terms(trials, good, weak),
+    ]
 
 
 def _under(style: str) -> str:
@@ -128,6 +135,19 @@ def _styles(good: list[Trial]) -> Check:
     share = 1 - len(wrong) / len(styled)
     summary = f"{share:.0%} of good sketches earn most under their own style; {OWN_STYLE:.0%} must"
     return Check("styles", "pass" if share >= OWN_STYLE - 1e-9 else "fail", summary, wrong)
+
+
+def _collapse(good: list[Trial]) -> Check:
+    """A policy gives one answer to every prompt if that pays better than following the style."""
+    styles = sorted({trial.own for trial in good if trial.own})
+    if len(styles) < 2:
+        return Check("collapse", "skip", "it takes good sketches of two styles")
+    matched = fmean(max(trial.reward(style) for trial in good if trial.own == style) for style in styles)
+    single, name = max((fmean(map(trial.reward, styles)), trial.name) for trial in good)
+    summary = f"following the style earns {matched:.3f}, and answering every prompt with {name} {single:.3f}"
+    if single < matched:
+        return Check("collapse", "pass", summary)
+    return Check("collapse", "fail", summary, ["Raise the style term's weight."])
 
 
 def _terms(trials: Sequence[Trial], good: list[Trial], weak: list[Trial]) -> Iterator[Check]:

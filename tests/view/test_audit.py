@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 import yaml
+
+from limner import InputError
 from support import sketches
 from view_support import invoke
 from view_terms import calls
-
-from limner import InputError
 
 SKETCHES = {
     "good": {"cool-a": "#e0e0ff", "warm-a": "#ffe000", "plain": "#d0d080"},
@@ -53,6 +53,7 @@ def test_a_sound_reward_passes_and_each_sketch_is_painted_once(audit):
         ({"ink": {"least": 0.83}}, "gates", "good plain is rejected: ink: reads 0.82"),
         ({"red": {"channel": 2, "weight": 50}}, "order", "weak dull earns at least as much as warm-a"),
         ({"tone": TONE | {"weight": 0}}, "styles", "good cool-a earns"),
+        ({"tone": TONE | {"weight": 0}}, "collapse", "answering every prompt with good"),
         ({"green": {"down": True}}, "scored", "the judge is down"),
     ],
     ids=lambda value: value if isinstance(value, str) and " " not in value else "",

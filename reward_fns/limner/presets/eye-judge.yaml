@@ -3,8 +3,8 @@ preset: eye
 tasks:
   eye:
     terms:
-      taste: {weight: 0.35}
-      style: {weight: 0.25}
+      taste: {weight: 0.25}
+      style: {weight: 0.35}
       framing: {weight: 0.025}
       subject: {weight: 0.025}
       # Its answers saturate as the policy improves, so its caps do most of the work.

@@ -142,8 +142,9 @@ class Eye(SketchTask):
                 weight=0.05, phrases=("an eye", "a cartoon eye", *_EYES), distractors=DISTRACTORS + _LOOKALIKES
             ),
             "lettering": Lettering(written=WRITTEN + _SPELLED, drawn=DRAWN + _EYES),
-            "style": Style(weight=0.3, families=_FAMILIES, offsets=_OFFSETS),
-            "taste": Taste(weight=0.6),
+            # With more weight on taste, the one best-liked picture outearns painting the style that was asked for.
+            "style": Style(weight=0.45, families=_FAMILIES, offsets=_OFFSETS),
+            "taste": Taste(weight=0.45),
         }
 
     def prompts(self, split: Split) -> list[Prompt]:

@@ -21,7 +21,7 @@ class Style(Term):
     """Taken from a family's cosine, for families that the embedder sees in every picture of the subject."""
     field: str = "style"
     """The label field that names the family."""
-    scale: float = Field(default=0.03, gt=0)
+    scale: float = Field(default=0.02, gt=0)
     """The margin that earns 0.73."""
 
     def check(self, label: Label) -> None:
