@@ -24,6 +24,12 @@ def test_the_same_seed_gives_the_same_pixels_in_any_order(studio, engine):
         assert not same(pictures[0], reseeded.draw(CHANCE))
 
 
+def test_p5_2_repeats_itself_too(fast):
+    code = small("brush.set('2B', '#000', 2); brush.fill('#f00', 255); brush.circle(0, 0, 30);")
+    first, *others = (fast.draw(code, "v2") for _ in range(4))
+    assert pixels(first).min() < 200 and all(same(first, other) for other in others)
+
+
 def test_nothing_is_left_for_the_next_sketch(studio):
     places = ["window", "Object.prototype", "p5.prototype", "brush", "parent", "top", "localStorage", "sessionStorage"]
     leave = "".join(f"try {{ {place}.left = 'x'; }} catch {{}}" for place in places)
@@ -31,7 +37,7 @@ def test_nothing_is_left_for_the_next_sketch(studio):
     look = "".join(f"try {{ if ({place}.left === 'x') return; }} catch {{}}" for place in places)
     look += "try { if (document.cookie) return; } catch {} if (window.name) return;"
     before = studio.draw(CHANCE)
-    assert studio.draw(small(leave + RED)).error is None
+    assert studio.draw(small(RED + leave)).error is None
     assert centre(studio.draw(small(look + RED))) == (255, 0, 0)
     assert same(before, studio.draw(CHANCE))
 

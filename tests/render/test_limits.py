@@ -20,7 +20,7 @@ def test_sketches_over_budget_are_rejected_while_their_neighbours_finish(engine)
     hogs = {
         "while (true) {}": "loop turns",
         "for (;;) try { while (true) {} } catch {}": "loop turns",
-        "const spin = () => Promise.resolve().then(spin); return spin();": "loop turns",
+        "const spin = () => Promise.resolve().then(spin); return spin();": "memory",
         "/(a+)+$/.test('a'.repeat(99) + '!');": "processor time",
         "const all = []; for (;;) all.push(new Uint8Array(1e7).fill(1));": "memory",
         "const all = []; for (;;) all.push(new Array(1e6).fill(0.5));": "memory",

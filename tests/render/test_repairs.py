@@ -19,7 +19,7 @@ def body(faulty, twin, repair):
 
 # A faulty sketch, its twin, and the repair that must be listed.
 KINDS = {
-    "brush in other case": body(f"{PEN} brush.pick('hb'); {LINE}", f"{PEN} brush.pick('HB'); {LINE}", "unknown brush"),
+    "brush in other case": body(f"{PEN} brush.pick('PEN'); {LINE}", PEN + LINE, "unknown brush"),
     "made-up brush": body(f"brush.load(); brush.set('ink', '#000', 3); {LINE}", PEN + LINE, "unknown brush"),
     "made-up field": body(f"{PEN} brush.field('swirl'); {LINE}", PEN + LINE, "unknown field"),
     "invented method": body(f"{PEN} brush.lin(1, 2); {LINE}", PEN + LINE, "invented method: brush.lin"),
@@ -79,8 +79,8 @@ KINDS = {
         "outside setup",
     ),
     "load before the canvas": (
-        small(LINE, canvas="brush.load(); createCanvas(96, 96, WEBGL);"),
-        small("brush.load();" + LINE),
+        small("brush.set('pen', '#000', 3);" + LINE, canvas="brush.load(); createCanvas(96, 96, WEBGL);"),
+        small(PEN + LINE),
         "load",
     ),
     "brush on a 2D canvas": (

@@ -44,11 +44,23 @@ def host_page() -> str:
     return f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}"><body>'
 
 
+def _repeatable(brush: str) -> str:
+    """p5.brush 2 with its blend shader's early exit moved below its derivatives.
+
+    A derivative is undefined once a neighbouring pixel has returned, and SwiftShader then reads stale memory: the rim
+    of a wash would differ from one render to the next.
+    """
+    leave, mix = "if(maskColor.a==0.0){outColor=source;return;}", "vec3 bgColor="
+    return brush.replace(leave, "").replace(mix, leave + mix)
+
+
 @cache
 def library_assets(libraries: Libraries, fast: bool) -> dict[str, object]:
     """The argument of `limner.load` for one pair of libraries."""
     suffix = "" if libraries == "v1" else "-2"
     scripts = [_ascii(_vendored(f"{name}{suffix}.js").decode()) for name in ("p5", "p5.brush")]
+    if libraries == "v2":
+        scripts[1] = _repeatable(scripts[1])
     wasm = base64.b64encode(_vendored("paint.wasm")).decode() if fast else None
     return {"runtime": _joined("frame", "fast"), libraries: scripts, "wasm": wasm}
 

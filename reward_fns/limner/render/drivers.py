@@ -95,7 +95,7 @@ class PyppeteerDriver:
         page = await browser.newPage()
         await page.setContent(html)
         crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        page.on("error", lambda _: crashed.done() or crashed.set_result(None))
+        page.on("error", lambda _: None if crashed.done() else crashed.set_result(None))
 
         async def call(function: str, argument: Any) -> Any:
             answer = asyncio.ensure_future(page.evaluate(function, argument))
