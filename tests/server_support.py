@@ -49,7 +49,7 @@ def metric(url, name):
 @contextmanager
 def serving(config, run=None, listener=None, **options):
     """The URL of a server on a thread of this process."""
-    with Watched(Pipeline(Config.load(config), run), run) as scorer, listener or socket.socket() as listener:
+    with Watched(Pipeline(Config.load(config), run)) as scorer, listener or socket.socket() as listener:
         if not listener.getsockname()[1]:
             listener.bind(("127.0.0.1", 0))
         listener.listen(1024)

@@ -3,14 +3,12 @@
 import asyncio
 from abc import abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from limner import Pipeline, Sample, Score, Scorer
 from limner.runs.health import Monitor, Report
-from limner.runs.log import RunWriter
 
 
 class Overview(BaseModel):
@@ -36,27 +34,24 @@ class ReportingScorer(Scorer):
 
 
 class Watched(ReportingScorer):
-    """A pipeline and a health monitor that sees each of its samples. `run` is the pipeline's run folder."""
+    """A pipeline and a health monitor that sees each of its samples."""
 
-    def __init__(self, pipeline: Pipeline, run: str | Path | None = None) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
         self.pipeline = pipeline
-        self._run = run
-        self._log = RunWriter(Path(run), pipeline.config) if run is not None else None
         self._monitor = Monitor()
         config = pipeline.config
         terms = {name: list(config.build(name)[1]) for name in config.task_names()}
         self.overview = Overview(terms=terms, health=self._monitor.metrics())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.pipeline, self._run)
+        return type(self), (self.pipeline,)
 
     async def end_step(self) -> None:
         self._publish(self._monitor.flush())
 
     async def repeat(self, sample: Sample, score: Score) -> None:
         """Log and watch a sample that took the score of an identical one."""
-        if self._log:
-            await asyncio.to_thread(self._log.write, self.pipeline.task_of(sample), sample, score, score.png)
+        await self.pipeline._record(self.pipeline.task_of(sample), sample, score, score.png)
         await asyncio.to_thread(self._observe, [sample], [score])
 
     async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]:
@@ -73,7 +68,7 @@ class Watched(ReportingScorer):
 
     def _observe(self, samples: Sequence[Sample], scores: Sequence[Score]) -> None:
         for sample, score in zip(samples, scores, strict=True):
-            self._publish(self._monitor.observe(sample, score))
+            self._publish(self._monitor.observe(sample, score, self.pipeline._embedding_of(score.png)))
 
     def _publish(self, reports: list[Report]) -> None:
         if reports:

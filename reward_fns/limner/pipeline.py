@@ -8,6 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from limner.config import Config
 from limner.core import Attempt, Picture, Reading, Rejected, Sample, Score, Task, Term
 from limner.errors import InputError, SetupError, describe
@@ -21,6 +24,8 @@ logger = logging.getLogger("limner")
 
 IN_FLIGHT = 256
 """Samples being worked on at once. It bounds the pictures held in memory."""
+REMEMBERED = 4096
+"""Recent embeddings that are kept for the health monitor."""
 
 
 class Pipeline(Scorer):
@@ -34,6 +39,7 @@ class Pipeline(Scorer):
         self._tools = Toolbox(self.config)
         self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
         self._watch = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
+        self._embeddings: dict[int, NDArray[np.float32]] = {}
         self._room = asyncio.Semaphore(IN_FLIGHT)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,18 +111,26 @@ class Pipeline(Scorer):
             timings["total"] = time.monotonic() - began
             score = score.model_copy(update={"timings": {key: round(t, 4) for key, t in timings.items()}})
             png = await asyncio.to_thread(lambda: picture.png) if picture and (pictures or self._log) else None
-            if self._log:
-                await self._record(self._log, name, sample, score, picture)
+            if picture and png and (embedding := self._tools.known_embedding(picture)) is not None:
+                self._embeddings.pop(hash(png), None)
+                self._embeddings[hash(png)] = embedding
+                if len(self._embeddings) > REMEMBERED:
+                    del self._embeddings[next(iter(self._embeddings))]
+            await self._record(name, sample, score, png)
         return score.model_copy(update={"png": png}) if pictures else score
 
-    async def _record(self, log: RunWriter, name: str, sample: Sample, score: Score, picture: Picture | None) -> None:
+    def _embedding_of(self, png: bytes | None) -> NDArray[np.float32] | None:
+        """The embedding of a recent picture, if a term asked for it."""
+        return self._embeddings.get(hash(png)) if png else None
+
+    async def _record(self, name: str, sample: Sample, score: Score, png: bytes | None) -> None:
         """A full disk costs the log its samples, but must not cost the trainer its step."""
-        embedding = self._tools.known_embedding(picture) if picture else None
+        if not self._log:
+            return
+        embedding = self._embedding_of(png)
         embedder = self._tools.embedder.name if embedding is not None else None
         try:
-            await asyncio.to_thread(
-                log.write, name, sample, score, picture.png if picture else None, embedding, embedder
-            )
+            await asyncio.to_thread(self._log.write, name, sample, score, png, embedding, embedder)
         except (OSError, ValueError) as error:
             if not self._log_failing:
                 logger.error("samples are missing from the run log in %s: %s", self._run, describe(error))

@@ -47,7 +47,7 @@ def command(
         _allow_many_connections()
         # uvicorn drains on a signal, then hands it on to this handler. Before it runs there is nothing to drain.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with Watched(_pipeline(settings, run, ray), run) as scorer:
+        with Watched(_pipeline(settings, run, ray)) as scorer:
             wait(scorer.start())
             app = create_app(scorer, token, max_body_mb, max_queue)
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))

@@ -41,7 +41,7 @@ def scorer_for(
                 _scorers[key] = Client(url)
             else:
                 settings = config if isinstance(config, Config) else Config.load(config)
-                _scorers[key] = Watched(Pipeline(settings, run), run)
+                _scorers[key] = Watched(Pipeline(settings, run))
         return _scorers[key]
 
 
