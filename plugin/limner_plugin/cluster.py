@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray.exceptions import RayActorError, RayError
+from ray.exceptions import ActorUnschedulableError, RayActorError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from limner import Config, Picture, Pipeline, Rejected, SetupError
@@ -197,6 +197,11 @@ class _ClusterRenderer(Renderer):
         except (RayError, SetupError) as error:
             self._resting[node.id] = time.monotonic() + _REST_SECONDS
             self._drop(node, _cause(error))
+            # Ray lists a dead node as alive for a while. Losing it is no fault in the set-up.
+            if isinstance(error, RayActorError | ActorUnschedulableError) and not getattr(
+                error, "actor_init_failed", False
+            ):
+                return
             raise SetupError(f"{node.name} cannot render: {_cause(error)}") from None
         if not node.checked:
             logger.info("%s joined with %d browsers", node.name, node.browsers)
