@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from PIL import Image
 
-from limner import Picture, Task
+from limner import Picture, Pipeline, Task
 
 
 def said(content, finish="stop", odds=None, **message):
@@ -34,7 +34,8 @@ def refusal(status, message="refused", **headers):
 class Request(dict):
     @property
     def question(self):
-        return self["messages"][0]["content"][-1]["text"]
+        content = self["messages"][0]["content"]
+        return content if isinstance(content, str) else content[-1]["text"]
 
     @property
     def images(self):
@@ -114,3 +115,16 @@ def swatch_config(judge, terms=None, **sections):
     terms = terms or {"anatomy": {"use": "limner.terms.anatomy:Anatomy", "weight": 1}}
     tasks = {"swatch": {"use": "judge_support:Swatch", "terms": terms}}
     return {"task": "swatch", "tasks": tasks, "judge": judge, **sections}
+
+
+@contextmanager
+def borrowing(lender, config):
+    """A pipeline with its own config that uses the lender's browsers and embedder, which take long to start."""
+    with Pipeline(config) as pipeline:
+        tools = pipeline._tools
+        own = tools.renderer, tools.embedder
+        tools.renderer, tools.embedder = lender._tools.renderer, lender._tools.embedder
+        try:
+            yield pipeline
+        finally:
+            tools.renderer, tools.embedder = own

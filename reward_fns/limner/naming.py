@@ -35,13 +35,17 @@ def builtin_task(name: str) -> type[Task]:
     return task
 
 
-def load_class(reference: str, base: type[T]) -> type[T]:
-    """The subclass of `base` that `package.module:Class` or `path/to/file.py:Class` names."""
+def load_named(reference: str) -> object:
+    """What `package.module:name` or `path/to/file.py:name` names."""
     where, _, name = reference.rpartition(":" if ":" in reference else ".")
     try:
-        found = getattr(_load_file(Path(where)) if where.endswith(".py") else importlib.import_module(where), name)
+        return getattr(_load_file(Path(where)) if where.endswith(".py") else importlib.import_module(where), name)
     except Exception as error:
         raise InputError(f"cannot load {reference!r}: {describe(error)}") from error
+
+
+def load_class(reference: str, base: type[T]) -> type[T]:
+    found = load_named(reference)
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{reference!r} is not a subclass of limner.{base.__name__}")
     return found

@@ -2,6 +2,7 @@ import base64
 import csv
 import io
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -33,10 +34,13 @@ def test_every_file_format_gives_the_same_rows(tmp_path):
     rows = [{"prompt": "<image>Which, é?", "image": "red.png", **GOLD}, {"prompt": "[Say] red", "image": None, **GOLD}]
     write_jsonl(tmp_path / "rows.jsonl", rows)
     (tmp_path / "rows.JSON").write_text(json.dumps(rows, indent=1), encoding="utf-8-sig")
-    (tmp_path / "wrapped.json").write_text(json.dumps({"rows": rows}))
+    untidy = [row | {"task": " Phrase", "prompt": unicodedata.normalize("NFD", row["prompt"])} for row in rows]
+    (tmp_path / "wrapped.json").write_text(json.dumps({"rows": untidy}))
     parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "rows.parquet")
     with (tmp_path / "rows.csv").open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=";").writerows([[key.title() for key in rows[0]], *(row.values() for row in rows)])
+        csv.writer(file, delimiter=";").writerows(
+            [[key.title().replace("_", " ") for key in rows[0]], *(row.values() for row in rows)]
+        )
 
     first, second = expected = loaded([rows[0] | {"image": png("red")}, rows[1]], tmp_path)
     assert first["prompt"] == [{"role": "user", "content": "<image>Which, é?"}]

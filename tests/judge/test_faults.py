@@ -11,7 +11,8 @@ from limner import Config, OutageError, Pipeline, Sample, SetupError
 from limner.models.judge import Judge, JudgeOptions
 from limner.scorer import wait
 
-ONE_QUESTION = {"seen": {"use": "limner.terms.anatomy:Anatomy", "weight": 1, "checks": {"it": {"question": "Is it?"}}}}
+CHECKS = {"sclera": None, "iris": None, "lash_line": None, "it": {"question": "Is it?"}}
+ONE_QUESTION = {"seen": {"use": "limner.terms.anatomy:Anatomy", "weight": 1, "checks": CHECKS}}
 RED = Sample(completion="red")
 NORMAL = leaning(yes=0.75, no=0.25)
 

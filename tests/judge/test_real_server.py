@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw
 from limner import Config, Picture, Pipeline, Sample
 from limner.models.judge import Judge, JudgeOptions
 from limner.scorer import wait
+from view_support import invoke
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
@@ -80,3 +81,12 @@ def test_it_confirms_the_milestone_that_a_screenshot_shows_and_not_the_other(opt
     with Pipeline(Config(task="milestones", tasks={"milestones": task}, judge=options | {"logprobs": False})) as scorer:
         (score,) = scorer.score_sync([Sample(completion="", label={"id": "paint"}, image=screenshot.getvalue())])
     assert (score.reward, score.notes["milestones"]) == (0.5, "yes (1.00): Blue\nno (0.00): Red\n(by 1 vote)")
+
+
+def test_eval_samples_it_as_a_policy(options, tmp_path):
+    circle("blue").image.save(tmp_path / "blue.png")
+    (tmp_path / "rows.csv").write_text("prompt,image,gold_phrase\n<image>What colour is the circle?,blue.png,blue\n")
+    (tmp_path / "reward.yaml").write_text("task: phrase")
+    data = ["--data", tmp_path / "rows.csv", "--config", tmp_path / "reward.yaml"]
+    sampling = ["--url", options["url"], "--k", 1, "--temperature", 0, "--max-tokens", 8]
+    assert "pass@1 1.000" in invoke("eval", options["model"], *data, *sampling).stdout

@@ -41,7 +41,7 @@ def stages(folder, host):
 
 
 def test_recipes_are_found_by_name_and_say_what_they_need():
-    assert recipe_names() == NAMES
+    assert recipe_names() == [*NAMES, "smollm-cpu"]
     listing = train().stdout
     assert all(name in listing for name in NAMES) and listing.count("H100") == 8
 
@@ -112,11 +112,11 @@ def test_slime_megatron_and_sglang_leave_no_flag_over(tmp_path):
     done = subprocess.run(
         [sys.executable, HERE / "slime_parser.py"],
         input=json.dumps([*commands, [*commands[0], "--sglang-typo"]]),
-        env=os.environ | {"PYTHONPATH": path},
+        env=os.environ | {"PYTHONPATH": path, "CUDA_DEVICE_MAX_CONNECTIONS": "1"},
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stderr[-2000:]
     *parsed, (_, typo) = json.loads(done.stdout.splitlines()[-1])
     assert ([left_over for _, left_over in parsed], typo) == ([[]] * len(commands), ["--sglang-typo"])
     for args, _ in parsed:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -27,6 +28,12 @@ def model(tmp_path_factory):
 def adapter(folder):
     weights = load_file(folder / "adapter_model.safetensors")
     return torch.cat([weight.flatten() for name, weight in sorted(weights.items()) if "text_model" in name])
+
+
+def wait_for_end(process):
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
 
 
 def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, model):
@@ -54,13 +61,14 @@ def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, 
             assert launcher.poll() is None
             time.sleep(0.1)
         children = psutil.Process(launcher.pid).children(recursive=True)
+        (trainer,) = (child for child in children if "limner_plugin.training.trl_run" in child.cmdline())
     finally:
         launcher.kill()
         launcher.wait()
-    (trainer,) = (child for child in children if "limner_plugin.training.trl_run" in child.cmdline())
-    trainer.wait()
+    wait_for_end(trainer)
     hold.unlink()
-    psutil.wait_procs(children)
+    for child in children:
+        wait_for_end(child)
 
     assert "resuming after step 1 of 2" in train(recipe, "--host", "trl", "--resume", run).stderr
     events = [(event["stage"], event["step"], event.get("reason")) for event in read_jsonl(run / "events.jsonl")]

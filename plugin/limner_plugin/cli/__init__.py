@@ -7,7 +7,7 @@ import typer
 
 from limner.errors import LimnerError
 
-COMMANDS = ("doctor", "render", "score", "serve", "data", "train", "view", "fit", "rescore", "audit", "plot")
+COMMANDS = ("doctor", "render", "score", "serve", "data", "train", "eval", "view", "fit", "rescore", "audit", "plot")
 
 
 def main() -> None:

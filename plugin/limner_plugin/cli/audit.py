@@ -10,8 +10,7 @@ import typer
 from limner import Config, InputError, SketchTask
 from limner.runs.rescore import Rescorer
 from limner_plugin.audit import BUNDLED, Trial, checks, read_trials
-from limner_plugin.cli.common import ConfigOption, each, print_json, print_table
-from limner_plugin.cli.run_options import SummaryOption
+from limner_plugin.cli.common import ConfigOption, SummaryOption, each, print_json, print_table
 
 
 def command(

@@ -26,6 +26,9 @@ PathsArgument = Annotated[
     typer.Argument(metavar="PATH...", help="Sketches (.js), replies (.md, .txt), folders of those, or .jsonl rows."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object for each sample, in input order.")]
+GroupSizeOption = Annotated[int, typer.Option(min=1, help="Samples for each prompt, if the host gave no steps.")]
+GroupsPerStepOption = Annotated[int, typer.Option(min=1, help="Prompts in each step, if the host gave no steps.")]
+SummaryOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 AHEAD = 256
 """Samples started before the oldest unfinished one must be done."""

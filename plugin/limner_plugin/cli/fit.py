@@ -18,8 +18,7 @@ from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.runs.log import read_settings
 from limner.runs.ratings import RATINGS
-from limner_plugin.cli.common import ConfigOption, each, print_json
-from limner_plugin.cli.run_options import SummaryOption
+from limner_plugin.cli.common import ConfigOption, SummaryOption, each, print_json
 from limner_plugin.rated import Rated, embedding_of, read_rated, save_references
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import typer
 from limner import InputError
 from limner.runs.log import run_names
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP, Placer
-from limner_plugin.cli.run_options import GroupSizeOption, GroupsPerStepOption
+from limner_plugin.cli.common import GroupSizeOption, GroupsPerStepOption
 from limner_plugin.plot.logs import from_base, from_run
 from limner_plugin.plot.panels import Panel, Rank, Selection
 from limner_plugin.plot.table import from_table, save_table

@@ -98,7 +98,14 @@ def _files(samples: Sequence[Sample]) -> list[str]:
 
 
 async def _render(renderer: Renderer, sample: Sample, libraries: Libraries, file: Path) -> dict[str, Any]:
-    row = {"name": sample.name, "status": "ok", "reason": None, "repairs": [], "engine": None, "file": None}
+    row: dict[str, Any] = {
+        "name": sample.name,
+        "status": "ok",
+        "reason": None,
+        "repairs": [],
+        "engine": None,
+        "file": None,
+    }
     try:
         picture = await renderer.render(extract_sketch(sample.completion, sample.truncated), libraries)
         await asyncio.to_thread(lambda: file.write_bytes(picture.png))

@@ -20,8 +20,14 @@ from limner.runs.log import RunReader, RunWriter, read_settings
 from limner.runs.rescore import Rescorer
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP, Placer
 from limner.runs.tally import style_of
-from limner_plugin.cli.common import ConfigOption, print_json, print_table
-from limner_plugin.cli.run_options import GroupSizeOption, GroupsPerStepOption, SummaryOption
+from limner_plugin.cli.common import (
+    ConfigOption,
+    GroupSizeOption,
+    GroupsPerStepOption,
+    SummaryOption,
+    print_json,
+    print_table,
+)
 
 SHOWN = 20
 

@@ -8,7 +8,7 @@ import typer
 
 from limner.errors import SetupError
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
-from limner_plugin.cli.run_options import GroupSizeOption, GroupsPerStepOption
+from limner_plugin.cli.common import GroupSizeOption, GroupsPerStepOption
 
 
 def command(

@@ -57,7 +57,7 @@ def _json(path: Path) -> Records:
 
 def _csv(path: Path) -> Records:
     for number, row in read_csv(path, expect=(*PROMPT_COLUMNS, *IMAGE_COLUMNS, "label", "task")):
-        yield f"{path}, line {number}", {key: _cell(key, text) for key, text in row.items() if text}
+        yield f"{path}, line {number}", {key.replace(" ", "_"): _cell(key, text) for key, text in row.items() if text}
 
 
 def _cell(column: str, text: str) -> object:

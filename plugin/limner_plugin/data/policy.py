@@ -34,25 +34,25 @@ def load_processor(model: str, options: Mapping[str, Any]) -> Any:
 class Policy:
     def __init__(self, model: str, options: Mapping[str, Any]) -> None:
         self._model = model
-        self._processor = load_processor(model, options)
-        self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
-        self.vision = hasattr(self._processor, "image_processor")
+        self.processor = load_processor(model, options)
+        self._tokenizer = getattr(self.processor, "tokenizer", self.processor)
+        self.vision = hasattr(self.processor, "image_processor")
         self._image_tokens = cache(self._count_image_tokens)
-        if not self._processor.chat_template:
+        if not self.processor.chat_template:
             raise SetupError(f"{model} has no chat template; use an instruction-tuned model")
         # A processor warns on every call about a keyword that its template does not use.
-        self.template_options = NO_THINKING if "enable_thinking" in str(self._processor.chat_template) else {}
+        self.template_options = NO_THINKING if "enable_thinking" in str(self.processor.chat_template) else {}
 
     def prompt(self, row: Row) -> str:
         if row.images and not self.vision:
             raise InputError(f"{row.where}: the row has an image, and {self._model} takes text only")
         try:
-            text: str = self._processor.apply_chat_template(
+            text: str = self.processor.apply_chat_template(
                 row.chat(blocks=self.vision), tokenize=False, add_generation_prompt=True, **self.template_options
             )
         except Exception as error:
             raise InputError(f"{row.where}: the chat template of {self._model} refuses it: {error}") from None
-        token = getattr(self._processor, "image_token", None)
+        token = getattr(self.processor, "image_token", None)
         if token and (found := text.count(str(token))) != len(row.images):
             raise InputError(f"{row.where}: {len(row.images)} image(s), but the rendered prompt has {found} {token}")
         return text
@@ -70,7 +70,7 @@ class Policy:
     def _count_image_tokens(self, text: str, sizes: tuple[tuple[int, int], ...]) -> int:
         # The count depends on sizes alone, so a folder of equal pictures under one instruction is processed once.
         images = [Image.new("RGB", size) for size in sizes]
-        return len(self._processor(text=[text], images=images, add_special_tokens=False)["input_ids"][0])
+        return len(self.processor(text=[text], images=images, add_special_tokens=False)["input_ids"][0])
 
 
 def _size(path: Path) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -117,7 +118,9 @@ class Loader:
         to_copy = bool(images) and (not content or image_column == "file_name")
         by_gold = (task for field, task in GOLD_FIELDS.items() if label.get(field))
         name = label.get("task") or source.task or next(by_gold, "copy" if to_copy else self._config.task)
-        task = self._task(str(name))
+        name = str(name).strip()
+        name = name if name in self._config.tasks else name.lower()
+        task = self._task(name)
         offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
         if offered and not content:
@@ -126,7 +129,7 @@ class Loader:
             columns = ", ".join(PROMPT_COLUMNS)
             raise ValueError(f"the prompt is empty; put it in one of {columns}, or give --prompt for all rows")
         if system is None and not isinstance(content, list):
-            system = offered.system if offered else self._system(str(name))
+            system = offered.system if offered else self._system(name)
         if system and messages[0][0] != "system":
             messages.insert(0, ("system", text_of(system)))
 
@@ -134,7 +137,7 @@ class Loader:
         place = source.place_images or not column or image_column in ("image_refs", "file_name")
         messages = _marked(messages, len(images), place)
         task.check(label)
-        for term in self._tasks[str(name)][1].values():
+        for term in self._tasks[name][1].values():
             term.check(label)
         return Row(where, tuple(messages), label, images)
 
@@ -159,7 +162,7 @@ def _label(record: dict[str, Any]) -> dict[str, Any]:
     """The `label` column laid over all the columns that are left."""
     label = record.pop("label", None)
     if isinstance(label, str) and label.lstrip().startswith("{"):
-        label = Sample(completion="", label=label).label  # type: ignore[arg-type]
+        label = Sample(completion="", label=label).label
     if not isinstance(label, dict):
         label = {} if label in (None, "") else {"label": label}
     fields = {key: value for key, value in (record | label).items() if value == value and not isinstance(value, bytes)}
@@ -192,7 +195,7 @@ def _messages(content: object, listed: list[object]) -> tuple[list[tuple[str, st
 def _pieces(content: object) -> Iterator[tuple[str, object]]:
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, str):
-            yield text_of(block).replace(QWEN_MARKER, MARKER), None
+            yield unicodedata.normalize("NFC", text_of(block)).replace(QWEN_MARKER, MARKER), None
         elif not isinstance(block, dict):
             raise ValueError(f"a prompt must be text or chat messages, not {type(block).__name__}")
         elif block.get("type") in ("image", "image_url", "input_image") or block.keys() & {"image", "image_url"}:

@@ -49,6 +49,12 @@ class Job:
         return latest_checkpoint(self.host, self.checkpoints)
 
     @property
+    def warm_start(self) -> Path | None:
+        """The folder of the supervised training that comes before this job, if there is any."""
+        wanted = isinstance(self.options, TrlOptions) and self.options.warm_start and not self.previous
+        return self.run / "warm-start" if wanted else None
+
+    @property
     def batch(self) -> int:
         return self.settings.prompts * self.settings.samples
 
@@ -80,6 +86,32 @@ def command_of(job: Job, inputs: Inputs) -> list[str]:
     if job.host == "trl":
         flags = {name: "false" if value is False else value for name, value in flags.items()}
     return [sys.executable, *program, *as_flags(flags)]
+
+
+def warm_start_command(job: Job, inputs: Inputs) -> list[str]:
+    """The command of the job's warm start. It resumes if that has a checkpoint."""
+    options, folder = job.options, job.warm_start
+    assert isinstance(options, TrlOptions) and options.warm_start and folder
+    checkpoint = latest_checkpoint("trl", folder / "checkpoints")
+    flags = {
+        "model_name_or_path": job.recipe.model,
+        "dataset_name": inputs.data.train,
+        "write": options.warm_start.write,
+        "train_layers": options.train_layers,
+        "output_dir": folder / "checkpoints",
+        "resume_from_checkpoint": checkpoint and checkpoint.path,
+        "max_steps": options.warm_start.steps,
+        "per_device_train_batch_size": options.warm_start.batch_size,
+        "learning_rate": options.warm_start.learning_rate,
+        "warmup_steps": options.warm_start.steps // 20,
+        "gradient_checkpointing": str(options.args.get("gradient_checkpointing", True)).lower(),
+        "logging_steps": 5,
+        "save_steps": -(-options.warm_start.steps // 8),
+        "save_total_limit": 1,
+        "seed": job.settings.seed,
+        "report_to": "none",
+    }
+    return [sys.executable, "-m", "limner_plugin.training.trl_warm_start", *as_flags(flags)]
 
 
 def environment_of(job: Job) -> dict[str, str]:
@@ -168,9 +200,11 @@ def _trl(job: Job, held_out: Path | None, own: dict[str, Any]) -> dict[str, Any]
     settings, options, checkpoint = job.settings, job.options, job.checkpoint
     assert isinstance(options, TrlOptions)
     micro = own.get("per_device_train_batch_size") or 1
+    before = job.previous or job.warm_start
     return {
         "model_name_or_path": job.recipe.model,
-        "start_from": job.previous and job.previous / "model",
+        "start_from": before and before / "model",
+        "train_layers": options.train_layers,
         "processor_options": json.dumps(options.processor) if options.processor else None,
         "dataset_name": job.folder / "data" / "train.parquet",
         "stage_rules": job.stage and job.stage.rules.model_dump_json(exclude_defaults=True),

@@ -13,7 +13,8 @@ from pathlib import Path
 from limner import Config, LimnerError
 from limner_plugin.data import prepare
 from limner_plugin.training import history
-from limner_plugin.training.commands import Inputs, Job, command_of, environment_of
+from limner_plugin.training.checkpoints import latest_checkpoint
+from limner_plugin.training.commands import Inputs, Job, command_of, environment_of, warm_start_command
 from limner_plugin.training.curriculum import Ending, ending
 from limner_plugin.training.machines import check_host, fetch_model, ray_environment
 from limner_plugin.training.plan import Plan
@@ -34,14 +35,15 @@ def dry_run(plan: Plan) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         all_inputs = _inputs(plan, Path(scratch).resolve())
         for job in plan.remaining:
-            about = [job.stage and f"stage {job.stage.name}", f"{job.settings.steps} steps", job.options.hardware]
+            about = [job.name and f"stage {job.name}", f"{job.settings.steps} steps", job.options.hardware]
             _say(f"# {job.recipe.model} on {job.host}: {', '.join(filter(None, about))}")
             server = job.recipe.server
             url = plan.url or f"http://{server.host or 'HOST'}:{server.port or 'PORT'}"
             env = {"LIMNER_URL": re.sub(r"\?.*|(?<=//)[^/]*@", "", url), **environment_of(job)}
-            words = command_of(job, all_inputs[job.folder])
-            words = [word.replace(str(Path(scratch).resolve()), str(plan.run)) for word in words]
-            print(*(f"{name}={shlex.quote(value)}" for name, value in env.items()), shlex.join(words))
+            for build in [warm_start_command, command_of] if _is_cold(job) else [command_of]:
+                words = build(job, all_inputs[job.folder])
+                words = [word.replace(str(Path(scratch).resolve()), str(plan.run)) for word in words]
+                print(*(f"{name}={shlex.quote(value)}" for name, value in env.items()), shlex.join(words))
 
 
 def train(plan: Plan) -> None:
@@ -58,6 +60,8 @@ def train(plan: Plan) -> None:
         fetch_model(first)
         plan.state.save(plan.run)
         for job in plan.remaining:
+            if _is_cold(job):
+                _warm_start(plan, job, all_inputs[job.folder], lock)
             if not _is_over(plan, job):
                 _launch(plan, job, all_inputs[job.folder], lock)
             _conclude(plan, job)
@@ -129,6 +133,27 @@ def _is_over(plan: Plan, job: Job) -> bool:
     return _taken(plan, job) >= job.settings.steps or _ending(plan, job) is not None
 
 
+def _is_cold(job: Job) -> bool:
+    return job.warm_start is not None and not (job.warm_start / "model").exists()
+
+
+def _warm_start(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
+    assert job.warm_start
+    _say("Warm start: supervised training on generated replies")
+    env = os.environ | {"PYTHONUNBUFFERED": "1", **environment_of(job)}
+    with child(warm_start_command(job, inputs), env=env, pass_fds=[lock]) as trainer:
+        status = trainer.wait()
+    checkpoint = latest_checkpoint("trl", job.warm_start / "checkpoints")
+    if status or not checkpoint:
+        raise _failure("the warm start", status, plan.run if checkpoint else None)
+    (job.warm_start / "model").symlink_to(checkpoint.path.relative_to(job.warm_start))
+
+
+def _failure(what: str, status: int, resumable: Path | None) -> LimnerError:
+    hint = f"Continue with --resume {shlex.quote(str(resumable))}" if resumable else "It saved no checkpoint"
+    return LimnerError(f"{what} {f'exited with {status}' if status >= 0 else f'got signal {-status}'}. {hint}")
+
+
 def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
     step = checkpoint.step if (checkpoint := job.checkpoint) else 0
     title = f"Stage {job.stage.name}" if job.stage else "Training"
@@ -144,9 +169,7 @@ def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
         with child(command_of(job, inputs), env=os.environ | env, pass_fds=[lock]) as host:
             status = host.wait()
     if status:
-        resumable = job.checkpoint or job.previous
-        hint = f"Continue with --resume {shlex.quote(str(plan.run))}" if resumable else "It saved no checkpoint"
-        raise LimnerError(f"{job.host} {f'exited with {status}' if status > 0 else f'got signal {-status}'}. {hint}")
+        raise _failure(job.host, status, plan.run if job.checkpoint or job.previous or job.warm_start else None)
     plan.state.finished[job.name] = _taken(plan, job) if job.host == "trl" else job.settings.steps
     plan.state.save(plan.run)
 

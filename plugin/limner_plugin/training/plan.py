@@ -7,9 +7,12 @@ from pathlib import Path
 
 from limner.errors import InputError
 from limner_plugin.data.export import HostName
+from limner_plugin.training.checkpoints import latest_checkpoint
 from limner_plugin.training.commands import Job
 from limner_plugin.training.recipe import Recipe, Setting, find_recipe, load_recipe
 from limner_plugin.training.state import State
+
+_TRAINED = (".", "warm-start", "stages/*")
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def make_plan(
     plan = Plan(run, state, _jobs(recipe, host, run), url)
     if resume:
         _check_resume(plan)
-    elif (saved and saved.finished) or any(run.glob("checkpoints/*")) or any(run.glob("stages/*/checkpoints/*")):
+    elif (saved and saved.finished) or any(any(run.glob(f"{part}/checkpoints/*")) for part in _TRAINED):
         raise InputError(f"{run} already holds checkpoints: continue it with --resume, or choose another --run")
     return plan
 
@@ -72,7 +75,8 @@ def _check_resume(plan: Plan) -> None:
     if state.passed != [other.name for other in plan.jobs[: len(state.passed)]]:
         raise InputError(f"{plan.run} has passed the stages {', '.join(state.passed)}; this recipe begins otherwise")
     finished = state.finished.get(job.name, 0) >= job.settings.steps
-    if not (job.checkpoint or finished or (job.previous and (job.previous / "model").exists())):
+    warmed = job.warm_start and latest_checkpoint("trl", job.warm_start / "checkpoints")
+    if not (job.checkpoint or finished or warmed or (job.previous and (job.previous / "model").exists())):
         raise InputError(
             f"cannot resume: no {job.host} checkpoint in {job.checkpoints}. "
             "Give --resume a run folder, or start afresh with --run"

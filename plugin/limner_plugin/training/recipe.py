@@ -38,12 +38,25 @@ class HostOptions(Options):
         return {name.lstrip("-"): value for name, value in flags.items()}
 
 
+class WarmStart(Options):
+    """Supervised training before GRPO, for a model that cannot earn any reward untaught."""
+
+    write: str
+    """`file.py:function` or `module:function`. It takes a row's label and a `random.Random`, and returns a reply."""
+    steps: int = Field(default=100, ge=1)
+    batch_size: int = Field(default=4, ge=1)
+    learning_rate: float = Field(default=3e-4, gt=0)
+
+
 class TrlOptions(HostOptions):
     nodes: Literal[1] = 1
     gpus: int = Field(default=0, ge=0, le=1)
     """0 takes a GPU if there is one."""
     processor: dict[str, Any] = {}
     """Keywords for `AutoProcessor.from_pretrained`."""
+    train_layers: int | None = Field(default=None, ge=1)
+    """Train only this many layers at the top of the language model, which shortens the backward pass."""
+    warm_start: WarmStart | None = None
 
 
 class ServerOptions(Options):

@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from limner.config import merged
 from limner.errors import describe
 from limner.scorer import wait
 from limner_plugin.client import Client
+from limner_plugin.known import known_sample
 from limner_plugin.training.commands import Job
 from limner_plugin.training.machines import on_cluster
 from limner_plugin.training.processes import child
@@ -32,7 +32,6 @@ from limner_plugin.training.recipe import Settings
 
 Labels = dict[str, dict[str, Any]]
 CONFIG = "reward.yaml"
-_SKETCHES = {"v1": "sketches/eyes/anime-a.js", "v2": "training/check.js"}
 
 
 def reward_config(settings: Settings) -> Config:
@@ -56,14 +55,7 @@ def save_config(config: Config, folder: Path) -> None:
 
 def check_reward(config: Config, labels: Labels, url: str | None) -> dict[str, Score]:
     """Score one known completion for each task, with a real render if it paints. Raises SetupError."""
-    samples, drawn = [], []
-    for name, label in labels.items():
-        task = config.build(name)[0]
-        completion = "Ready."
-        if isinstance(task, SketchTask):
-            completion = f"```js\n{files('limner_plugin').joinpath(_SKETCHES[task.libraries]).read_text('utf-8')}\n```"
-            drawn.append(name)
-        samples.append(Sample(completion=completion, label=label, name="launch check"))
+    samples = [known_sample(config, label) for label in labels.values()]
     # In a process of its own, so that the models it loads leave nothing on a GPU.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         try:
@@ -71,7 +63,7 @@ def check_reward(config: Config, labels: Labels, url: str | None) -> dict[str, S
         except BrokenProcessPool:
             raise SetupError("the reward check crashed; `limner doctor` tests each part") from None
     for name, score in zip(labels, scores, strict=True):
-        if score.status == "unscored" or (name in drawn and not score.png):
+        if score.status == "unscored" or (isinstance(config.build(name)[0], SketchTask) and not score.png):
             raise SetupError(f"the reward check failed on task {name}: {score.reason}")
     return dict(zip(labels, scores, strict=True))
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import PrinterCallback, ProgressCallback
-from trl import GRPOConfig, GRPOTrainer, ModelConfig, TrlParser, get_peft_config, get_quantization_config
+from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quantization_config
 from trl.trainer.utils import create_model_from_path
 
 from limner import LimnerError
 from limner_plugin.data.export import load_dataset
 from limner_plugin.data.policy import load_processor
 from limner_plugin.training.curriculum import Rules
+from limner_plugin.training.trl_setup import freeze_below, parse_flags
 from limner_plugin.training.trl_watch import Prober, RememberedReward, Watch
 
 
@@ -24,16 +24,14 @@ class JobArguments:
     dataset_name: str
     start_from: str | None = None
     """Full weights or a LoRA adapter to continue from, with a new optimiser."""
+    train_layers: int | None = None
     processor_options: str = "{}"
     stage_rules: str | None = None
     probe_dataset: str | None = None
 
 
 def parse(argv: Sequence[str]) -> tuple[JobArguments, GRPOConfig, ModelConfig]:
-    parser = TrlParser((JobArguments, GRPOConfig, ModelConfig))
-    if not torch.accelerator.is_available():
-        parser.set_defaults(use_cpu=True, bf16=False)
-    job, config, model = parser.parse_args_and_config(list(argv))
+    job, config, model = parse_flags(argv, JobArguments, GRPOConfig, ModelConfig)
     return job, config, model
 
 
@@ -63,6 +61,8 @@ def main(argv: Sequence[str]) -> None:
     job, config, options = parse(argv)
     torch.manual_seed(config.seed)
     model, adapter = load_policy(job, config, options)
+    if job.train_layers:
+        freeze_below(model, job.train_layers)
     processor = load_processor(
         options.model_name_or_path, {"padding_side": "left", **json.loads(job.processor_options)}
     )
@@ -78,9 +78,7 @@ def main(argv: Sequence[str]) -> None:
     folder = Path(config.output_dir).parent
     rules = Rules.model_validate_json(job.stage_rules) if job.stage_rules else None
     prober = Prober(trainer, Path(job.probe_dataset), rules, folder) if rules and job.probe_dataset else None
-    for callback in (PrinterCallback, ProgressCallback):
-        trainer.remove_callback(callback)
-    trainer.add_callback(Watch(folder, reward, rules, prober))
+    Watch(folder, reward, rules, prober).replace_others(trainer)
     trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
 
 

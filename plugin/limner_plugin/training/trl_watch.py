@@ -8,13 +8,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
-from transformers import TrainerCallback
+from transformers import PrinterCallback, ProgressCallback, TrainerCallback
 from trl.data_utils import prepare_multimodal_messages
 
 from limner import Config, Pipeline, Sample, Scorer
 from limner_plugin.client import Client
 from limner_plugin.data.export import load_dataset
+from limner_plugin.evaluation.local import generate
 from limner_plugin.hosts.trl import Reward
 from limner_plugin.training import history
 from limner_plugin.training.curriculum import Rules, Step, ending
@@ -64,44 +64,53 @@ class Prober:
             prepare_multimodal_messages(row["prompt"], images=row.get("images")) if vision else row["prompt"]
             for row in self._rows
         ]
-        inputs = processor.apply_chat_template(
-            chats,
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-            **({"processor_kwargs": {"padding": True}} if vision else {"padding": True}),
-            **trainer.chat_template_kwargs,
-        ).to(trainer.model.device)
+        texts = processor.apply_chat_template(
+            chats, add_generation_prompt=True, tokenize=False, **trainer.chat_template_kwargs
+        )
+        images = [row.get("images") or () for row in self._rows]
+        greedy = {"do_sample": False, "max_new_tokens": trainer.max_completion_length}
         trainer.model.eval()
         try:
-            with torch.no_grad():
-                output = trainer.model.generate(
-                    **inputs,
-                    do_sample=False,
-                    use_cache=True,
-                    max_new_tokens=trainer.max_completion_length,
-                    eos_token_id=getattr(processor, "tokenizer", processor).eos_token_id,
-                )
+            return [reply.text for reply in generate(trainer.model, processor, texts, images, greedy)]
         finally:
             trainer.model.train()
-        answers: list[str] = processor.batch_decode(output[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
-        return answers
 
 
-class Watch(TrainerCallback):  # type: ignore[misc]
+class Progress(TrainerCallback):  # type: ignore[misc]
+    """Prints a line for each logged step, with the time that is left."""
+
+    _began = (0, 0.0)
+
+    def replace_others(self, trainer: Any) -> None:
+        for callback in (PrinterCallback, ProgressCallback):
+            trainer.remove_callback(callback)
+        trainer.add_callback(self)
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._began = (state.global_step, time.monotonic())
+
+    def on_log(self, args: Any, state: Any, control: Any, *, logs: dict[str, Any], **_: Any) -> None:
+        if "loss" in logs:
+            self.show(state, f"loss {logs['loss']:.3f}")
+
+    def show(self, state: Any, figures: str) -> None:
+        pace = (time.monotonic() - self._began[1]) / (state.global_step - self._began[0])
+        left = timedelta(seconds=round(pace * (state.max_steps - state.global_step)))
+        print(f"step {state.global_step}/{state.max_steps}: {figures}, {pace:.1f} s a step, {left} left", flush=True)
+
+
+class Watch(Progress):
     def __init__(self, folder: Path, reward: RememberedReward, rules: Rules | None, prober: Prober | None) -> None:
         self._folder = folder
         self._reward = reward
         self._rules = rules
         self._prober = prober
-        self._began = (0, 0.0)
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         history.rewind(self._folder, state.global_step or -1)
         if not state.global_step:
             self._probe(0)
-        self._began = (state.global_step, time.monotonic())
+        super().on_train_begin(args, state, control)
 
     def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, *, model: Any, **_: Any) -> None:
         """With no spread there is nothing to learn, yet momentum would still move the weights."""
@@ -121,10 +130,7 @@ class Watch(TrainerCallback):  # type: ignore[misc]
         figures = {key: value for key, value in logs.items() if isinstance(value, float) and math.isfinite(value)}
         summary = {"reward_mean": step and step.mean, "group_reward_std_mean": step and step.spread}
         history.append(self._folder / history.METRICS, **({"step": number} | summary | figures))
-        pace = (time.monotonic() - self._began[1]) / (number - self._began[0])
-        left = timedelta(seconds=round(pace * (args.max_steps - number)))
-        scored = f"reward {step.mean:.3f}, spread {step.spread:.3f}" if step else "no sample was scored"
-        print(f"step {number}/{args.max_steps}: {scored}, {pace:.1f} s a step, {left} left", flush=True)
+        self.show(state, f"reward {step.mean:.3f}, spread {step.spread:.3f}" if step else "no sample was scored")
         if self._rules:
             spent = number >= args.max_steps
             if self._prober and (spent or number % self._rules.probe_every == 0):

@@ -1,0 +1,1 @@
+"""Sampling a policy, for `limner eval`."""

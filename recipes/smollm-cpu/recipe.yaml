@@ -1,0 +1,32 @@
+version: 1
+description: SmolLM2-135M learns to paint eyes, with no GPU
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+tasks: [eye]
+# The reward is the default. Only the system prompt is cut, since the warm start teaches the format.
+reward: {tasks: {eye: {system: Paint with p5.js.}}}
+
+steps: 30
+prompts: 4
+samples: 8
+max_prompt_tokens: 128
+max_response_tokens: 272
+temperature: 1.0
+learning_rate: 5.0e-5
+save_every: 5
+
+openrlhf: null
+trl:
+  hardware: 2 cores and 8 GB of memory
+  train_layers: 12
+  warm_start: {write: ./sketches.py:sketch, steps: 120, batch_size: 2, learning_rate: 6.0e-4}
+  # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
+  env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
+  args:
+    # Without a KL term the policy settles on one motif before it has tried the others for each style. The uncorrected
+    # estimator pulls hardest towards replies that the policy is about to forget.
+    beta: 0.25
+    use_bias_correction_kl: false
+    attn_implementation: sdpa_grouped
+    dtype: float32
+    gradient_checkpointing: false
+    per_device_train_batch_size: 4

@@ -1,0 +1,79 @@
+"""The recipe `smollm-cpu` with its real model and reward, cut to two steps, and `limner eval` on what it trains."""
+
+import json
+from collections import Counter
+from random import Random
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from data_support import read_jsonl
+from limner import Sample, read_run
+from limner.naming import load_named
+from limner_plugin.training.recipe import load_recipe
+from training_support import dry_run, train, value
+from view_support import invoke
+
+SHORT = ["prompts=1", "samples=2", "max_response_tokens=8", "trl.train_layers=1", "trl.warm_start.steps=2"]
+FLAGS = [word for setting in [*SHORT, "trl.args.per_device_train_batch_size=2"] for word in ("--set", setting)]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smollm") / "run"
+    train("smollm-cpu", "--host", "trl", "--steps", 2, "--run", folder, *FLAGS)
+    return folder
+
+
+def test_grpo_follows_the_warm_start_and_only_the_top_layers_move(run):
+    from transformers import AutoModelForCausalLM
+
+    assert [line["step"] for line in read_jsonl(run / "metrics.jsonl")] == [1, 2]
+    assert [record.task for record in read_run(run)] == ["eye"] * 4
+    base = AutoModelForCausalLM.from_pretrained(load_recipe("smollm-cpu").model, dtype="float32").state_dict()
+    trained = load_file(run / "model/model.safetensors")
+    assert {name.split(".")[2] for name, weight in trained.items() if not weight.equal(base[name])} == {"29"}
+
+
+def test_a_run_resumes_in_its_warm_start_or_after_it(run, tmp_path):
+    (grpo,) = dry_run("smollm-cpu", "--host", "trl", "--resume", run, "--steps", 3)
+    assert value(grpo, "--resume_from_checkpoint") == str(run / "checkpoints/checkpoint-2")
+    (tmp_path / "warm-start").mkdir()
+    (tmp_path / "warm-start/checkpoints").symlink_to(run / "warm-start/checkpoints")
+    warm, grpo = dry_run("smollm-cpu", "--host", "trl", "--resume", tmp_path)
+    assert value(warm, "--resume_from_checkpoint").endswith("checkpoint-2")
+    assert value(grpo, "--start_from") == str(tmp_path / "warm-start/model")
+
+
+def test_eval_samples_a_checkpoint_on_held_out_prompts(run, tmp_path):
+    options = ["--config", run / "reward.yaml", "--prompts", 2, "--k", 2, "--max-tokens", 6, "--run", tmp_path]
+    figures = json.loads(invoke("eval", run / "model", *options, "--json").stdout)
+    assert (figures["samples"], figures["prompts"], figures["mean_reward"], figures["pass@2"]) == (4, 2, 0, 0)
+    samples = [record.sample for record in read_run(tmp_path)]
+    assert all(sample.truncated and sample.completion for sample in samples)
+    assert not {sample.label["brief"] for sample in samples} & {r.sample.label["brief"] for r in read_run(run)}
+
+
+def test_its_attention_generates_what_sdpa_does(run):
+    from transformers import AutoModelForCausalLM
+
+    import limner_plugin.training.trl_setup  # noqa: F401 (it registers the name)
+
+    def logits(attention):
+        model = AutoModelForCausalLM.from_pretrained(run / "model", attn_implementation=attention, dtype="float32")
+        tokens = torch.tensor([[2, 2, 500, 600], [700, 800, 900, 1000]])
+        wanted = {"max_new_tokens": 3, "output_logits": True, "return_dict_in_generate": True}
+        return torch.stack(model.generate(tokens, attention_mask=tokens != 2, **wanted).logits)
+
+    assert torch.allclose(logits("sdpa_grouped"), logits("sdpa"), atol=1e-3)
+
+
+def test_the_warm_start_draws_every_motif_for_one_style_and_all_its_sketches_run(pipeline):
+    write, random = load_named(load_recipe("smollm-cpu").trl.warm_start.write), Random(0)
+    replies = [write({"style": "anime"}, random) for _ in range(700)]
+    counts = Counter(reply.split()[3] for reply in replies)
+    assert len(counts) == 7 and min(counts.values()) > 70
+    scores = pipeline.score_sync([Sample(completion=reply) for reply in replies[:12]])
+    assert all(score.engine == "fast" and not score.repairs and not score.partial for score in scores)
+    assert max(score.reward for score in scores) - min(score.reward for score in scores) > 0.3
