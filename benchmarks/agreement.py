@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from random_sketches import random_sketch
-from render import EYES, WASHES
 
 from limner import Config, Pipeline, Rejected, Sample
 from limner.render import Renderer, RenderOptions
+from random_sketches import random_sketch
+from render import EYES, WASHES
 
 ENGINES = ("webgl", "auto")
 

@@ -73,7 +73,9 @@ async def rollout():
     config = Config()
     paths = [EYES[index % len(EYES)] for index in range(64)]
     # A different random stream for each, so that no two pictures are alike.
-    codes = [path.read_text().replace("brush.load();", f"brush.load(); brush.seed({i});") for i, path in enumerate(paths)]
+    codes = [
+        path.read_text().replace("brush.load();", f"brush.load(); brush.seed({i});") for i, path in enumerate(paths)
+    ]
     labels = [{"style": path.stem.partition("-")[0]} for path in paths]
     samples = [Sample(completion=f"```js\n{code}\n```", label=label) for code, label in zip(codes, labels, strict=True)]
     stages = {}

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import typer
 from PIL import Image
-from support import sketch
 from typer.testing import CliRunner
 
 from limner import Sample, Score
 from limner.formula import quantise
 from limner.runs.log import RunWriter
+from support import sketch
 
 STYLES = ("glitch", "anime", "nouveau", "collage", "psych", "woodcut", "graphic")
 WEIGHTS = {"taste": 0.6, "style": 0.4}

@@ -3,10 +3,10 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from view_support import STYLES, png, simulate
 
 from limner import Sample, Score
 from limner.runs.health import METRICS, Monitor
+from view_support import STYLES, png, simulate
 
 
 def watch(rows, evidence="embeddings"):

@@ -4,7 +4,6 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from view_support import invoke, png, unit
 
 from limner import Config, InputError, Sample, Score
 from limner.models.embedder import Embedder
@@ -14,6 +13,7 @@ from limner.runs.log import RunWriter
 from limner.runs.picking import most_informative
 from limner.runs.ratings import rate
 from limner_plugin.rated import read_rated
+from view_support import invoke, png, unit
 
 LEVELS = np.array(["nope", "okay", "love"])
 

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from view_support import png, simulate, store, viewer
 
 from limner import Sample, Score
 from limner.render.chromium import FLAGS, find_chromium
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
+from view_support import png, simulate, store, viewer
 
 PATIENCE_MS = 120_000
 MARKUP = '</script><img src=x onerror="window.ran=1"><b id=injected>'

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from view_support import invoke
 
 from limner import Config, InputError, Sample, Score
 from limner.runs.log import RunWriter
 from limner_plugin.plot.figure import draw
 from limner_plugin.plot.panels import Rank, Selection, pass_at
 from limner_plugin.plot.table import from_table
+from view_support import invoke
 
 HEADER = "dataset,job,step,real_reward,reward_scope,label"
 RUNS = {
@@ -109,12 +109,15 @@ def test_it_never_writes_to_its_input(table, tmp_path):
 
 
 def test_repeats_and_gaps_are_dealt_with_aloud(tmp_path):
-    (panel,), notes = read(tmp_path, "d,j,1,0.1,,", "d,j,2,NaN,,", "d,j,1,0.3,,", "d,j,,0.9,,", "d,j,3,,,")
-    assert panel.curves[0].points == {1: 0.3}
+    (panel,), notes = read(
+        tmp_path, "d,j,1,0.1,,", "d,j,2,NaN,,", "d,j,1,0.3,,", "d,j,,0.9,,", "d,j,3,,,", "D,J.,4,0.4,,"
+    )
+    assert panel.curves[0].points == {1: 0.3, 4: 0.4}
     assert [note.split(": ")[1] for note in notes] == [
         "each of lines 3, 6 has no reward and is left out",
         "line 4 repeats a step and replaces the earlier row",
         "line 5 has no step and is left out",
+        "line 7 spells a name differently and is read with the first spelling",
     ]
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import yaml
 from PIL import Image
-from view_support import invoke, png, unit
-from view_terms import calls
 
 from limner import Config, InputError, Pipeline, Sample, Score, read_run
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.runs.log import RunWriter
+from view_support import invoke, png, unit
+from view_terms import calls
 
 GROUPS = [["#ff4000", "#40f000", "#808000!", "#a0a000?"], ["#ffff00", "#801000", "#05ff00?", "Sorry."]]
 SAMPLES = [

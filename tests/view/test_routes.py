@@ -7,12 +7,12 @@ import psutil
 import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
-from view_support import invoke, png, simulate, store, viewer
 
 from limner import InputError, Sample, Score, SetupError, read_run
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
 from limner_plugin.dashboard.app import create_app
+from view_support import invoke, png, simulate, store, viewer
 
 HOME = "http://127.0.0.1:8420"
 

@@ -164,7 +164,7 @@ def queue(run: RunIndex, skipped: list[str]) -> Json:
     table = run.table()
     rated = _showing(run, table, list(run.ratings()))
     mask = table.tagged("ok") & (table["picture"] >= 0) & ~rated & ~_showing(run, table, skipped)
-    embedder = table["embedder"][mask][-1] if mask.any() else -1
+    embedder = table["embedder"][mask].max(initial=-1)
     comparable = table["embedder"] == embedder
     rows = _distinct(table, mask & comparable)
     # Later samples get better odds: the policy will paint more like them than like the first ones.

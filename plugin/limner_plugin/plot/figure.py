@@ -18,13 +18,13 @@ DASHES = ((6, 3), (1.5, 2), (6, 2, 1.5, 2), (12, 3))
 COLUMNS = 3
 DPI = 180
 
-STYLE = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "svg.hashsalt": "limner"}
-
 
 def save_figure(
     panels: list[Panel], selection: Selection, title: str, limits: tuple[float, float] | None, png: Path, svg: Path
 ) -> None:
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.rc_context(
+        {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "svg.hashsalt": "limner"}
+    ):
         figure = draw(panels, selection, title, limits)
         figure.savefig(png, dpi=DPI, format="png")
         figure.savefig(svg, format="svg", metadata={"Date": None})
@@ -35,19 +35,18 @@ def draw(panels: list[Panel], selection: Selection, title: str, limits: tuple[fl
     rows = math.ceil(len(panels) / columns)
     legend = 0.1 + 0.36 * max(len(panel.curves) + len(panel.references) for panel in panels)
     figure = Figure(figsize=(max(8, 5 * columns), 0.8 + rows * (3.9 + legend)), layout="constrained")
-    grid = figure.add_gridspec(1 + 2 * rows, columns, height_ratios=[0.01, *[3.2, legend] * rows])
     figure.suptitle(_shown(title, 70), fontsize=14, fontweight="bold")
-    subtitle = figure.add_subplot(grid[0, :])
-    subtitle.set_axis_off()
-    subtitle.set_title(f"{selection.rule()}. A diamond marks the first peak.", fontsize=8.5, color="#555555")
+    body = figure.add_subfigure(figure.add_gridspec()[0])
+    body.suptitle(f"{selection.rule()}. A diamond marks the first peak.", fontsize=8.5, color="#555555")
+    grid = body.add_gridspec(2 * rows, columns, height_ratios=[3.2, legend] * rows)
     first = None
     for index, panel in enumerate(panels):
         row, column = divmod(index, columns)
-        axes = figure.add_subplot(grid[1 + 2 * row, column], sharey=first)
+        axes = body.add_subplot(grid[2 * row, column], sharey=first)
         first = first or axes
         entries = _panel(axes, panel, selection)
         axes.set_ylabel("" if column else "Reward")
-        below = figure.add_subplot(grid[2 + 2 * row, column])
+        below = body.add_subplot(grid[2 * row + 1, column])
         below.set_axis_off()
         lines, texts = zip(*entries, strict=True)
         below.legend(lines, texts, loc="upper left", frameon=False, fontsize=8.5, handlelength=3, borderaxespad=0)

@@ -84,7 +84,7 @@ class Selection:
             long = [curve for curve in panel.curves if len(curve.points) >= self.min_steps]
             long.sort(key=lambda curve: (-round(curve.merit(self.rank, self.window), 9), curve.job))
             notes += (
-                f"{panel.dataset}: dropped {curve.job}, with {len(curve.points)} steps of {self.min_steps} needed"
+                f"{panel.dataset}: dropped {curve.job}, with too few steps ({len(curve.points)})"
                 for curve in panel.curves
                 if len(curve.points) < self.min_steps
             )

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -21,7 +22,8 @@ _VERSION = re.compile(r"(?<![a-z])v\d+(\.\d+)*")
 def from_table(path: Path, notes: list[str]) -> list[Panel]:
     curves: dict[tuple[str, str], Curve] = {}
     panels: dict[str, Panel] = {}
-    skipped: defaultdict[str, list[int]] = defaultdict(list)
+    spellings: dict[tuple[int, str], str] = {}
+    oddities: defaultdict[str, list[int]] = defaultdict(list)
     for number, cells in read_csv(path, [*COLUMNS, *(name.replace("_", " ") for name in COLUMNS)]):
         row = {re.sub(r"[\s-]+", "_", name): _unquoted(cell) for name, cell in cells.items()}
         if absent := [name for name in NEEDED if name not in row]:
@@ -33,30 +35,38 @@ def from_table(path: Path, notes: list[str]) -> list[Panel]:
                 raise ValueError("dataset and job must not be empty")
         except ValueError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
+        spelled = tuple(spellings.setdefault((at, _folded(name)), name) for at, name in enumerate((dataset, job)))
+        if spelled != (dataset, job):
+            oddities["spells a name differently and is read with the first spelling"].append(number)
+            dataset, job = spelled
         in_scope = _VERSION.search(scope.lower())
         version = row.get("version") or (in_scope[0] if in_scope else "")
         panel = panels.setdefault(dataset, Panel(dataset))
         if value is None:
-            skipped["has no reward and is left out"].append(number)
+            oddities["has no reward and is left out"].append(number)
         elif scope.lower().endswith("reference"):
             panel.references.append(Reference(job, label, value, version))
         elif step is None:
-            skipped["has no step and is left out"].append(number)
+            oddities["has no step and is left out"].append(number)
         else:
             if (dataset, job) not in curves:
                 panel.curves.append(curves.setdefault((dataset, job), Curve(job, job)))
             curve = curves[dataset, job]
             if step in curve.points:
-                skipped["repeats a step and replaces the earlier row"].append(number)
+                oddities["repeats a step and replaces the earlier row"].append(number)
             curve.points[step] = value
             curve.label = label or curve.label
             curve.versions |= {version} - {""}
-    for cause, numbers in skipped.items():
+    for cause, numbers in oddities.items():
         listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else "")
         notes.append(f"{path}: {'each of lines' if len(numbers) > 1 else 'line'} {listed} {cause}")
     if not panels:
         raise InputError(f"{path}: no rows; expected the columns {', '.join(NEEDED)}")
     return list(panels.values())
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _step(cell: str) -> int | None:
@@ -81,7 +91,7 @@ def _reward(cell: str) -> float | None:
 def _number(cell: str, column: str) -> float:
     """A comma is a decimal comma: no reward runs to thousands."""
     try:
-        value = float(cell.replace(",", ".").replace("\u2212", "-"))
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         value = math.nan
     if not abs(value) < 1e15:

@@ -94,6 +94,6 @@ class SiglipTower:
 
     def _attend(self, *parts: torch.Tensor) -> torch.Tensor:
         query, key, value = (
-            x.unflatten(-1, (self._settings["num_attention_heads"], -1)).transpose(1, 2) for x in parts
+            torch.unflatten(x, -1, (self._settings["num_attention_heads"], -1)).transpose(1, 2) for x in parts
         )
         return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)

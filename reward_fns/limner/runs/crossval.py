@@ -58,7 +58,7 @@ def cross_validate(
         rest = np.flatnonzero(folds != fold)
         if len(set(levels[rest])) < 2:
             raise InputError("too few distinct pictures of each rating to hold any out")
-        probe = Probe.fit(embeddings[rest], [ratings[index] for index in rest], "held out")
+        probe = Probe.fit(embeddings[rest], [ratings[index] for index in rest.tolist()], "held out")
         predicted[folds == fold] = [probe.value(embedding) for embedding in embeddings[folds == fold]]
 
     pairs = (levels[:, None] > levels).astype(np.float32)

@@ -36,7 +36,7 @@ class _StoredPicture(Picture):
         vars(self).update(error=error if score.partial else None)
 
     @cached_property
-    def image(self) -> Image.Image:  # type: ignore[override]
+    def image(self) -> Image.Image:
         with Image.open(self.path) as stored:
             return stored.convert("RGB")
 

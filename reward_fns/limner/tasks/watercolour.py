@@ -18,7 +18,7 @@ from limner.terms.taste import Taste
 from limner.toolbox import Toolbox
 
 SYSTEM = """\
-You are a watercolourist who works in p5.js 2 with the p5.brush library. Reply with one ```javascript block in this frame:
+You paint watercolours in p5.js 2 with the p5.brush library. Reply with one ```javascript block in this frame:
 
 function setup() {
   createCanvas(600, 600, WEBGL);

@@ -1,0 +1,43 @@
+"""Each precision's speed against float32, and what it does to rewards: python benchmarks/embedder.py [PRECISION...]"""
+
+import sys
+import time
+from itertools import combinations
+
+from PIL import Image
+
+from limner import Config, Pipeline, Sample
+from limner.models.embedder import Embedder, EmbedderOptions
+from limner.scorer import wait
+from limner_plugin.audit import BUNDLED
+
+
+def seconds_a_picture(options):
+    embedder, image = Embedder(options), Image.effect_noise((512, 512), 60)
+    wait(embedder.image(image))
+    began = time.perf_counter()
+    for _ in range(8):
+        wait(embedder.image(image))
+    seconds = (time.perf_counter() - began) / 8
+    wait(embedder.close())
+    return seconds
+
+
+def rewards(options):
+    paths = sorted(BUNDLED.glob("*/*.js"))
+    with Pipeline(Config(embedder=options)) as pipeline:
+        return [score.reward for score in pipeline.score_sync([Sample(completion=path.read_text()) for path in paths])]
+
+
+if __name__ == "__main__":
+    print("| Precision | Seconds a picture, one core | Speed | Largest change in reward | Pairs that swap |")
+    print("|---|---:|---:|---:|---:|")
+    results = {}
+    for precision in ["float32", *(sys.argv[1:] or ["int8"])]:
+        options = EmbedderOptions(precision=precision)
+        seconds, ours = results[precision] = seconds_a_picture(options), rewards(options)
+        slow, exact = results["float32"]
+        change = max(abs(a - b) for a, b in zip(ours, exact, strict=True))
+        pairs = list(combinations(range(len(ours)), 2))
+        swaps = sum((ours[i] - ours[j]) * (exact[i] - exact[j]) < 0 for i, j in pairs)
+        print(f"| {precision} | {seconds:.2f} | {slow / seconds:.1f} | {change:.3f} | {swaps} of {len(pairs)} |")

@@ -1,0 +1,48 @@
+"""One worker's memory over many renders of the eye and wash sketches: python benchmarks/memory.py [--renders 1000]
+
+It is the proportional set size of all the browser's processes, so a page that they share counts once.
+"""
+
+import argparse
+import asyncio
+import contextlib
+
+import psutil
+
+from limner.render import Renderer, RenderOptions
+from render import EYES, WASHES
+
+
+def browser():
+    return [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
+
+
+def megabytes(processes):
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
+async def main(renders, engine):
+    codes = [path.read_text() for path in EYES + WASHES]
+    renderer, sizes, browsers = Renderer(RenderOptions(engine=engine, workers=1)), [], set()
+    try:
+        for index in range(renders):
+            await renderer.render(codes[index % len(codes)])
+            processes = browser()
+            sizes.append(megabytes(processes))
+            browsers.add(min(processes, key=psutil.Process.create_time).pid)
+    finally:
+        await renderer.close()
+    peaks = [max(sizes[renders * fifth // 5 : renders * (fifth + 1) // 5]) for fifth in range(5)]
+    print(f"peak MB after a render, in each fifth of {renders}: {', '.join(f'{peak:.0f}' for peak in peaks)}")
+    print(f"last against first: {peaks[-1] / peaks[0]:.2f}; browsers started: {len(browsers)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--renders", type=int, default=1000)
+    parser.add_argument("--engine", default="fast")
+    asyncio.run(main(**vars(parser.parse_args())))
