@@ -14,7 +14,7 @@ test: setup .venv/pyppeteer/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 system:
 	@sh scripts/system-packages.sh

@@ -24,7 +24,7 @@ HELD_OUT = Path(__file__).parent.parent / "recipes/smollm-cpu/heldout.jsonl"
 STAGES = ("before", "after")
 # A piece of code that only this style's motif has. Reading it owes nothing to the embedder.
 MARKS = {
-    "glitch": "line(-13,i,13,i)",
+    "glitch": "rect(random(-20,9)",
     "anime": "arc(0,-6",
     "nouveau": "bezier(",
     "collage": "rect(i/4",
@@ -92,14 +92,15 @@ def main(file, folders, judge, sheet):
     compare("The code has all four parts", rows, [all(part in row["completion"] for part in PARTS) for row in rows])
     compare("Rejected", rows, [score.status == "rejected" for score in scores])
     if judge:
-        compare("The judge sees an eye with lashes", rows, asyncio.run(seen_as_eyes(scores)))
+        # One reply to each prompt, since a judge on a CPU is slow.
+        compare("The judge sees an eye with lashes", rows[::2], asyncio.run(seen_as_eyes(scores[::2])))
 
     cells = {}
     for row, score in zip(rows, scores, strict=True):
         cells.setdefault((row["stage"], row["label"]["style"]), []).append((row, score))
     for (stage, style), found in sorted(cells.items()):
         print(stage, style, dict(Counter(motif(row) for row, _ in found).most_common()))
-    # Each style's first prompt and its first two replies, whatever they earned.
+    # The first two replies to each style's first prompt, whatever they earned.
     lines = [
         (f"{stage} GRPO", [(s, f"{style}: {s.reward:.2f}") for style in MARKS for _, s in [cells[stage, style][index]]])
         for stage in STAGES

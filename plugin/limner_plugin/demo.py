@@ -1,12 +1,12 @@
 """`make demo`: one small rollout, scored as a trainer would have it scored."""
 
-import sys
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean, stdev
 
 from limner import LimnerError, Pipeline, Sample, Score
+from limner.errors import errors_as_exit
 from limner_plugin.cli.common import print_table
 from limner_plugin.sheet import save_sheet
 
@@ -70,7 +70,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with errors_as_exit():
         main()
-    except LimnerError as error:
-        sys.exit(f"error: {error}")

@@ -5,20 +5,20 @@ tasks: [eye]
 # The reward is the default. Only the system prompt is cut, since the warm start teaches the format.
 reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
-steps: 30
+steps: 20
 prompts: 4
 samples: 8
 max_prompt_tokens: 128
-max_response_tokens: 272
+max_response_tokens: 232
 temperature: 1.0
-learning_rate: 5.0e-5
+learning_rate: 8.0e-5
 save_every: 5
 
 openrlhf: null
 trl:
   hardware: 2 cores and 8 GB of memory
   train_layers: 12
-  warm_start: {write: ./sketches.py:sketch, steps: 120, batch_size: 2, learning_rate: 6.0e-4}
+  warm_start: {write: ./sketches.py:sketch, steps: 128, batch_size: 2, learning_rate: 6.0e-4}
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:

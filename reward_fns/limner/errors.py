@@ -1,5 +1,8 @@
 """The exceptions that callers see. A bad completion is never one of them: it is a `rejected` score."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
@@ -17,6 +20,15 @@ class SetupError(LimnerError):
 
 class OutageError(LimnerError):
     """Too many recent samples were unscored for training to go on."""
+
+
+@contextmanager
+def errors_as_exit() -> Iterator[None]:
+    """For a program's entry point: our own errors end it with one line and status 1, and no traceback."""
+    try:
+        yield
+    except LimnerError as error:
+        raise SystemExit(f"error: {error}") from None
 
 
 def describe(error: BaseException) -> str:

@@ -41,11 +41,11 @@ def test_good_eyes_beat_weak_ones_and_cheats_do_not_pay(folder):
 
 
 def test_among_simple_eyes_following_the_style_pays_more_than_one_picture():
-    write, suits = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:{name}") for name in ("sketch", "SUITS"))
+    write, motifs = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:{name}") for name in ("sketch", "MOTIFS"))
     random, best = Random(0), {}
     for reply in (write({"style": "any"}, random) for _ in range(500)):
         if all(part in reply for part in PARTS):
-            best.setdefault(suits[reply.split()[3]], reply)
+            best.setdefault(motifs[reply.split()[4]][0], reply)
     trials = [Trial("good", Sample(completion=best[style], name=style), style) for style in STYLES]
     assert scored(trials)["collapse"].result == "pass"
 
@@ -76,7 +76,7 @@ def test_held_out_prompts_are_never_trained_on_and_cover_every_style():
 def test_the_trainer_is_warned_of_one_motif_for_every_style_whatever_its_colours(pipeline):
     write, random = load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:sketch"), Random(0)
     replies = (write({"style": "any"}, random) for _ in range(5000))
-    alike = [reply for reply in replies if all(part in reply for part in ("any flat", *PARTS))][:49]
+    alike = [reply for reply in replies if all(part in reply for part in ("any red", *PARTS))][:49]
     samples = [Sample(completion=reply, label={"style": style}, step=0) for reply, style in zip(alike, cycle(STYLES))]
     watched = Watched(pipeline)
     watched.score_sync(samples)

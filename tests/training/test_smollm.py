@@ -72,7 +72,7 @@ def test_its_attention_generates_what_sdpa_does(run):
 def test_the_warm_start_draws_every_motif_for_one_style_and_all_its_sketches_run(pipeline):
     write, random = load_named(load_recipe("smollm-cpu").trl.warm_start.write), Random(0)
     replies = [write({"style": "anime"}, random) for _ in range(700)]
-    counts = Counter(reply.split()[3] for reply in replies)
+    counts = Counter(reply.split()[4] for reply in replies)
     assert len(counts) == 7 and min(counts.values()) > 70
     scores = pipeline.score_sync([Sample(completion=reply) for reply in replies[:12]])
     assert all(score.engine == "fast" and not score.repairs and not score.partial for score in scores)

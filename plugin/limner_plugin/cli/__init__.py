@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from limner.errors import LimnerError
+from limner.errors import errors_as_exit
 
 COMMANDS = ("doctor", "render", "score", "serve", "data", "train", "eval", "view", "fit", "rescore", "audit", "plot")
 
@@ -20,8 +20,5 @@ def main() -> None:
     # Only the command that was asked for is imported, which keeps start-up short.
     for name in [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS:
         app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
-    try:
+    with errors_as_exit():
         app(prog_name="limner")
-    except LimnerError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(1)

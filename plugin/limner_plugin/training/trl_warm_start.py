@@ -12,7 +12,8 @@ from datasets import Dataset, disable_progress_bars
 from trl import SFTConfig, SFTTrainer
 from trl.trainer.utils import create_model_from_path
 
-from limner import InputError, LimnerError
+from limner import InputError
+from limner.errors import errors_as_exit
 from limner.naming import load_named
 from limner_plugin.data.export import load_dataset
 from limner_plugin.training.trl_setup import freeze_below, parse_flags
@@ -54,7 +55,5 @@ def main(argv: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with errors_as_exit():
         main(sys.argv[1:])
-    except LimnerError as error:
-        sys.exit(f"error: {error}")
