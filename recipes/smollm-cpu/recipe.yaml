@@ -5,7 +5,7 @@ tasks: [eye]
 # The reward is the default. Only the system prompt is cut, since the warm start teaches the format.
 reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
-steps: 20
+steps: 15
 prompts: 4
 samples: 8
 max_prompt_tokens: 128

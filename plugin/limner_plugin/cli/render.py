@@ -13,6 +13,7 @@ from limner import Config, InputError, Rejected, Sample, SketchTask
 from limner.errors import describe
 from limner.extract import extract_sketch
 from limner.render import Libraries, Renderer
+from limner.render.chromium import usable_cores
 from limner_plugin.cli.common import ConfigOption, JsonOption, PathsArgument, each, print_json, print_table
 from limner_plugin.cli.inputs import read_samples
 
@@ -57,7 +58,9 @@ def command(
     async def run() -> None:
         renderer = Renderer(options)
         try:
-            await asyncio.gather(*map(renderer.start, set(libraries.values())))
+            # Each call takes another browser, so that they warm up side by side.
+            browsers = min(len(jobs), options.workers or usable_cores())
+            await asyncio.gather(*map(renderer.start, [*set(libraries.values())] * browsers))
             await each(jobs, lambda job: _render(renderer, *job), show, as_json, "Rendering")
         finally:
             await renderer.close()
