@@ -2,8 +2,8 @@
 
 Each has a comment of two words: the style that was asked for, then a ground colour, which comes with its own motif. The
 ground is picked at random, so the picture suits the prompt one time in seven, and only the reward can teach which one
-does. The comment puts the request, the choice and the motif next to each other. A model this small does not connect them
-from further apart, and settles on one motif instead.
+does. The comment puts the request, the choice and the motif next to each other. A model this small does not connect
+them from further apart, and settles on one motif instead.
 
 Every token costs time on a CPU, and digits are a token each: hence the terse code, and 20 pixels to a unit.
 """

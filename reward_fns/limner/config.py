@@ -63,6 +63,11 @@ class Config(Options):
             raise InputError(f"{source}: {describe(error)}") from None
         return config
 
+    def _spelled(self, task: object) -> str:
+        """A task's name from a label, whatever its letter case and spacing."""
+        name = str(task).strip()
+        return name if name in self.tasks else name.lower()
+
     def task_names(self) -> list[str]:
         """The default task, then the others that this config mentions."""
         return list(dict.fromkeys([self.task, *self.tasks]))

@@ -47,7 +47,7 @@ class Pipeline(Scorer):
 
     def task_of(self, sample: Sample) -> str:
         """The name of the sample's task. Raises InputError if the label does not suit it."""
-        name = str(sample.label.get("task", self.config.task))
+        name = self.config._spelled(sample.label.get("task", self.config.task))
         try:
             task, terms = self._task(name)
             task.check(sample.label)

@@ -44,7 +44,11 @@ def test_render_writes_a_picture_for_each_name_inside_its_folder(tmp_path):
 
 def test_score_keeps_the_order_and_logs_every_sample(tmp_path):
     eye = sketch("eyes/woodcut-a")
-    lines = [{"completion": eye}, {"completion": "No."}, {"completion": eye, "label": {"style": "anime"}}]
+    lines = [
+        {"completion": eye},
+        {"completion": "No."},
+        {"completion": eye, "label": {"task": " EYE", "style": "Anime"}},
+    ]
     (tmp_path / "rows.jsonl").write_text("\r\n\r\n".join(map(json.dumps, lines)), encoding="utf-8-sig")
     own, empty, other = rows(
         limner("score", "rows.jsonl", "--style", "woodcut", "--run", "run", "--json", cwd=tmp_path)

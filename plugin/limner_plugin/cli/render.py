@@ -38,7 +38,7 @@ def command(
     changes = {"engine": engine and engine.value, "seed": seed}
     options = settings.render.model_copy(update={key: value for key, value in changes.items() if value is not None})
     samples = read_samples(paths)
-    tasks = [task or str(sample.label.get("task", settings.task)) for sample in samples]
+    tasks = [settings._spelled(task or sample.label.get("task", settings.task)) for sample in samples]
     libraries = {name: _libraries(settings, name) for name in set(tasks)}
     try:
         out.mkdir(parents=True, exist_ok=True)

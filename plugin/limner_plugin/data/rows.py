@@ -118,8 +118,7 @@ class Loader:
         to_copy = bool(images) and (not content or image_column == "file_name")
         by_gold = (task for field, task in GOLD_FIELDS.items() if label.get(field))
         name = label.get("task") or source.task or next(by_gold, "copy" if to_copy else self._config.task)
-        name = str(name).strip()
-        name = name if name in self._config.tasks else name.lower()
+        name = self._config._spelled(name)
         task = self._task(name)
         offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
