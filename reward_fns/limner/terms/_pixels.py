@@ -43,7 +43,7 @@ def slopes(rgb: Plane) -> tuple[Plane, Plane]:
     """Change along x and along y, each over 2 x 2 pixels."""
     padded = np.pad(rgb, ((0, 0), (0, 1), (0, 1)), mode="edge")
     falling, rising = padded[:, 1:, 1:] - padded[:, :-1, :-1], padded[:, :-1, 1:] - padded[:, 1:, :-1]
-    return (falling + rising) / np.float32(2), (falling - rising) / np.float32(2)
+    return np.asarray((falling + rising) / 2, np.float32), np.asarray((falling - rising) / 2, np.float32)
 
 
 _lock = threading.Lock()
