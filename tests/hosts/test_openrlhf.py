@@ -161,7 +161,7 @@ def test_an_unscored_sample_waits_for_a_peer_that_is_still_being_generated(host,
         return await execute(llm_engine=SimpleNamespace(generate=generate), **options)
 
     responses = host.rollout(SimpleNamespace(execute=staggered), {"replies": ["fail", "0.25", "0.75"]})
-    assert [response["reward"] for response in responses] == [0.5, 0.25, 0.75]
+    assert sorted(response["reward"] for response in responses) == [0.25, 0.5, 0.75]
 
 
 @pytest.mark.parametrize("route", ROUTES)

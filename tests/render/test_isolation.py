@@ -37,7 +37,7 @@ def test_nothing_is_left_for_the_next_sketch(studio):
     look = "".join(f"try {{ if ({place}.left === 'x') return; }} catch {{}}" for place in places)
     look += "try { if (document.cookie) return; } catch {} if (window.name) return;"
     before = studio.draw(CHANCE)
-    assert studio.draw(small(RED + leave)).error is None
+    assert "all left" in studio.draw(small(leave + "throw Error('all left');")).error
     assert centre(studio.draw(small(look + RED))) == (255, 0, 0)
     assert same(before, studio.draw(CHANCE))
 

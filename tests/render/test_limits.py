@@ -125,7 +125,9 @@ def test_no_process_outlives_the_command(tmp_path, how):
     (tmp_path / "a.js").write_text(small(RED))
     (tmp_path / "b.js").write_text(STUCK)
     command = [sys.executable, "-m", "limner_plugin.cli", "render", tmp_path, "--out", tmp_path, "--json"]
-    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A shell starts background jobs with Ctrl-C ignored, and the command would inherit that.
+    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "text": True}
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
         assert '"ok"' in process.stdout.readline()
         children = process.children(True)
         process.send_signal(how)

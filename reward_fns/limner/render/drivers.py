@@ -107,7 +107,11 @@ class PyppeteerDriver:
             finally:
                 answer.cancel()
 
-        return Tab(launcher.proc.pid, call, browser.close)
+        async def close() -> None:
+            await browser.disconnect()  # Or it would write to a browser that has just been killed.
+            await browser.close()
+
+        return Tab(launcher.proc.pid, call, close)
 
     async def close(self) -> None:
         pass
