@@ -5,14 +5,14 @@ tasks: [eye]
 # The reward is the default. Only the system prompt is cut, since the warm start teaches the format.
 reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
-steps: 15
+steps: 32
 prompts: 4
 samples: 8
 max_prompt_tokens: 128
 max_response_tokens: 232
 temperature: 1.0
 learning_rate: 8.0e-5
-save_every: 5
+save_every: 4
 
 openrlhf: null
 trl:
@@ -24,8 +24,10 @@ trl:
   args:
     # Without a KL term the policy settles on one motif before it has tried the others for each style. The uncorrected
     # estimator pulls hardest towards replies that the policy is about to forget.
-    beta: 0.25
+    beta: 0.08
     use_bias_correction_kl: false
+    # Over so few steps, the usual momentum keeps pushing on a choice long after its reward has turned.
+    adam_beta1: 0.3
     attn_implementation: sdpa_grouped
     dtype: float32
     gradient_checkpointing: false
