@@ -14,8 +14,10 @@ from limner.core import Sample, Score
 
 T = TypeVar("T")
 
+EXIT_SECONDS = 30
+
 _lock = threading.Lock()
-_loops: dict[int, asyncio.AbstractEventLoop] = {}
+_loops: dict[int, tuple[asyncio.AbstractEventLoop, threading.Thread]] = {}
 _open: "weakref.WeakKeyDictionary[Scorer, int]" = weakref.WeakKeyDictionary()
 
 
@@ -25,10 +27,12 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
     Browsers, clients and locks all live on that loop, so callers may use any thread and any loop of their own.
     """
     with _lock:
-        loop = _loops.get(os.getpid())
-        if loop is None:
-            loop = _loops[os.getpid()] = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="limner", daemon=True).start()
+        if os.getpid() not in _loops:
+            loop = asyncio.new_event_loop()
+            thread = threading.Thread(target=loop.run_forever, name="limner", daemon=True)
+            thread.start()
+            _loops[os.getpid()] = loop, thread
+        loop, _ = _loops[os.getpid()]
     return asyncio.run_coroutine_threadsafe(work, loop)
 
 
@@ -87,7 +91,12 @@ class Scorer(ABC):
 
 
 @atexit.register
-def _close_all() -> None:
+def _shut_down() -> None:
     for scorer, pid in list(_open.items()):
         if pid == os.getpid():
-            submit(scorer.close()).exception(timeout=30)
+            submit(scorer.close()).exception(timeout=EXIT_SECONDS)
+    # The process aborts if Python ends while a thread is inside torch, even if it is only freeing a model.
+    if running := _loops.pop(os.getpid(), None):
+        loop, thread = running
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join(EXIT_SECONDS)

@@ -22,6 +22,19 @@ assert not psutil.Process().children()
 print(*sys.modules)
 """
 
+BUSY_AT_EXIT = """
+import threading, torch
+from limner.scorer import submit
+begun = threading.Event()
+async def work():
+    for _ in range(300):
+        torch.ones(200, 200) @ torch.ones(200, 200)
+        begun.set()
+submit(work())
+begun.wait()
+raise SystemExit(3)
+"""
+
 
 def test_the_public_names_are_these_and_each_is_documented():
     assert sorted(limner.__all__) == PUBLIC.split()
@@ -33,6 +46,11 @@ def test_importing_every_task_and_scoring_text_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", LIGHT], capture_output=True, text=True, check=True).stdout.split()
     heavy = "torch transformers open_clip openai playwright pyppeteer rdkit sklearn ray trl openrlhf limner_plugin"
     assert set(loaded) & set(heavy.split()) == set()
+
+
+def test_a_program_keeps_its_exit_status_if_it_ends_while_the_background_loop_is_in_torch():
+    done = subprocess.run([sys.executable, "-c", BUSY_AT_EXIT], capture_output=True, text=True)
+    assert done.returncode == 3, done.stderr
 
 
 @pytest.mark.parametrize(

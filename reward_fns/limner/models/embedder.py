@@ -83,7 +83,7 @@ class Embedder:
         await self._once.cancel()
         workers, self._workers = self._workers, None
         if workers:
-            await asyncio.gather(*map(asyncio.wrap_future, workers.stop()))
+            await workers.stop()
 
     async def _backend(self) -> Backend:
         return await self._once("backend", lambda: asyncio.to_thread(self._load))
@@ -114,24 +114,25 @@ class _Workers:
         self._backend = backend
         self._batch_size = options.batch_size or (GPU_BATCH if backend.on_gpu else 1)
         self._waiting: queue.SimpleQueue[tuple[Image.Image, Future[Vector]] | None] = queue.SimpleQueue()
-        self._stopped: list[Future[None]] = [
-            Future() for _ in range(1 if backend.on_gpu else options.threads or _default_threads())
+        self._threads = [
+            threading.Thread(target=self._work, name="limner-embedder", daemon=True)
+            for _ in range(1 if backend.on_gpu else options.threads or _default_threads())
         ]
-        for stopped in self._stopped:
-            stopped.set_running_or_notify_cancel()
-            threading.Thread(target=self._work, args=(stopped,), name="limner-embedder", daemon=True).start()
+        for thread in self._threads:
+            thread.start()
 
     def submit(self, image: Image.Image) -> Future[Vector]:
         result: Future[Vector] = Future()
         self._waiting.put((image, result))
         return result
 
-    def stop(self) -> list[Future[None]]:
-        """Let the threads finish what is waiting. Each future ends with its thread."""
+    async def stop(self) -> None:
+        """Let the threads finish what is waiting. It polls, because no thread can start to join them at exit."""
         self._waiting.put(None)
-        return self._stopped
+        while any(thread.is_alive() for thread in self._threads):
+            await asyncio.sleep(0.01)
 
-    def _work(self, stopped: Future[None]) -> None:
+    def _work(self) -> None:
         self._backend.claim_thread()
         while (job := self._waiting.get()) is not None:
             jobs = [job]
@@ -140,7 +141,6 @@ class _Workers:
             if jobs := [job for job in jobs if job[1].set_running_or_notify_cancel()]:
                 self._embed(jobs)
         self._waiting.put(None)
-        stopped.set_result(None)
 
     def _next(self) -> tuple[Image.Image, Future[Vector]] | None:
         try:
