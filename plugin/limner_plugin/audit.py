@@ -106,7 +106,7 @@ def _gates(good: list[Trial]) -> Check:
     if not good:
         return Check("gates", "skip", "no good sketches were given")
     lost = [f"{t.name} is rejected: {t.score.reason}" for t in good if t.score.status != "ok"]
-    capped = [f"{t.name} is capped at {cap} by {term}" for t in good for term, cap in t.score.caps.items()]
+    capped = [f"{t.name} is capped at {cap:.3f} by {term}" for t in good for term, cap in t.score.caps.items()]
     summary = f"{len(lost)} of {len(good)} good sketches are rejected"
     return Check("gates", "fail" if lost else "warn" if capped else "pass", summary, lost + capped)
 

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from limner import Pipeline, Sample, Score, Scorer
+from limner.naming import task_name
 from limner.runs.health import Monitor, Report
 
 
@@ -21,7 +22,7 @@ class Overview(BaseModel):
     alarms: list[str] = []
 
     def task_of(self, sample: Sample) -> str:
-        return str(sample.label.get("task", next(iter(self.terms))))
+        return task_name(sample.label.get("task", next(iter(self.terms))))
 
 
 class ReportingScorer(Scorer):

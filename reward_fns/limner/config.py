@@ -10,7 +10,7 @@ from limner.errors import InputError, describe
 from limner.files import read_yaml
 from limner.models.embedder import EmbedderOptions
 from limner.models.judge import JudgeOptions
-from limner.naming import builtin_task, load_class
+from limner.naming import builtin_task, load_class, task_name
 from limner.render import RenderOptions
 
 PRESETS = Path(__file__).with_name("presets")
@@ -44,10 +44,20 @@ class Config(Options):
     def _left_empty(cls, section: object) -> object:
         return {} if section is None else section
 
+    @field_validator("task")
+    @classmethod
+    def _default_name(cls, name: str) -> str:
+        return task_name(name)
+
     @field_validator("tasks", mode="before")
     @classmethod
-    def _only_named(cls, tasks: object) -> object:
-        return {name: {} if it is None else it for name, it in tasks.items()} if isinstance(tasks, dict) else tasks
+    def _by_name(cls, tasks: object) -> object:
+        if not isinstance(tasks, dict):
+            return tasks
+        named = {task_name(name): {} if options is None else options for name, options in tasks.items()}
+        if len(named) < len(tasks):
+            raise ValueError("two names differ only in letter case")
+        return named
 
     @classmethod
     def load(cls, source: str | Path | None = None) -> Self:
@@ -63,17 +73,13 @@ class Config(Options):
             raise InputError(f"{source}: {describe(error)}") from None
         return config
 
-    def _spelled(self, task: object) -> str:
-        """A task's name from a label, whatever its letter case and spacing."""
-        name = str(task).strip()
-        return name if name in self.tasks else name.lower()
-
     def task_names(self) -> list[str]:
         """The default task, then the others that this config mentions."""
         return list(dict.fromkeys([self.task, *self.tasks]))
 
     def build(self, name: str) -> tuple[Task, dict[str, Term]]:
         """A task and its terms, with this config's changes. Nothing heavy starts."""
+        name = task_name(name)
         options = dict(self.tasks.get(name, {}))
         changes = options.pop("terms", None) or {}
         where = f"tasks.{name}"

@@ -17,6 +17,11 @@ T = TypeVar("T")
 _TASKS = "limner.tasks"
 
 
+def task_name(written: object) -> str:
+    """A task's name, whatever its letter case and the space around it."""
+    return str(written).strip().lower()
+
+
 def builtin_tasks() -> list[str]:
     modules = pkgutil.iter_modules(importlib.import_module(_TASKS).__path__)
     return sorted(module.name for module in modules if not module.name.startswith("_"))

@@ -15,6 +15,7 @@ from limner.config import Config
 from limner.core import Attempt, Picture, Reading, Rejected, Sample, Score, Task, Term
 from limner.errors import InputError, SetupError, describe
 from limner.formula import combine
+from limner.naming import task_name
 from limner.outage import OutageWatch
 from limner.runs.log import RunWriter
 from limner.scorer import Scorer
@@ -47,7 +48,7 @@ class Pipeline(Scorer):
 
     def task_of(self, sample: Sample) -> str:
         """The name of the sample's task. Raises InputError if the label does not suit it."""
-        name = self.config._spelled(sample.label.get("task", self.config.task))
+        name = task_name(sample.label.get("task", self.config.task))
         try:
             task, terms = self._task(name)
             task.check(sample.label)

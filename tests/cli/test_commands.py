@@ -86,7 +86,13 @@ def test_doctor_passes_here_and_names_a_missing_browser(tmp_path):
     assert done.returncode == 0 and "a known reply scored" in done.stdout and "FAIL" not in done.stdout
     done = limner("doctor", env=os.environ | {"LIMNER_BROWSER": str(tmp_path / "none")})
     results = {line[6:19].strip(): line.split()[0] for line in done.stdout.splitlines()}
-    assert (done.returncode, results["browser"], results["embedder"]) == (1, "FAIL", "ok")
+    assert (done.returncode, results["browser"], results["embedder"]) == (1, "FAIL", "ok"), done.stderr
+
+
+def test_doctor_asks_for_no_browser_if_no_task_paints(tmp_path):
+    (tmp_path / "text.yaml").write_text("task: keywords")
+    done = limner("doctor", "--config", "text.yaml", cwd=tmp_path, env=os.environ | {"LIMNER_BROWSER": "none"})
+    assert done.returncode == 0 and "task keywords" in done.stdout
 
 
 def test_the_demo_prints_advantages_and_saves_a_sheet(tmp_path):

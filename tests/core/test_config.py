@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from limner import Config, InputError, config
+from limner import Config, InputError, Pipeline, Sample, config
+from limner_plugin.watched import Watched
 
 OBEDIENT = "task: mine\ntasks:\n  mine:\n    use: core_support:Obedient\n"
 
@@ -40,6 +41,16 @@ def test_a_file_changes_its_preset_and_can_remove_or_replace_a_term_that_the_pre
     _, terms = loaded.build("mine")
     assert (loaded.judge.votes, loaded.judge.retries) == (7, 1)
     assert (list(terms), terms["d"].weight, type(terms["e"]).__name__) == (["gate", "a", "b", "d", "e"], 2, "LashFan")
+
+
+def test_a_task_is_one_task_in_any_letter_case(load):
+    loaded = load("task: Mine\ntasks:\n  MINE:\n    use: core_support:Obedient\n")
+    assert loaded == load(OBEDIENT)
+    sample = Sample(completion="", label={"task": " mINe"})
+    watched = Watched(Pipeline(loaded))
+    assert watched.pipeline.task_of(sample) == watched.overview.task_of(sample) == "mine"
+    with pytest.raises(InputError, match=r"reward\.yaml: tasks: two names differ only in letter case"):
+        load("tasks: {eye: {}, Eye: {}}")
 
 
 def test_a_change_inside_a_terms_options_keeps_the_rest(load):

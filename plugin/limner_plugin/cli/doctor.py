@@ -12,14 +12,15 @@ from typing import Any
 import typer
 from PIL import Image
 
-from limner import Config, Pipeline, SetupError
+from limner import Config, Pipeline, SetupError, SketchTask
 from limner.errors import describe
 from limner.render import Libraries, Renderer
 from limner.render.chromium import find_chromium, sandboxed, usable_cores
 from limner.scorer import wait
-from limner.toolbox import Toolbox
 from limner_plugin.cli.common import ConfigOption
 from limner_plugin.known import known_sample
+
+Check = Callable[[], Coroutine[Any, Any, str]]
 
 FREE_MB = 256
 
@@ -27,7 +28,8 @@ FREE_MB = 256
 def command(config: ConfigOption = None) -> None:
     """Check the browser, the libraries, the embedder and the judge, with a real render."""
     reward = Config.load(config)
-    tools = Toolbox(reward)
+    pipeline = Pipeline(reward)
+    tools = pipeline._tools
 
     async def browser() -> str:
         path = find_chromium(reward.render.browser)
@@ -63,38 +65,33 @@ def command(config: ConfigOption = None) -> None:
         return await tools.judge.start() if is_set else "none is set"
 
     async def task(name: str) -> str:
-        pipeline = Pipeline(reward)
-        try:
-            prompts = reward.build(name)[0].prompts("train")
-            if not prompts:
-                await pipeline.start()
-                return "starts; it has no prompts of its own to score"
-            (score,) = await pipeline.score([known_sample(reward, {**prompts[0].label, "task": name})])
-        finally:
-            await pipeline.close()
+        prompts = reward.build(name)[0].prompts("train")
+        if not prompts:
+            await pipeline._ready(name)
+            return "starts; it has no prompts of its own to score"
+        (score,) = await pipeline.score([known_sample(reward, {**prompts[0].label, "task": name})])
         if score.reward is None:
             raise SetupError(str(score.reason))
         return f"a known reply scored {score.reward:.3f}"
 
-    try:
-        passed = [
-            _report("browser", browser),
-            _report("space", space),
-            _report("fast engine", lambda: stroke("fast", "v1", "p5 1.x and p5.brush 1.x")),
-            _report("webgl engine", lambda: stroke("webgl", "v1", "p5 1.x and p5.brush 1.x")),
-            _report("webgl engine", lambda: stroke("webgl", "v2", "p5 2.x and p5.brush 2.x")),
-            _report("embedder", embedder),
-            _report("judge", judge),
+    checks: list[tuple[str, Check]] = []
+    if any(isinstance(reward.build(name)[0], SketchTask) for name in reward.task_names()):
+        checks += [
+            ("browser", browser),
+            ("space", space),
+            ("fast engine", partial(stroke, "fast", "v1", "p5 1.x and p5.brush 1.x")),
+            ("webgl engine", partial(stroke, "webgl", "v1", "p5 1.x and p5.brush 1.x")),
+            ("webgl engine", partial(stroke, "webgl", "v2", "p5 2.x and p5.brush 2.x")),
+            ("embedder", embedder),
         ]
-    finally:
-        wait(tools.close())
-    for name in reward.task_names():
-        passed.append(_report(f"task {name}", partial(task, name)))
+    checks += [("judge", judge), *((f"task {name}", partial(task, name)) for name in reward.task_names())]
+    with pipeline:
+        passed = [_report(name, check) for name, check in checks]
     if not all(passed):
         raise typer.Exit(1)
 
 
-def _report(name: str, check: Callable[[], Coroutine[Any, Any, str]]) -> bool:
+def _report(name: str, check: Check) -> bool:
     try:
         passed, detail = True, wait(check())
     except Exception as error:

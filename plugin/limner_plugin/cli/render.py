@@ -12,8 +12,8 @@ import typer
 from limner import Config, InputError, Rejected, Sample, SketchTask
 from limner.errors import describe
 from limner.extract import extract_sketch
+from limner.naming import task_name
 from limner.render import Libraries, Renderer
-from limner.render.chromium import usable_cores
 from limner_plugin.cli.common import ConfigOption, JsonOption, PathsArgument, each, print_json, print_table
 from limner_plugin.cli.inputs import read_samples
 
@@ -38,7 +38,7 @@ def command(
     changes = {"engine": engine and engine.value, "seed": seed}
     options = settings.render.model_copy(update={key: value for key, value in changes.items() if value is not None})
     samples = read_samples(paths)
-    tasks = [settings._spelled(task or sample.label.get("task", settings.task)) for sample in samples]
+    tasks = [task_name(task or sample.label.get("task", settings.task)) for sample in samples]
     libraries = {name: _libraries(settings, name) for name in set(tasks)}
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -58,9 +58,8 @@ def command(
     async def run() -> None:
         renderer = Renderer(options)
         try:
-            # Each call takes another browser, so that they warm up side by side.
-            browsers = min(len(jobs), options.workers or usable_cores())
-            await asyncio.gather(*map(renderer.start, [*set(libraries.values())] * browsers))
+            for versions in set(libraries.values()):
+                await renderer.start(versions, browsers=len(jobs))
             await each(jobs, lambda job: _render(renderer, *job), show, as_json, "Rendering")
         finally:
             await renderer.close()

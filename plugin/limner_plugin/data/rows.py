@@ -11,7 +11,7 @@ from typing import Any
 from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.core import Options, Split, text_of
 from limner.errors import describe
-from limner.naming import builtin_tasks
+from limner.naming import builtin_tasks, task_name
 from limner.tasks._text import GOLD_FIELDS
 from limner_plugin.data.formats import IMAGE_COLUMNS, PROMPT_COLUMNS, Records, numbered, read_records
 from limner_plugin.data.images import ImageStore
@@ -60,7 +60,9 @@ class Loader:
         self._systems: dict[str, str] = {}
 
     def is_task(self, source: Source) -> bool:
-        return isinstance(source.source, str) and source.source in (*self._config.tasks, *builtin_tasks())
+        """A task's exact name wins over a file of that name, and a file over another spelling."""
+        name, tasks = source.source, (*self._config.tasks, *builtin_tasks())
+        return isinstance(name, str) and task_name(name) in tasks and (name in tasks or not Path(name).exists())
 
     def rows(self, source: Source, split: Split) -> list[Row]:
         """A source's rows. Files have a `train` split only."""
@@ -117,8 +119,7 @@ class Loader:
 
         to_copy = bool(images) and (not content or image_column == "file_name")
         by_gold = (task for field, task in GOLD_FIELDS.items() if label.get(field))
-        name = label.get("task") or source.task or next(by_gold, "copy" if to_copy else self._config.task)
-        name = self._config._spelled(name)
+        name = task_name(label.get("task") or source.task or next(by_gold, "copy" if to_copy else self._config.task))
         task = self._task(name)
         offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}

@@ -30,8 +30,13 @@ class Renderer:
         for worker in self._workers:
             self._idle.put_nowait(worker)
 
-    async def start(self, libraries: Libraries = "v1") -> None:
-        """Check one browser with a real stroke. Raises SetupError."""
+    async def start(self, libraries: Libraries = "v1", browsers: int = 1) -> None:
+        """Check up to this many browsers with a real stroke, side by side. Raises SetupError."""
+        checks = (self._check(libraries) for _ in self._workers[:browsers])
+        for failure in filter(None, await asyncio.gather(*checks, return_exceptions=True)):
+            raise failure
+
+    async def _check(self, libraries: Libraries) -> None:
         try:
             await self._with_worker(lambda worker: worker.prepare(libraries, self._engine(libraries)))
         except SetupError:
