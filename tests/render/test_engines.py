@@ -69,6 +69,16 @@ def test_a_last_wash_is_flushed_and_covers_later_shapes(studio):
     assert red > green + 60
 
 
+@pytest.mark.parametrize("libraries", ["v1", "v2"])
+def test_naming_the_canvas_changes_nothing(studio, libraries):
+    washes = (
+        "brush.load(); brush.noStroke(); for (const c of ['red', 'blue']) { brush.fill(c); brush.circle(0, 0, 30); }"
+    )
+    codes = [small(washes, canvas=f"createCanvas(96, 96, WEBGL){name};") for name in ("", ".id('art')")]
+    plain, named = (studio.draw(code, libraries) for code in codes)
+    assert same(plain, named) and pixels(named).min() < 200
+
+
 def test_a_bare_canvas_is_white_and_a_dense_one_keeps_its_size(studio):
     picture = studio.draw("function setup() { createCanvas(60, 40, WEBGL); pixelDensity(2); }")
     assert picture.image.size == (60, 40) and pixels(picture).min() == 255

@@ -22,6 +22,14 @@ function mendP5(channel) {
     methods[name] = () => channel.repair("files are not loaded");
   }
 
+  // id() measures the element again. In our hidden frame that gives 0, and p5 then stops reading a canvas as a texture.
+  wrap(p5.Element.prototype, "id", function (id, ...args) {
+    const { width, height } = this;
+    const result = id(...args);
+    Object.assign(this, { width, height });
+    return result;
+  });
+
   wrap(methods, "lerpColor", function (lerpColor, from, to, amount) {
     const asColor = (value) => {
       if (value instanceof p5.Color) return value;
