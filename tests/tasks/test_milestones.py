@@ -28,7 +28,7 @@ milestones:
     expect: 1
     match: contains
   - {{name: Typed, check: screenshot, description: "The editor shows {{hello}}"}}
-  - {{name: Saved, check: screenshot, description: The title bar says draft.txt}}
+  - {{name: Saved, check: Screenshot, description: The title bar says draft.txt}}
 """
 VISIBLE = "milestones: [{check: screenshot, description: A window}]\n"
 SCREENSHOT = Picture(Image.new("RGB", (1920, 1080), "navy")).png

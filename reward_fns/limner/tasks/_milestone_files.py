@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, ValidationError, model_validator
+from pydantic import ConfigDict, ValidationError, field_validator, model_validator
 
 from limner.core import Options
 from limner.errors import InputError, describe
@@ -30,6 +30,11 @@ class Check(_Entry):
     exists: bool = True
     contains: Any = None
     code: Any = None
+
+    @field_validator("check", "match", mode="before")
+    @classmethod
+    def _any_case(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
 
     @model_validator(mode="after")
     def _described(self) -> Self:

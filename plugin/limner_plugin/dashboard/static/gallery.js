@@ -110,7 +110,7 @@ async function showStrip() {
       "button",
       { class: "card", title: `Show step ${card.step}`, click: () => go({ step: card.step }) },
       el("img", { src: pictureUrl(card, true), alt: `The median picture of step ${card.step}` }),
-      el("span", { class: "figures" }, el("span", { class: "quiet" }, `step ${card.step}`), el("b", {}, fixed(card.reward))),
+      el("span", { class: "figures" }, el("span", { class: "quiet" }, `#${card.step}`), el("b", {}, fixed(card.reward))),
     );
   $("#strip").replaceChildren(...cards.map(frame));
 }
