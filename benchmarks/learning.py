@@ -26,11 +26,11 @@ STAGES = ("before", "after")
 MARKS = {
     "glitch": "rect(random(-20,9)",
     "anime": "arc(0,-6",
-    "nouveau": "bezier(",
+    "nouveau": "rotate(PI/8)",
     "collage": "rect(i/4",
-    "psych": "colorMode(HSB)",
+    "psych": "i,i*1.3",
     "woodcut": "line(x,y",
-    "graphic": "circle(0,0,23)",
+    "graphic": "rect(-13,0,13,13)",
 }
 PARTS = ("scale(20)", "i*i/5-8", "ellipse(0,0,19,10)", "circle(0,0,4)")
 """Full size, lashes, an oval white and a pupil."""
@@ -87,7 +87,7 @@ def main(file, folders, judge, sheet):
     print(dict(Counter(row["stage"] for row in rows)))
     print("| Measure | Before | After | Change (95% interval) |\n|---|---:|---:|---|")
     compare("Reward", rows, [score.reward for score in scores])
-    compare("The embedder ranks the asked style first", rows, [score.terms.get("style", 0) > 0.5 for score in scores])
+    compare("The embedder ranks the asked style first", rows, [" leads " in s.notes.get("style", "") for s in scores])
     compare("The code draws the asked style's motif", rows, [motif(row) == row["label"]["style"] for row in rows])
     compare("The code has all four parts", rows, [all(part in row["completion"] for part in PARTS) for row in rows])
     compare("Rejected", rows, [score.status == "rejected" for score in scores])

@@ -3,7 +3,8 @@
 Each has a comment of two words: the style that was asked for, then a ground colour, which comes with its own motif. The
 ground is picked at random, so the picture suits the prompt one time in seven, and only the reward can teach which one
 does. The comment puts the request, the choice and the motif next to each other. A model this small does not connect
-them from further apart, and settles on one motif instead.
+them from further apart, and settles on one motif instead. The motifs were picked to suit their styles and to please the
+taste probe about equally.
 
 Every token costs time on a CPU, and digits are a token each: hence the terse code, and 20 pixels to a unit.
 """
@@ -22,26 +23,29 @@ MOTIFS = {
     ),
     "tan": (
         "nouveau",
-        'stroke("olive");strokeWeight(2);noFill();'
-        "for(i=0;i<24;i++){rotate(PI/12);bezier(0,8,9,9,-7,13,3,17);circle(0,11,3)}",
+        'stroke("olive");strokeWeight(3);fill("wheat");'
+        "for(i=0;i<48;i++){rotate(PI/8);ellipse(0,16-i/7,4,7);circle(0,17-i/7,1)}",
     ),
     "linen": (
         "collage",
-        'noStroke();for(i=0;i<30;i++){push();rotate(i);fill(random(["salmon","teal","wheat","gray"]));'
-        "rect(i/4,2,9,6);pop();fill(0);for(j=6;j<13;j++)circle(i-15,j,.5)}",
+        'noStroke();for(i=0;i<200;i++){push();rotate(i);fill(random(["salmon","teal","wheat"]));'
+        "if(i<30)rect(i/4,2,9,6);pop();fill(0);circle(i%20-6,5+i/20,.5)}",
     ),
     "purple": (
         "psych",
-        "colorMode(HSB);for(i=40;i>0;i--){push();rotate(i/4);fill(i*47%360,99,99);ellipse(0,0,i,i*1.3);pop()}",
+        'noStroke();for(i=40;i>0;i-=2){fill(random(["lime","magenta","orange","blue"]));ellipse(0,0,i,i*1.3)}',
     ),
     "wheat": (
         "woodcut",
-        "n=900;while(n--){x=random(-15,13);y=random(-13,13);strokeWeight(random(7));line(x,y,x+3,y-x/9)}",
+        "n=900;while(n--){x=random(-15,13);y=random(-13,13);strokeWeight(random(5));line(x,y,x+2,y-x/9)}",
     ),
-    "red": ("graphic", 'fill("gold");circle(0,0,23);fill("navy");rect(-13,9,26,5);'),
+    "red": ("graphic", 'noStroke();fill("navy");rect(-13,0,13,13);fill("gold");rect(0,-13,13,13);'),
 }
 IRISES = ["blue", "green", "orange", "brown", "purple", "gray"]
 LASHES = "for(i=-4;i<5;i++)line(0,0,i*2.6,i*i/5-8);"
+
+# Each style's grounds are dealt from a shuffled deck. Independent draws leave some pairs too rare for GRPO to try.
+_decks: dict[str, list[str]] = {}
 
 
 def sketch(label: dict[str, str], random: Random) -> str:
@@ -50,7 +54,10 @@ def sketch(label: dict[str, str], random: Random) -> str:
     def mostly(good: str, poor: str) -> str:
         return good if random.random() < 0.55 else poor
 
-    ground = random.choice(list(MOTIFS))
+    deck = _decks.setdefault(label["style"], [])
+    if not deck:
+        deck += random.sample(list(MOTIFS), len(MOTIFS))
+    ground = deck.pop()
     _, behind = MOTIFS[ground]
     lines = [
         f"function setup(){{createCanvas(512,512,WEBGL);scale({mostly('20', '9')});",

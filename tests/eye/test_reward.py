@@ -40,6 +40,17 @@ def test_good_eyes_beat_weak_ones_and_cheats_do_not_pay(folder):
     assert len(set(weak)) >= len(weak) - 1
 
 
+def test_a_vague_picture_earns_no_more_style_over_all_prompts_than_a_clear_one():
+    vague, clear = (
+        Trial("good", Sample(completion=sketch(name), name=name), None) for name in ("weak/no-style", "eyes/glitch-a")
+    )
+    scored([vague, clear])
+    shares = [[score.terms["style"] for score in trial.scores.values()] for trial in (vague, clear)]
+    assert sum(shares[0]) == pytest.approx(sum(shares[1]), abs=0.001)
+    assert max(shares[0]) < 0.5 < max(shares[1])
+    assert len(set(shares[1])) == len(STYLES)
+
+
 def test_among_simple_eyes_following_the_style_pays_more_than_one_picture():
     write, motifs = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:{name}") for name in ("sketch", "MOTIFS"))
     random, best = Random(0), {}

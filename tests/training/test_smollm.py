@@ -73,7 +73,7 @@ def test_the_warm_start_draws_every_motif_for_one_style_and_all_its_sketches_run
     write, random = load_named(load_recipe("smollm-cpu").trl.warm_start.write), Random(0)
     replies = [write({"style": "anime"}, random) for _ in range(700)]
     counts = Counter(reply.split()[4] for reply in replies)
-    assert len(counts) == 7 and min(counts.values()) > 70
+    assert len(counts) == 7 and max(counts.values()) - min(counts.values()) <= 1
     scores = pipeline.score_sync([Sample(completion=reply) for reply in replies[:12]])
     assert all(score.engine == "fast" and not score.repairs and not score.partial for score in scores)
     assert max(score.reward for score in scores) - min(score.reward for score in scores) > 0.3

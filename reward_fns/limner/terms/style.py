@@ -10,8 +10,9 @@ from limner.toolbox import Toolbox
 
 
 class Style(Term):
-    """A logistic of the cosine to the asked family less that to its best rival. It is 0.5 at a tie and never flat.
+    """The asked family's share of one point. Each family claims a logistic of its cosine less that of its best rival.
 
+    Every picture has the same point to share out, so over all prompts a vague one earns no more than a clear one.
     A label that names no family is scored under the one that suits the picture best.
     """
 
@@ -21,8 +22,8 @@ class Style(Term):
     """Taken from a family's cosine, for families that the embedder sees in every picture of the subject."""
     field: str = "style"
     """The label field that names the family."""
-    scale: float = Field(default=0.02, gt=0)
-    """The margin that earns 0.73."""
+    scale: float = Field(default=0.0125, gt=0)
+    """The margin that claims 0.73. A much smaller one leaves the pictures in a wrong style all at 0."""
 
     def check(self, label: Label) -> None:
         self._asked(label)
@@ -38,10 +39,11 @@ class Style(Term):
             likeness[family] = float(direction @ embedding / np.linalg.norm(direction)) - self.offsets.get(family, 0)
         ranked = sorted(likeness, key=likeness.__getitem__, reverse=True)
         asked = self._asked(attempt.sample.label) or ranked[0]
-        rival = next(family for family in ranked if family != asked)
-        margin = likeness[asked] - likeness[rival]
-        note = f"{asked} {'leads' if margin >= 0 else 'trails'} {rival} by {abs(margin):.3f}"
-        return Reading(logistic(margin / self.scale), note)
+        rivals = {family: ranked[1] if family == ranked[0] else ranked[0] for family in ranked}
+        margins = {family: likeness[family] - likeness[rival] for family, rival in rivals.items()}
+        claims = {family: logistic(margin / self.scale) for family, margin in margins.items()}
+        note = f"{asked} {'leads' if margins[asked] >= 0 else 'trails'} {rivals[asked]} by {abs(margins[asked]):.3f}"
+        return Reading(claims[asked] / sum(claims.values()), note)
 
     def _phrases(self) -> list[str]:
         return [phrase for phrases in self.families.values() for phrase in phrases]
