@@ -89,8 +89,8 @@ class _ClusterRenderer(Renderer):
         self._chores: set[asyncio.Task[None]] = set()
         self._trouble = "no node has a CPU"
 
-    async def start(self, libraries: Libraries = "v1") -> None:
-        """Every node that is up must pass a real render."""
+    async def start(self, libraries: Libraries = "v1", browsers: int = 1) -> None:
+        """Every node that is up must pass a real render, whatever `browsers` is."""
 
         async def check_all() -> None:
             await self._once("connect", self._connect)

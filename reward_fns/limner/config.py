@@ -54,7 +54,9 @@ class Config(Options):
     def _by_name(cls, tasks: object) -> object:
         if not isinstance(tasks, dict):
             return tasks
-        named = {task_name(name): {} if options is None else options for name, options in tasks.items()}
+        named: dict[object, object] = {
+            task_name(name): {} if options is None else options for name, options in tasks.items()
+        }
         if len(named) < len(tasks):
             raise ValueError("two names differ only in letter case")
         return named

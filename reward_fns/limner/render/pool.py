@@ -32,11 +32,11 @@ class Renderer:
 
     async def start(self, libraries: Libraries = "v1", browsers: int = 1) -> None:
         """Check up to this many browsers with a real stroke, side by side. Raises SetupError."""
-        checks = (self._check(libraries) for _ in self._workers[:browsers])
+        checks = (self._check_browser(libraries) for _ in self._workers[:browsers])
         for failure in filter(None, await asyncio.gather(*checks, return_exceptions=True)):
             raise failure
 
-    async def _check(self, libraries: Libraries) -> None:
+    async def _check_browser(self, libraries: Libraries) -> None:
         try:
             await self._with_worker(lambda worker: worker.prepare(libraries, self._engine(libraries)))
         except SetupError:
