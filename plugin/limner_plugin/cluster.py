@@ -94,10 +94,16 @@ class _ClusterRenderer(Renderer):
 
         async def check_all() -> None:
             await self._once("connect", self._connect)
-            await asyncio.gather(*(self._check(node, libraries) for node in list(self._nodes.values())))
-            if not self._nodes:
-                raise SetupError(f"the Ray cluster cannot render: {self._trouble}")
-            self._libraries.add(libraries)
+            for _ in range(_TRIES):
+                while unchecked := [node for node in self._nodes.values() if libraries not in node.checked]:
+                    await asyncio.gather(*(self._check(node, libraries) for node in unchecked))
+                if self._nodes:
+                    self._libraries.add(libraries)
+                    return
+                # When a node dies, Ray can also lose an actor that it was placing on a healthy one.
+                self._resting.clear()
+                await self._enlist()
+            raise SetupError(f"the Ray cluster cannot render: {self._trouble}")
 
         await self._once(libraries, check_all)
 
