@@ -22,8 +22,8 @@ trl:
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:
-    # Without a KL term the policy settles on one motif before it has tried the others for each style. The uncorrected
-    # estimator pulls hardest towards replies that the policy is about to forget.
+    # The KL term keeps rare motifs in play until each style has tried them. The uncorrected estimator pulls hardest
+    # towards replies that the policy is about to forget.
     beta: 0.08
     use_bias_correction_kl: false
     # Over so few steps, the usual momentum keeps pushing on a choice long after its reward has turned.
