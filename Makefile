@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-RENDER := reward_fns/limner/render
+RENDER := reward_fns/limner/media/p5
 
 .PHONY: setup demo test system
 
 setup: .venv/installed
 
 demo: setup
-	$(BIN)/python -m limner_plugin.demo
+	$(BIN)/python -m limner_plugin.examples.demo
 
 test: setup .venv/pyppeteer/installed
 	$(BIN)/ruff check .
@@ -29,5 +29,5 @@ system:
 # pyppeteer pulls other packages back to old versions, so it is tested apart, with only what rendering needs.
 .venv/pyppeteer/installed: | .venv/installed
 	$(PYTHON) -m venv .venv/pyppeteer
-	.venv/pyppeteer/bin/python -m pip install --quiet pyppeteer==2.0.0 numpy pillow psutil pydantic pyyaml typer
+	.venv/pyppeteer/bin/python -m pip install --quiet pyppeteer==2.0.0 numpy lxml pillow platformdirs psutil pydantic pyyaml tenacity typer
 	touch $@

@@ -9,7 +9,7 @@ from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).parent
 MODULES = ROOT / "node_modules"
-RENDER = ROOT / "reward_fns/limner/render"
+RENDER = ROOT / "reward_fns/limner/media/p5"
 
 # npm package: its script and its licence.
 LIBRARIES = {

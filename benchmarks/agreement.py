@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from limner import Config, Pipeline, Rejected, Sample
-from limner.render import Renderer, RenderOptions
+from limner.browser import Renderer, RenderOptions
 from random_sketches import random_sketch
 from render import EYES, WASHES
 

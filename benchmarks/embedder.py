@@ -7,9 +7,9 @@ from itertools import combinations
 from PIL import Image
 
 from limner import Config, Pipeline, Sample
+from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
-from limner.scorer import wait
-from limner_plugin.audit import BUNDLED
+from limner.scoring.audit import BUNDLED
 
 
 def seconds_a_picture(options):

@@ -16,9 +16,9 @@ import numpy as np
 from PIL import Image
 
 from limner import Picture, Pipeline, Sample, read_run
-from limner.files import read_jsonl
+from limner.files.text import read_jsonl
 from limner.models.judge import Judge, JudgeOptions
-from limner_plugin.sheet import save_sheet
+from limner_plugin.examples.sheet import save_sheet
 
 HELD_OUT = Path(__file__).parent.parent / "recipes/smollm-cpu/heldout.jsonl"
 STAGES = ("before", "after")

@@ -9,7 +9,7 @@ import contextlib
 
 import psutil
 
-from limner.render import Renderer, RenderOptions
+from limner.browser import Renderer, RenderOptions
 from render import EYES, WASHES
 
 

@@ -15,13 +15,13 @@ import time
 from pathlib import Path
 
 from limner import Config, Pipeline, Sample
-from limner.extract import extract_sketch
-from limner.render.chromium import usable_cores
-from limner.scorer import wait
-from limner.toolbox import Toolbox
+from limner.browser.chromium import usable_cores
+from limner.core.scorer import wait
+from limner.media.p5.extract import extract_sketch
+from limner.scoring.toolbox import Toolbox
 
 ROOT = Path(__file__).parent.parent
-EYES = sorted((ROOT / "plugin/limner_plugin/sketches/eyes").glob("*.js"))
+EYES = sorted((ROOT / "plugin/limner_plugin/examples/sketches/eyes").glob("*.js"))
 WASHES = sorted((ROOT / "tests/sketches/washes").glob("*.js"))
 WATERCOLOURS = sorted((ROOT / "tests/sketches/watercolour").glob("*.js"))
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from limner.render.assets import VENDOR
-from limner.render.chromium import FLAGS, find_chromium, sandboxed, usable_cores
+from limner.browser.chromium import FLAGS, find_chromium, sandboxed, usable_cores
+from limner.media.p5.assets import VENDOR
 
 MODES = {
     "defaults": [flag for flag in FLAGS if flag != "--disable-gpu"],

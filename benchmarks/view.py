@@ -22,9 +22,9 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from limner import Sample, Score
-from limner.render.chromium import FLAGS, find_chromium
+from limner.browser.chromium import FLAGS, find_chromium
 from limner.runs.log import RunWriter
-from limner_plugin.audit import BUNDLED
+from limner.scoring.audit import BUNDLED
 
 SMALL = 1024
 REQUESTS = {

@@ -14,10 +14,10 @@ import httpx
 from pydantic import ValidationError
 
 from limner import InputError, OutageError, Sample, Score, SetupError
-from limner.errors import describe
-from limner.scorer import submit
-from limner_plugin.protocol import ERRORS, Answer, Failure, Question, printable
-from limner_plugin.watched import Overview, ReportingScorer
+from limner.core.errors import describe
+from limner.core.scorer import submit
+from limner_plugin.server.monitored import Overview, ReportingScorer
+from limner_plugin.server.protocol import ERRORS, Answer, Failure, Question, printable
 
 __all__ = ["Client"]
 

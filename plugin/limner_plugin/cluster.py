@@ -19,9 +19,9 @@ from ray.exceptions import ActorUnschedulableError, RayActorError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from limner import Config, Picture, Pipeline, Rejected, SetupError
-from limner.errors import describe
-from limner.once import Once
-from limner.render import Libraries, Renderer, RenderOptions
+from limner.browser import Libraries, Renderer, RenderOptions
+from limner.core.errors import describe
+from limner.core.once import Once
 
 __all__ = ["RayPool"]
 

@@ -2,11 +2,11 @@
 
 from limner.config import Config
 from limner.core import Attempt, Picture, Prompt, Reading, Rejected, Sample, Score, Task, Term
-from limner.errors import InputError, LimnerError, OutageError, SetupError
-from limner.pipeline import Pipeline
+from limner.core.errors import InputError, LimnerError, OutageError, SetupError
+from limner.core.scorer import Scorer
+from limner.media.p5.task import SketchTask
 from limner.runs.log import read_run
-from limner.scorer import Scorer
-from limner.tasks._sketch import SketchTask
+from limner.scoring.pipeline import Pipeline
 
 __all__ = [
     "Attempt",

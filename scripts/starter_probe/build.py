@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limner import Config
-from limner.files import read_jsonl
+from limner.files.text import read_jsonl
+from limner.models.crossval import cross_validate
 from limner.models.probe import STARTER, Probe
-from limner.runs.crossval import cross_validate
-from limner.toolbox import Toolbox
+from limner.scoring.toolbox import Toolbox
 
 HERE = Path(__file__).parent
 

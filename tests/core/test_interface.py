@@ -13,7 +13,7 @@ Scorer SetupError SketchTask Task Term read_run"""
 
 LIGHT = """
 import sys, limner, psutil
-from limner.naming import builtin_task, builtin_tasks
+from limner.config.naming import builtin_task, builtin_tasks
 for name in builtin_tasks():
     builtin_task(name)
 label = {"task": "keywords", "required_keywords": ["cup"]}
@@ -24,7 +24,7 @@ print(*sys.modules)
 
 BUSY_AT_EXIT = """
 import threading, torch
-from limner.scorer import submit
+from limner.core.scorer import submit
 begun = threading.Event()
 async def work():
     for _ in range(300):

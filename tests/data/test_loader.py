@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from data_support import GOLD, ONE_TILE, SMOLLM, SMOLVLM, data_url, png, read_jsonl, write_jsonl
 from limner import Config, InputError
 from limner_plugin.data import Source, prepare
 from support import limner
+from support.data import GOLD, ONE_TILE, SMOLLM, SMOLVLM, data_url, png, read_jsonl, write_jsonl
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 

@@ -7,10 +7,10 @@ from unittest import mock
 import pytest
 import torch
 
-from data_support import GOLD, ONE_TILE, SMOLVLM, png, qwen_tokenizer, read_jsonl, smolvlm, tiny_vision_model
-from hosts_support import host_module, needs_openrlhf, needs_slime, openrlhf_args, slime_args, stand_ins
 from limner_plugin.data import Source, prepare
 from limner_plugin.data.export import as_flags
+from support.data import GOLD, ONE_TILE, SMOLVLM, png, qwen_tokenizer, read_jsonl, smolvlm, tiny_vision_model
+from support.hosts import host_module, needs_openrlhf, needs_slime, openrlhf_args, slime_args, stand_ins
 
 RECORDS = Source(
     source=[

@@ -1,8 +1,8 @@
 import pytest
 
-from limner.scorer import wait
+from limner.core.scorer import wait
 from limner_plugin.hosts import _link
-from server_support import config_file
+from support.server import config_file
 
 
 @pytest.fixture(autouse=True)

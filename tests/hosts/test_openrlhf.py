@@ -13,11 +13,11 @@ import torch
 from PIL import Image
 
 import limner_plugin.hosts
-from hosts_support import host_module, needs_openrlhf, openrlhf_args
 from limner import InputError, OutageError, Sample, read_run
 from limner_plugin.hosts import _link, _openrlhf
-from server_support import serving
 from support import sketch
+from support.hosts import host_module, needs_openrlhf, openrlhf_args
+from support.server import serving
 
 pytestmark = needs_openrlhf
 

@@ -12,10 +12,10 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from hosts_support import host_module, needs_slime, slime_args, stand_ins
 from limner import InputError, OutageError, read_run
 from limner_plugin.hosts import slime
-from server_support import light_sketch, serving
+from support.hosts import host_module, needs_slime, slime_args, stand_ins
+from support.server import light_sketch, serving
 
 Status = enum.Enum("Status", {name.upper(): name for name in ("completed", "truncated", "aborted")})
 GROUP = ["0.125", "0.25", "0.3", "0.5", "0.7", "0.75", "0.9"]

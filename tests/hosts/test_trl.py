@@ -10,7 +10,7 @@ import torch
 
 from limner import Config, InputError, OutageError, read_run
 from limner_plugin.hosts.trl import Reward, reward
-from server_support import config_file, serving
+from support.server import config_file, serving
 
 LIMIT = 12
 

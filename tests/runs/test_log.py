@@ -15,10 +15,10 @@ from limner import Config, InputError, Pipeline, Sample, Score, read_run
 from limner.runs.log import RunReader, RunWriter, read_at, read_settings, run_names
 from limner.runs.ratings import rate, read_ratings
 from support import sketch
-from view_support import png
+from support.view import png
 
 OK = Score(status="ok", reward=0.5)
-GREY = {"use": "view_terms:Grey", "weight": 1}
+GREY = {"use": "support.view_terms:Grey", "weight": 1}
 
 WRITER = """
 import resource, signal, sys

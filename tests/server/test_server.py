@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limner import Config, InputError, OutageError, Pipeline, Sample, SetupError, read_run
-from limner.scorer import wait
-from limner_plugin import intake
+from limner.core.scorer import wait
 from limner_plugin.client import Client
-from server_support import config_file, light_sketch, metric, serve_command, serving, until
+from limner_plugin.server import queue
 from support import limner
+from support.server import config_file, light_sketch, metric, serve_command, serving, until
 
 
 @pytest.fixture(scope="module")
@@ -174,7 +174,7 @@ def test_identical_samples_are_scored_once_and_each_is_logged(held, tmp_path, mo
         for _ in range(2):
             client.score_sync([failing])
         assert held.measured() == 3
-        monkeypatch.setattr(intake, "KEEP_BYTES", 0)
+        monkeypatch.setattr(queue, "KEEP_BYTES", 0)
         client.score_sync([same])
         assert held.measured() == 4
 

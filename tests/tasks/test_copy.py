@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageStat
 
 from limner import Config, InputError, Picture, Pipeline, Sample
-from limner.images import read_image
+from limner.files.images import read_image
 from limner.tasks._scenes import scene
 from limner.tasks.copy import Copy
 from limner.terms import likeness

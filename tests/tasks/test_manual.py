@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from pyarrow import parquet
 
-from judge_support import fake_judge, said
 from limner import Config, Picture, read_run
 from support import ROOT, limner
+from support.judge import fake_judge, said
 
 WINGS = "function setup() { createCanvas(512, 512, WEBGL); background(250); fill(200, 40, 60); %s }"
 

@@ -3,8 +3,8 @@ import base64
 import pytest
 from PIL import Image
 
-from judge_support import fake_judge, in_turn, leaning, said
 from limner import Config, InputError, Picture, Pipeline, Sample
+from support.judge import fake_judge, in_turn, leaning, said
 
 TASK = """\
 name: "Save the note as draft.txt"

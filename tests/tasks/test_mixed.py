@@ -9,15 +9,15 @@ from types import SimpleNamespace
 import pytest
 from fastapi.testclient import TestClient
 
-from hosts_support import host_module, needs_openrlhf, needs_slime
-from judge_support import borrowing, fake_judge
 from limner import Config, Picture, Sample
-from limner.naming import builtin_tasks
+from limner.config.naming import builtin_tasks
 from limner.tasks._scenes import scene
 from limner_plugin.data import Source, prepare
 from limner_plugin.hosts import _link, slime, trl
-from limner_plugin.server import create_app
+from limner_plugin.server.app import create_app
 from support import sketch
+from support.hosts import host_module, needs_openrlhf, needs_slime
+from support.judge import borrowing, fake_judge
 
 SHIMS = Path(_link.__file__).parent
 PICTURE = "data:image/png;base64," + base64.b64encode(Picture(scene(0)).png).decode()

@@ -1,12 +1,12 @@
 import pytest
 
-from judge_support import borrowing, fake_judge, leaning
 from limner import Config, Picture, Sample
-from limner.images import read_image
+from limner.core.scorer import wait
+from limner.files.images import read_image
 from limner.models.probe import Probe
-from limner.scorer import wait
 from limner.tasks.watercolour import Watercolour
 from support import ROOT
+from support.judge import borrowing, fake_judge, leaning
 
 FRAME = "function setup() { createCanvas(600, 600, WEBGL); background('#fbf6ec'); %s }"
 STAIN = FRAME % "brush.noStroke(); brush.fill('#e8505b', 220); brush.circle(0, 0, 170);"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from data_support import SMOLLM, read_jsonl
 from limner import Config, InputError, LimnerError, SetupError, read_run
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.reward import check_reward, narrowed, reward_config, reward_server, save_config
 from limner_plugin.training.state import locked
-from training_support import ANYTHING, TASKS, train, write_recipe
+from support.data import SMOLLM, read_jsonl
+from support.training import ANYTHING, TASKS, train, write_recipe
 
 
 @pytest.fixture(scope="module")

@@ -12,12 +12,12 @@ from unittest import mock
 
 import pytest
 
-from hosts_support import SLIME_DIR, needs_openrlhf, needs_slime, openrlhf_args, slime_args
 from limner import InputError
 from limner_plugin.training.machines import ray_environment
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import RECIPES, load_recipe, recipe_names
-from training_support import dry_run, make_checkpoint, train, value, write_recipe
+from support.hosts import SLIME_DIR, needs_openrlhf, needs_slime, openrlhf_args, slime_args
+from support.training import dry_run, make_checkpoint, train, value, write_recipe
 
 NAMES = ["copy", "qwen3.5-4b", "qwen3.8-27b"]
 HOSTS = ["openrlhf", "slime", "trl"]

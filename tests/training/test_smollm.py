@@ -8,12 +8,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from data_support import read_jsonl
 from limner import Sample, read_run
-from limner.naming import load_named
+from limner.config.naming import load_named
 from limner_plugin.training.recipe import load_recipe
-from training_support import dry_run, train, value
-from view_support import invoke
+from support.data import read_jsonl
+from support.training import dry_run, train, value
+from support.view import invoke
 
 SHORT = ["prompts=1", "samples=2", "max_response_tokens=8", "trl.train_layers=1", "trl.warm_start.steps=2"]
 FLAGS = [word for setting in [*SHORT, "trl.args.per_device_train_batch_size=2"] for word in ("--set", setting)]

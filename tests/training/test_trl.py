@@ -12,11 +12,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from data_support import SMOLVLM, data_url, read_jsonl, tiny_vision_model, write_jsonl
 from limner import read_run
 from limner_plugin.training.trl_run import load_policy, parse
 from limner_plugin.training.trl_watch import RememberedReward, Watch
-from training_support import dry_run, train, write_recipe
+from support.data import SMOLVLM, data_url, read_jsonl, tiny_vision_model, write_jsonl
+from support.training import dry_run, train, write_recipe
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from limner.errors import errors_as_exit
+from limner.core.errors import errors_as_exit
 
 COMMANDS = ("doctor", "render", "score", "serve", "data", "train", "eval", "view", "fit", "rescore", "audit", "plot")
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from limner import Config, InputError, SketchTask
-from limner.runs.rescore import Rescorer
-from limner_plugin.audit import BUNDLED, Trial, checks, read_trials
+from limner.scoring.audit import BUNDLED, Trial, checks, read_trials
+from limner.scoring.rescore import Rescorer
 from limner_plugin.cli.common import ConfigOption, SummaryOption, each, print_json, print_table
 
 

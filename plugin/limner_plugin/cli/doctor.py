@@ -13,12 +13,12 @@ import typer
 from PIL import Image
 
 from limner import Config, Pipeline, SetupError, SketchTask
-from limner.errors import describe
-from limner.render import Libraries, Renderer
-from limner.render.chromium import find_chromium, sandboxed, usable_cores
-from limner.scorer import wait
+from limner.browser import Libraries, Renderer
+from limner.browser.chromium import find_chromium, sandboxed, usable_cores
+from limner.core.errors import describe
+from limner.core.scorer import wait
+from limner.scoring.examples import known_sample
 from limner_plugin.cli.common import ConfigOption
-from limner_plugin.known import known_sample
 
 Check = Callable[[], Coroutine[Any, Any, str]]
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from limner import Config, InputError, LimnerError, Pipeline, Sample, Score
-from limner.scorer import submit, wait
+from limner.core.scorer import submit, wait
 from limner_plugin.cli.common import ConfigOption, RunOption, SummaryOption, print_json
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import Loader, Row, Source

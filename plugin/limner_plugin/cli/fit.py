@@ -13,16 +13,16 @@ import typer
 from numpy.typing import NDArray
 
 from limner import Config, InputError
-from limner.images import list_files
+from limner.files.images import list_files
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.runs.log import read_settings
 from limner.runs.ratings import RATINGS
+from limner.scoring.rated import Rated, embedding_of, read_rated, save_references
 from limner_plugin.cli.common import ConfigOption, SummaryOption, each, print_json
-from limner_plugin.rated import Rated, embedding_of, read_rated, save_references
 
 if TYPE_CHECKING:
-    from limner.runs.crossval import Validation
+    from limner.models.crossval import Validation
 
 ENOUGH = 50
 """Distinct pictures, below which the held-out figures swing too far to rely on."""
@@ -41,7 +41,7 @@ def command(
     json: SummaryOption = False,
 ) -> None:
     """Fit the taste probe to your ratings, and say how far it can be trusted."""
-    from limner.runs.crossval import cross_validate
+    from limner.models.crossval import cross_validate
 
     _check_target(out)
     rated = read_rated(sources)

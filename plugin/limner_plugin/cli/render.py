@@ -10,12 +10,12 @@ from typing import Annotated, Any
 import typer
 
 from limner import Config, InputError, Rejected, Sample, SketchTask
-from limner.errors import describe
-from limner.extract import extract_sketch
-from limner.naming import task_name
-from limner.render import Libraries, Renderer
+from limner.browser import Libraries, Renderer
+from limner.config.naming import task_name
+from limner.core.errors import describe
+from limner.files.samples import read_samples
+from limner.media.p5.extract import extract_sketch
 from limner_plugin.cli.common import ConfigOption, JsonOption, PathsArgument, each, print_json, print_table
-from limner_plugin.cli.inputs import read_samples
 
 
 class Engine(StrEnum):

@@ -12,14 +12,14 @@ from rich.progress import track
 
 from limner import Config, InputError
 from limner.config import merged
-from limner.errors import describe
+from limner.core.errors import describe
+from limner.health.tally import style_of
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
-from limner.runs.compare import GroupChange
 from limner.runs.log import RunReader, RunWriter, read_settings
-from limner.runs.rescore import Rescorer
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP, Placer
-from limner.runs.tally import style_of
+from limner.scoring.compare import GroupChange
+from limner.scoring.rescore import Rescorer
 from limner_plugin.cli.common import (
     ConfigOption,
     GroupSizeOption,

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from limner import Config, InputError, Pipeline, Sample, Score
-from limner.scorer import wait
+from limner.core.scorer import wait
+from limner.files.samples import read_located
 from limner_plugin.cli.common import ConfigOption, JsonOption, PathsArgument, RunOption, each, print_json, print_table
-from limner_plugin.cli.inputs import read_located
 
 
 def command(

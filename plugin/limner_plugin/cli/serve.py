@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from limner import Config, InputError, Pipeline, SetupError
-from limner.scorer import wait
+from limner.core.scorer import wait
 from limner_plugin.cli.common import ConfigOption, RunOption
 
 
@@ -34,8 +34,8 @@ def command(
     """Serve rewards over HTTP, to OpenRLHF and to Limner's own adapters."""
     import uvicorn
 
-    from limner_plugin.server import create_app
-    from limner_plugin.watched import Watched
+    from limner_plugin.server.app import create_app
+    from limner_plugin.server.monitored import MonitoredScorer
 
     token = os.environ.get("LIMNER_TOKEN", "").strip()
     # OpenRLHF carries the token at the end of a URL, splits its flag at commas and takes `.py` for a file.
@@ -47,7 +47,7 @@ def command(
         _allow_many_connections()
         # uvicorn drains on a signal, then hands it on to this handler. Before it runs there is nothing to drain.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with Watched(_pipeline(settings, run, ray)) as scorer:
+        with MonitoredScorer(_pipeline(settings, run, ray)) as scorer:
             wait(scorer.start())
             app = create_app(scorer, token, max_body_mb, max_queue)
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from limner.errors import SetupError
+from limner.core.errors import SetupError
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
 from limner_plugin.cli.common import GroupSizeOption, GroupsPerStepOption
 

@@ -18,8 +18,8 @@ from fastapi.staticfiles import StaticFiles
 from PIL import Image
 from pydantic_core import to_json
 
-from limner import render
-from limner.errors import LimnerError, describe
+from limner.core.errors import LimnerError, describe
+from limner.media.p5.assets import standalone_page
 from limner.runs.log import PICTURE, read_settings, run_names
 from limner.runs.ratings import RATINGS, Rating, rate
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
@@ -154,7 +154,7 @@ def download(run: Run, row: Row) -> Response:
         "Content-Disposition": f'attachment; filename="sample-{row}.html"',
         "Content-Security-Policy": "sandbox; default-src 'none'",
     }
-    return Response(render.standalone_page(code, libraries, seed), 200, headers, "application/octet-stream")
+    return Response(standalone_page(code, libraries, seed), 200, headers, "application/octet-stream")
 
 
 @api.get("/{number}/pictures/{name:path}")

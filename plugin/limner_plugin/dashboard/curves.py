@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from limner.runs.health import METRICS, Report
+from limner.health.monitor import METRICS, Report
 from limner_plugin.dashboard.index import RunIndex
 
 POINTS = 300

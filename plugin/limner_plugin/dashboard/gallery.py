@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from limner.core import Rejected
-from limner.extract import extract_sketch
+from limner.health.tally import style_of, was_truncated
+from limner.media.p5.extract import extract_sketch
+from limner.models.picking import most_informative
 from limner.runs.log import Record, read_settings
-from limner.runs.picking import most_informative
 from limner.runs.ratings import RATINGS
-from limner.runs.tally import style_of, was_truncated
 from limner_plugin.dashboard.index import RunIndex, Table
 
 PAGE = 64

@@ -11,11 +11,11 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from limner.runs.health import Monitor, Report
+from limner.health.monitor import Monitor, Report
+from limner.health.tally import style_of, was_truncated
 from limner.runs.log import Record, RunReader, Stored, read_at
 from limner.runs.ratings import FILE, Rating, read_ratings
 from limner.runs.steps import Place
-from limner.runs.tally import style_of, was_truncated
 
 K = TypeVar("K", bound=Hashable)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from limner import Config, InputError
 from limner.core import Split
-from limner.files import read_jsonl
+from limner.files.text import read_jsonl
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.policy import NO_THINKING, Policy, qwen_prompt
 from limner_plugin.data.rows import Loader, Row, Source

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from limner.errors import InputError
-from limner.files import read_jsonl, read_text
+from limner.core.errors import InputError
+from limner.files.tables import read_csv
+from limner.files.text import read_jsonl, read_text
 from limner_plugin.data.images import SUFFIXES
-from limner_plugin.data.tables import read_csv
 
 Records = Iterator[tuple[str, dict[str, Any]]]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from limner.errors import InputError, SetupError, describe
+from limner.core.errors import InputError, SetupError, describe
 from limner_plugin.data.rows import MARKER, QWEN_MARKER, Row
 
 NO_THINKING = {"enable_thinking": False}

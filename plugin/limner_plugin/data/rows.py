@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from limner import Config, InputError, Prompt, Sample, Task, Term
+from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
-from limner.errors import describe
-from limner.naming import builtin_tasks, task_name
+from limner.core.errors import describe
 from limner.tasks._text import GOLD_FIELDS
 from limner_plugin.data.formats import IMAGE_COLUMNS, PROMPT_COLUMNS, Records, numbered, read_records
 from limner_plugin.data.images import ImageStore

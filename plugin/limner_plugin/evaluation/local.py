@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 
 from limner import SetupError
-from limner.errors import describe
+from limner.core.errors import describe
 from limner_plugin.data.policy import Policy
 from limner_plugin.data.rows import Row
 from limner_plugin.evaluation.reply import Reply, Sampling

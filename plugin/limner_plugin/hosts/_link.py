@@ -13,9 +13,9 @@ from PIL import Image
 from pydantic import ValidationError
 
 from limner import Config, InputError, Pipeline, Sample
-from limner.errors import describe
+from limner.core.errors import describe
 from limner_plugin.client import Client
-from limner_plugin.watched import ReportingScorer, Watched
+from limner_plugin.server.monitored import MonitoredScorer, ReportingScorer
 
 _lock = threading.Lock()
 _scorers: dict[tuple[object, ...], ReportingScorer] = {}
@@ -41,7 +41,7 @@ def scorer_for(
                 _scorers[key] = Client(url)
             else:
                 settings = config if isinstance(config, Config) else Config.load(config)
-                _scorers[key] = Watched(Pipeline(settings, run))
+                _scorers[key] = MonitoredScorer(Pipeline(settings, run))
         return _scorers[key]
 
 

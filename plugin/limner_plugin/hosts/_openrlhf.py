@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from limner import InputError, Sample, Score
-from limner.errors import describe
-from limner.scorer import wait
+from limner.core.errors import describe
+from limner.core.scorer import wait
 from limner_plugin.hosts._link import sample_of, scorer_for
 from limner_plugin.hosts._logs import fixed_figures
 from limner_plugin.hosts._peers import Peers
 from limner_plugin.hosts._text import answer_of
-from limner_plugin.protocol import printable
-from limner_plugin.watched import Overview, ReportingScorer
+from limner_plugin.server.monitored import Overview, ReportingScorer
+from limner_plugin.server.protocol import printable
 
 logger = logging.getLogger("limner")
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from limner.formula import quantise
+from limner.scoring.formula import quantise
 
 
 @dataclass

@@ -10,12 +10,12 @@ from statistics import fmean, stdev
 from typing import Any
 
 from limner import Sample, Score
-from limner.scorer import wait
+from limner.core.scorer import wait
 from limner_plugin.hosts._link import encoded, sample_of, scorer_for
 from limner_plugin.hosts._logs import figures, health, means
 from limner_plugin.hosts._peers import Group, Peers
 from limner_plugin.hosts._text import without_end_tokens
-from limner_plugin.watched import ReportingScorer
+from limner_plugin.server.monitored import ReportingScorer
 
 __all__ = ["log_rollout", "post_process", "reward"]
 

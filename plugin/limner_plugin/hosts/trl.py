@@ -8,7 +8,7 @@ from typing import Any
 
 from limner import Config
 from limner.core import text_of
-from limner.scorer import wait
+from limner.core.scorer import wait
 from limner_plugin.hosts._link import encoded, sample_of, scorer_for
 from limner_plugin.hosts._logs import figures, health, means
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from limner import InputError
-from limner_plugin.data.tables import read_csv
+from limner.files.tables import read_csv
 from limner_plugin.plot.panels import Curve, Panel, Reference
 
 COLUMNS = ("dataset", "job", "step", "real_reward", "reward_scope", "label", "version")

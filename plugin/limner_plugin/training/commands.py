@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from limner.errors import InputError
+from limner.core.errors import InputError
 from limner_plugin.data import Prepared
 from limner_plugin.data.export import HostName, as_flags
 from limner_plugin.training.checkpoints import Checkpoint, latest_checkpoint

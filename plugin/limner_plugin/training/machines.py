@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 
-from limner.errors import SetupError, describe
+from limner.core.errors import SetupError, describe
 from limner_plugin.training.commands import Job, slime_folder
 
 

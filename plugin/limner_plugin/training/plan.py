@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from limner.errors import InputError
+from limner.core.errors import InputError
 from limner_plugin.data.export import HostName
 from limner_plugin.training.checkpoints import latest_checkpoint
 from limner_plugin.training.commands import Job

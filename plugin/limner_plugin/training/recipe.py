@@ -9,8 +9,8 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from limner.config import anchored, merged
 from limner.core import Options
-from limner.errors import InputError, describe
-from limner.files import read_yaml
+from limner.core.errors import InputError, describe
+from limner.files.text import read_yaml
 from limner_plugin.data import Source
 from limner_plugin.data.export import HOSTS, HostName
 from limner_plugin.training.curriculum import Rules

@@ -21,10 +21,10 @@ from pydantic import ValidationError
 
 from limner import Config, InputError, Pipeline, Sample, Score, Scorer, SetupError, SketchTask
 from limner.config import merged
-from limner.errors import describe
-from limner.scorer import wait
+from limner.core.errors import describe
+from limner.core.scorer import wait
+from limner.scoring.examples import known_sample
 from limner_plugin.client import Client
-from limner_plugin.known import known_sample
 from limner_plugin.training.commands import Job
 from limner_plugin.training.machines import on_cluster
 from limner_plugin.training.processes import child

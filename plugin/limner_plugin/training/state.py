@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from limner.errors import InputError, describe
-from limner.files import read_text
+from limner.core.errors import InputError, describe
+from limner.files.text import read_text
 from limner_plugin.data.export import HostName
 
 FILE = "train.json"

@@ -11,7 +11,7 @@ import torch
 from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quantization_config
 from trl.trainer.utils import create_model_from_path
 
-from limner.errors import errors_as_exit
+from limner.core.errors import errors_as_exit
 from limner_plugin.data.export import load_dataset
 from limner_plugin.data.policy import load_processor
 from limner_plugin.training.curriculum import Rules

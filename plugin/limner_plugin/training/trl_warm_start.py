@@ -13,8 +13,8 @@ from trl import SFTConfig, SFTTrainer
 from trl.trainer.utils import create_model_from_path
 
 from limner import InputError
-from limner.errors import errors_as_exit
-from limner.naming import load_named
+from limner.config.naming import load_named
+from limner.core.errors import errors_as_exit
 from limner_plugin.data.export import load_dataset
 from limner_plugin.training.trl_setup import freeze_below, parse_flags
 from limner_plugin.training.trl_watch import Progress

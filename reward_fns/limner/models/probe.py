@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, ValidationError
 
 from limner.core import Options
-from limner.errors import InputError, describe
-from limner.files import read_text
+from limner.core.errors import InputError, describe
+from limner.files.text import read_text
 
 __all__ = ["RATINGS", "STARTER", "Probe"]
 

@@ -23,7 +23,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from limner.config import Config
 from limner.core import Sample, Score
-from limner.errors import InputError, describe
+from limner.core.errors import InputError, describe
 from limner.runs.settings import Settings
 
 logger = logging.getLogger("limner")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from limner.errors import InputError
+from limner.core.errors import InputError
 from limner.runs.log import PICTURE, parse_line
 
 Rating = Literal["love", "okay", "nope"]

@@ -7,10 +7,10 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from limner.browser import Libraries
 from limner.config import Config
 from limner.core import Options, Term
 from limner.models.embedder import Embedder
-from limner.render import Libraries
 
 _SMALL = 64 << 20
 

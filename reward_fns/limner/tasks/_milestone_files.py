@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, ValidationError, field_validator, model_validator
 
 from limner.core import Options
-from limner.errors import InputError, describe
-from limner.files import read_yaml
+from limner.core.errors import InputError, describe
+from limner.files.text import read_yaml
 
 
 class _Entry(Options):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from limner.core import Attempt, Label, Reading, Task, Term
-from limner.extract import answer_of
+from limner.media.p5.extract import answer_of
 
 GOLD_FIELDS = {
     "required_keywords": "keywords",

@@ -8,12 +8,12 @@ import zlib
 from pathlib import Path
 
 from limner.core import Attempt, Label, Picture, Prompt, Reading, Split, Term
-from limner.images import list_files, read_image
+from limner.files.images import list_files, read_image
+from limner.media.p5.task import SketchTask
+from limner.scoring.toolbox import Toolbox
 from limner.tasks._pictures import locate
 from limner.tasks._scenes import scene, scene_file
-from limner.tasks._sketch import SketchTask
 from limner.terms import likeness
-from limner.toolbox import Toolbox
 
 SYSTEM = """\
 You copy pictures by writing p5.js sketches. Reply with one ```javascript block that defines setup() and nothing else.

@@ -5,7 +5,7 @@ import random
 from pydantic import Field
 
 from limner.core import Prompt, Split, Term
-from limner.tasks._sketch import SketchTask
+from limner.media.p5.task import SketchTask
 from limner.terms.coverage import Coverage
 from limner.terms.framing import Framing
 from limner.terms.ink import Ink

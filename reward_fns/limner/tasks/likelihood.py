@@ -8,11 +8,11 @@ from typing import Annotated, ClassVar
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from limner.core import Attempt, Label, Reading, Rejected, Task, Term
-from limner.errors import SetupError
-from limner.extract import answer_of
+from limner.core.errors import SetupError
+from limner.media.p5.extract import answer_of
 from limner.models.masked import MaskedModel, MaskedOptions
+from limner.scoring.toolbox import Toolbox
 from limner.tasks._sequences import find_sequence
-from limner.toolbox import Toolbox
 
 Models = dict[
     Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")],

@@ -5,7 +5,8 @@ from pathlib import Path
 from pydantic import Field
 
 from limner.core import Attempt, Prompt, Reading, Split, Term
-from limner.tasks._sketch import SketchTask
+from limner.media.p5.task import SketchTask
+from limner.scoring.toolbox import Toolbox
 from limner.terms._gate import logistic
 from limner.terms._phrases import Phrases, cosines, prepare
 from limner.terms.coverage import Coverage
@@ -15,7 +16,6 @@ from limner.terms.noise import Noise
 from limner.terms.pairwise import Pairwise
 from limner.terms.subject import Subject
 from limner.terms.taste import Taste
-from limner.toolbox import Toolbox
 
 SYSTEM = """\
 You paint watercolours in p5.js 2 with the p5.brush library. Reply with one ```javascript block in this frame:

@@ -10,13 +10,13 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from limner.browser import Libraries
 from limner.core import Attempt, Label, Picture, Rejected, Term
-from limner.errors import InputError
-from limner.files import read_text
-from limner.images import SUFFIXES, list_files, read_image
+from limner.core.errors import InputError
+from limner.files.images import SUFFIXES, list_files, read_image
+from limner.files.text import read_text
 from limner.models.judge import Judge, Verdict
-from limner.render import Libraries
-from limner.toolbox import Toolbox
+from limner.scoring.toolbox import Toolbox
 
 REFERENCE_SIZE = 768
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from limner.core import Attempt, Label
+from limner.scoring.toolbox import Toolbox
 from limner.terms._judged import filled
-from limner.toolbox import Toolbox
 
 Phrases = Annotated[
     tuple[Annotated[str, Field(min_length=1)], ...],

@@ -1,9 +1,9 @@
 """Is it a picture, or words made of strokes?"""
 
 from limner.core import Attempt, Label, Reading
+from limner.scoring.toolbox import Toolbox
 from limner.terms._gate import Gate, logistic
 from limner.terms._phrases import Phrases, check_phrases, cosines, prepare
-from limner.toolbox import Toolbox
 
 WRITTEN = ("typography, lettering", "handwritten text", "a sign with a word on it", "a text logo", "block letters")
 DRAWN = ("a drawing", "a painting", "an illustration")

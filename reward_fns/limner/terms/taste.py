@@ -4,9 +4,9 @@ import asyncio
 from pathlib import Path
 
 from limner.core import Attempt, Reading, Term
-from limner.errors import InputError
+from limner.core.errors import InputError
 from limner.models.probe import STARTER, Probe
-from limner.toolbox import Toolbox
+from limner.scoring.toolbox import Toolbox
 
 
 class Taste(Term):

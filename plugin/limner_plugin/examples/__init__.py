@@ -1,0 +1,1 @@
+"""Bundled sketches, and the demo that scores them."""

@@ -1,0 +1,130 @@
+"""The server's queue: it bounds what is waiting, and scores identical samples once."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic_core import PydanticSerializationError
+
+from limner import InputError, Sample, Score
+from limner_plugin.server.metrics import Meters
+from limner_plugin.server.monitored import MonitoredScorer
+
+MAX_WAITING_BYTES = 1 << 30
+KEEP_SECONDS = 60
+KEEP_BYTES = 32 << 20
+
+
+class Full(Exception):
+    """The queue has no room for these samples now."""
+
+
+@dataclass(eq=False)
+class _Job:
+    work: asyncio.Task[Score]
+    abandoned: int = 0
+    """Callers that left without the score. As many of the next ones are retries rather than new samples."""
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """One caller's claim on a score."""
+
+    job: _Job
+    work: asyncio.Task[Score]
+
+    async def score(self) -> Score:
+        return await asyncio.shield(self.work)
+
+    def abandon(self) -> None:
+        """The caller left. The work goes on, since a host that timed out asks again."""
+        self.job.abandoned += 1
+
+
+class Intake:
+    """Each sample goes to the scorer on its own, where models batch across all callers. Use it from one event loop."""
+
+    def __init__(self, scorer: MonitoredScorer, max_queue: int, meters: Meters) -> None:
+        self._scorer, self._max_queue, self._meters = scorer, max_queue, meters
+        self._jobs: dict[bytes, _Job] = {}
+        self._kept: dict[bytes, tuple[float, int]] = {}
+        self._tasks: set[asyncio.Task[Score]] = set()
+        self._waiting_bytes = self._kept_bytes = 0
+
+    @property
+    def waiting(self) -> int:
+        return len(self._tasks)
+
+    def admit(self, samples: Sequence[Sample]) -> list[Ticket]:
+        """Start on all of the samples or on none. Raises InputError for a bad label, and Full."""
+        self._forget()
+        for sample in samples:
+            self._scorer.pipeline.task_of(sample)
+        try:
+            encoded = [sample.model_dump_json().encode() for sample in samples]
+        except PydanticSerializationError as error:
+            raise InputError(f"a label cannot be stored: {error}") from None
+        keys = [hashlib.sha256(text).digest() for text in encoded]
+        new = [len(text) for key, text in zip(keys, encoded, strict=True) if not self._is_retry(key)]
+        if new and (self.waiting + len(new) > self._max_queue or self._waiting_bytes > MAX_WAITING_BYTES):
+            raise Full(f"the queue is full, with {self.waiting} samples waiting")
+        return [self._ticket(key, sample, len(text)) for key, sample, text in zip(keys, samples, encoded, strict=True)]
+
+    async def drain(self) -> None:
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _is_retry(self, key: bytes) -> bool:
+        return key in self._jobs and self._jobs[key].abandoned > 0
+
+    def _ticket(self, key: bytes, sample: Sample, size: int) -> Ticket:
+        def finish(work: asyncio.Task[Score]) -> None:
+            self._tasks.remove(work)
+            self._waiting_bytes -= size
+            if not work.cancelled() and not work.exception():
+                self._meters.scored(self._scorer.overview.task_of(sample), work.result())
+
+        job = self._jobs.get(key)
+        if job is None:
+            work = asyncio.create_task(self._score(key, sample))
+            job = self._jobs[key] = _Job(work)
+        elif job.abandoned:
+            job.abandoned -= 1
+            self._meters.reused("retry")
+            return Ticket(job, job.work)
+        else:
+            self._meters.reused("twin")
+            work = asyncio.create_task(self._repeat(job, sample))
+        self._tasks.add(work)
+        self._waiting_bytes += size
+        work.add_done_callback(finish)
+        return Ticket(job, work)
+
+    async def _score(self, key: bytes, sample: Sample) -> Score:
+        try:
+            (score,) = await self._scorer.score([sample], pictures=True)
+        except BaseException:
+            del self._jobs[key]
+            raise
+        if score.reward is None:
+            del self._jobs[key]  # Asking again may well succeed.
+        else:
+            size = 8192 + len(score.png or b"")
+            self._kept[key] = (time.monotonic() + KEEP_SECONDS, size)
+            self._kept_bytes += size
+            self._forget()
+        return score
+
+    async def _repeat(self, job: _Job, sample: Sample) -> Score:
+        score = await asyncio.shield(job.work)
+        await self._scorer.repeat(sample, score)
+        return score
+
+    def _forget(self) -> None:
+        while self._kept:
+            key, (expiry, size) = next(iter(self._kept.items()))
+            if self._kept_bytes <= KEEP_BYTES and expiry > time.monotonic():
+                break
+            del self._kept[key], self._jobs[key]
+            self._kept_bytes -= size

@@ -1,0 +1,46 @@
+"""Reading pictures as people save them."""
+
+import io
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from limner.core.errors import InputError
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+MAX_PIXELS = 64_000_000
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+
+
+def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
+    """An upright RGB image with white behind any transparency, scaled down to `size` on its longer side."""
+    where = str(source) if isinstance(source, Path) else "the image"
+    if isinstance(source, Path) and not source.is_file():
+        raise InputError(f"{where}: no such file")
+    try:
+        with Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=_FORMATS) as stored:
+            if stored.width * stored.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            image = ImageOps.exif_transpose(stored)
+            if image.mode.startswith("I;16"):
+                image = image.point(lambda value: value / 257).convert("L")
+            image = image.convert("RGBA")
+    except Image.DecompressionBombError:
+        raise InputError(f"{where}: larger than the limit of {MAX_PIXELS:,} pixels") from None
+    except (OSError, ValueError, SyntaxError):
+        raise InputError(f"{where}: not a readable picture ({', '.join(_FORMATS)})") from None
+    image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    if size:
+        image.thumbnail((size, size))
+    return image
+
+
+def list_files(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
+    """The pictures in a folder and its subfolders, relative to it and in name order. Hidden files are left out."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
+    names = sorted(path.relative_to(folder) for path in found)
+    names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
+    if not names:
+        raise InputError(f"{folder}: expected a folder of {', '.join(suffixes)} files")
+    return names

@@ -1,0 +1,89 @@
+"""Reading text files as people save them."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from limner.core.errors import InputError
+
+MAX_YAML_VALUES = 200_000
+MAX_YAML_DEPTH = 64
+
+
+def read_text(path: Path, limit: int = 1 << 30) -> str:
+    """A file's text with Unix line ends, from UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
+    try:
+        if path.stat().st_size > limit:
+            raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    encodings = ["utf-16"] if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path}: not a text file; save it as UTF-8")
+
+
+def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each non-blank line's number and object, with top-level keys trimmed and in lower case."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not (line := line.strip("\ufeff\x1a \t")):
+            continue
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number}: not valid JSON ({error})") from None
+        if not isinstance(row, dict):
+            raise InputError(f"{path}, line {number}: expected a JSON object, not {type(row).__name__}")
+        yield number, {key.strip().lower(): value for key, value in row.items()}
+
+
+class _UniqueKeys(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _check_size(data: object, path: Path) -> None:
+    """Aliases let a short file stand for endless data."""
+    left = MAX_YAML_VALUES
+    pending = [(data, 0)]
+    while pending:
+        value, depth = pending.pop()
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+        left -= len(items)
+        if left < 0 or depth > MAX_YAML_DEPTH:
+            raise InputError(f"{path}: past the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels")
+        pending += [(item, depth + 1) for item in items]
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A YAML file of at most 1 MiB that holds one mapping. An empty file is an empty mapping."""
+    text = read_text(path, 1 << 20).replace("\xa0", " ")  # Web pages and word processors slip in no-break spaces.
+    try:
+        data = yaml.load(text, _UniqueKeys)
+    except yaml.MarkedYAMLError as error:
+        where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{where}: {error.problem}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply") from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # The last three: a bad date or tag.
+        raise InputError(f"{path}: not valid YAML ({error})") from None
+    _check_size(data, path)
+    if not isinstance(data, dict | None):
+        raise InputError(f"{path}: expected `key: value` lines, not a {type(data).__name__}")
+    return data or {}

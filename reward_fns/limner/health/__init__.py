@@ -1,0 +1,1 @@
+"""Metrics and alarms that follow a run step by step."""

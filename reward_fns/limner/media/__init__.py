@@ -1,0 +1,1 @@
+"""How a reply becomes a picture: one folder for each medium."""

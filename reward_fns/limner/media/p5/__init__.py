@@ -1,0 +1,1 @@
+"""Sketches in p5.js and p5.brush."""

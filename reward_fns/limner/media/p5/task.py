@@ -1,0 +1,26 @@
+"""The base of tasks whose completion is a p5.js sketch."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from limner.browser import Libraries
+from limner.core import Picture, Sample, Task
+from limner.media.p5.extract import extract_sketch
+from limner.scoring.toolbox import Toolbox
+
+
+class SketchTask(Task):
+    """Takes the sketch from the reply and renders it."""
+
+    floor: float = Field(default=0.05, ge=0, lt=1)
+    gated: float = Field(default=0.02, ge=0, lt=1)
+
+    libraries: ClassVar[Libraries] = "v1"
+    """`v1` is p5 1.11.3 with p5.brush 1.1.4; `v2` is p5 2.3.2 with p5.brush 2.2.2."""
+
+    async def start(self, tools: Toolbox) -> None:
+        await tools.renderer.start(self.libraries)
+
+    async def picture(self, sample: Sample, tools: Toolbox) -> Picture:
+        return await tools.renderer.render(extract_sketch(sample.completion, sample.truncated), self.libraries)

@@ -1,0 +1,178 @@
+"""Pictures and phrases as unit vectors in one space. Nothing heavy loads until the first use."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import queue
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from pydantic import Field
+
+from limner.core import Options
+from limner.core.errors import SetupError, describe
+from limner.core.once import Once
+from limner.models.embedder.phrases import PhraseCache
+
+if TYPE_CHECKING:
+    from limner.models.embedder.backends import Backend
+
+__all__ = ["Embedder", "EmbedderOptions"]
+
+Vector = NDArray[np.float32]
+Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
+
+GPU_BATCH = 16
+MAX_DEFAULT_THREADS = 16
+
+
+class EmbedderOptions(Options):
+    backend: Literal["transformers", "open_clip"] = "transformers"
+    model: str = "google/siglip2-base-patch16-224"
+    """A hub name or a folder. For open_clip, also an architecture such as ViT-B-32, with `pretrained`."""
+    pretrained: str | None = None
+    """open_clip's weights: a tag or a file."""
+    device: str = Field(default="cpu", pattern=r"^(cpu|auto|cuda(:\d+)?)$")
+    """The default leaves the GPUs to the trainer. `auto` takes CUDA if there is any."""
+    precision: Precision = "auto"
+    threads: int | None = Field(default=None, ge=1)
+    """Pictures embedded at once on the CPU, on one core each. The default is half the cores, from 2 to 16."""
+    batch_size: int | None = Field(default=None, ge=1)
+    """Pictures in one pass. The default is 16 on a GPU, and 1 on the CPU, where more are no quicker."""
+
+
+class Embedder:
+    """Serves concurrent callers from worker threads. A picture's vector never depends on its batch mates."""
+
+    def __init__(self, options: EmbedderOptions) -> None:
+        self.options = options
+        self._once = Once()
+        self._workers: _Workers | None = None
+        self._phrases: dict[str, Vector] = {}
+        self._phrase_lock = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        """What a probe or a run log records, so that vectors of different models are never mixed."""
+        if self.options.backend == "transformers":
+            return self.options.model
+        return "/".join(filter(None, [f"open_clip:{self.options.model}", self.options.pretrained]))
+
+    async def start(self) -> None:
+        """Load the image model. Raises SetupError if it cannot run."""
+        await self._backend()
+
+    async def image(self, image: Image.Image) -> Vector:
+        backend = await self._backend()
+        self._workers = self._workers or _Workers(backend, self.options)
+        return await asyncio.wrap_future(self._workers.submit(image))
+
+    async def texts(self, phrases: Sequence[str]) -> Vector:
+        """One row a phrase. The text model loads only for phrases that are not in the user's cache folder yet."""
+        if any(phrase not in self._phrases for phrase in phrases):
+            await asyncio.to_thread(self._learn, await self._backend(), phrases)
+        return np.stack([self._phrases[phrase] for phrase in phrases])
+
+    async def close(self) -> None:
+        await self._once.cancel()
+        workers, self._workers = self._workers, None
+        if workers:
+            await workers.stop()
+
+    async def _backend(self) -> Backend:
+        return await self._once("backend", lambda: asyncio.to_thread(self._load))
+
+    def _load(self) -> Backend:
+        try:
+            from limner.models.embedder.backends import load_backend
+
+            return load_backend(self.options)
+        except Exception as error:
+            raise SetupError(f"the embedder {self.name} cannot load: {describe(error).splitlines()[0]}") from error
+
+    def _learn(self, backend: Backend, phrases: Sequence[str]) -> None:
+        with self._phrase_lock:
+            cache = PhraseCache(backend.fingerprint)
+            found = {phrase: cache.get(phrase) for phrase in phrases if phrase not in self._phrases}
+            self._phrases |= {phrase: vector for phrase, vector in found.items() if vector is not None}
+            if missing := [phrase for phrase, vector in found.items() if vector is None]:
+                for phrase, vector in zip(missing, _unit(backend.texts(missing)), strict=True):
+                    self._phrases[phrase] = vector
+                    cache.put(phrase, vector)
+
+
+class _Workers:
+    """Threads that take whatever pictures are waiting, a batch at a time."""
+
+    def __init__(self, backend: Backend, options: EmbedderOptions) -> None:
+        self._backend = backend
+        self._batch_size = options.batch_size or (GPU_BATCH if backend.on_gpu else 1)
+        self._waiting: queue.SimpleQueue[tuple[Image.Image, Future[Vector]] | None] = queue.SimpleQueue()
+        self._threads = [
+            threading.Thread(target=self._work, name="limner-embedder", daemon=True)
+            for _ in range(1 if backend.on_gpu else options.threads or _default_threads())
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, image: Image.Image) -> Future[Vector]:
+        result: Future[Vector] = Future()
+        self._waiting.put((image, result))
+        return result
+
+    async def stop(self) -> None:
+        """Let the threads finish what is waiting. It polls, because no thread can start to join them at exit."""
+        self._waiting.put(None)
+        while any(thread.is_alive() for thread in self._threads):
+            await asyncio.sleep(0.01)
+
+    def _work(self) -> None:
+        self._backend.claim_thread()
+        while (job := self._waiting.get()) is not None:
+            jobs = [job]
+            while len(jobs) < self._batch_size and (job := self._next()):
+                jobs.append(job)
+            if jobs := [job for job in jobs if job[1].set_running_or_notify_cancel()]:
+                self._embed(jobs)
+        self._waiting.put(None)
+
+    def _next(self) -> tuple[Image.Image, Future[Vector]] | None:
+        try:
+            job = self._waiting.get_nowait()
+        except queue.Empty:
+            return None
+        if job is None:
+            self._waiting.put(None)
+        return job
+
+    def _embed(self, jobs: list[tuple[Image.Image, Future[Vector]]]) -> None:
+        try:
+            vectors = _unit(self._backend.images([image for image, _ in jobs], self._batch_size))
+        except Exception as error:
+            if len(jobs) == 1:
+                jobs[0][1].set_exception(error)
+                return
+            for job in jobs:  # One bad picture must not fail its batch mates.
+                self._embed([job])
+        else:
+            for (_, result), vector in zip(jobs, vectors, strict=True):
+                result.set_result(vector)
+
+
+def _default_threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, max(2, cores // 2), MAX_DEFAULT_THREADS)
+
+
+def _unit(vectors: Vector) -> Vector:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    if not (np.isfinite(lengths).all() and lengths.all()):
+        raise ValueError("the embedder gave a vector that is zero or not finite; try `precision: float32`")
+    unit: Vector = vectors / lengths
+    return unit

@@ -1,0 +1,148 @@
+"""Requests to an OpenAI-compatible server: bounded, paced and retried."""
+
+from __future__ import annotations
+
+import asyncio
+import email.utils
+import importlib
+import math
+import os
+import random
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from limner.core import Options
+from limner.core.errors import LimnerError
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+MAX_BACKOFF_SECONDS = 30
+
+
+class EndpointOptions(Options):
+    url: str | None = Field(default=None, pattern=r"^https?://")
+    """The base address, usually ending in /v1. The default is $LIMNER_JUDGE_URL."""
+    key_env: str = "LIMNER_JUDGE_KEY"
+    """The environment variable that holds the API key. Config is stored with runs, so it never holds the key."""
+    concurrency: int = Field(default=32, ge=1)
+    """Requests in flight from one process."""
+    timeout_seconds: float = Field(default=120, gt=0)
+    retries: int = Field(default=4, ge=0)
+    """Further tries after a lost connection, a timeout or a server error. Rate limits do not use them up."""
+    backoff_seconds: float = Field(default=0.5, gt=0)
+    """The first wait before a retry. It doubles each time."""
+    patience_seconds: float = Field(default=120, gt=0)
+    """How long a request waits on a server that answers nobody."""
+
+
+class JudgeError(LimnerError):
+    """The judge gave no verdict."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Endpoint:
+    """Lives on one event loop, from its first request until `close`."""
+
+    def __init__(self, options: EndpointOptions) -> None:
+        self._options = options
+        self._client: AsyncOpenAI | None = None
+        self._slots = asyncio.Semaphore(options.concurrency)
+        self._resume = 0.0
+        self._failing: tuple[float, JudgeError] | None = None
+
+    async def open(self) -> None:
+        url = self._options.url or os.environ.get("LIMNER_JUDGE_URL", "")
+        if not url.startswith(("http://", "https://")):
+            raise JudgeError(
+                "no judge is set: give the http(s) address of an OpenAI-compatible vision server "
+                "as `judge: {url: ...}` in the config or in LIMNER_JUDGE_URL"
+            )
+        openai = await asyncio.to_thread(importlib.import_module, "openai")
+        # An explicit key keeps the library from sending $OPENAI_API_KEY to somebody else's server.
+        key = os.environ.get(self._options.key_env, "").strip() or "none"
+        self._client = openai.AsyncOpenAI(
+            base_url=url, api_key=key, timeout=self._options.timeout_seconds, max_retries=0
+        )
+
+    async def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            await client.close()
+
+    async def models(self) -> Any:
+        return await self._send(lambda client: client.get("/models", cast_to=object))
+
+    async def chat(self, body: Mapping[str, Any]) -> Any:
+        # Some servers answer 500 whenever a log-probability is not finite, and the caller has a quicker way round.
+        retries_of_500 = 1 if body.get("logprobs") else None
+        return await self._send(
+            lambda client: client.post("/chat/completions", body=body, cast_to=object), retries_of_500
+        )
+
+    async def _send(
+        self, request: Callable[[AsyncOpenAI], Awaitable[object]], retries_of_500: int | None = None
+    ) -> Any:
+        import openai
+
+        began = time.monotonic()
+        tries = faults = 0
+        while True:
+            async with self._slots:
+                await self._turn(began)
+                if self._client is None:
+                    raise JudgeError("the judge client is closed")
+                try:
+                    result = await request(self._client)
+                except openai.APIStatusError as refusal:
+                    status = refusal.status_code
+                    error = JudgeError(f"the judge answered HTTP {status}: {str(refusal.body)[:300]}", status)
+                    if status < 500 and status not in (408, 409, 429):
+                        raise error from None
+                    asked = _retry_after(refusal.response.headers.get("retry-after"))
+                except (openai.APIError, ValueError) as fault:
+                    where = self._client.base_url.copy_with(userinfo=b"", query=None)
+                    error, asked = JudgeError(f"no usable reply from the judge at {where}: {fault}"), None
+                else:
+                    self._failing = None
+                    return result
+                backoff = min(self._options.backoff_seconds * 2 ** min(tries, 20), MAX_BACKOFF_SECONDS)
+                delay = (asked or 0) + backoff * random.uniform(0.5, 1)
+                self._failing = (self._failing[0] if self._failing else time.monotonic(), error)
+                if asked and asked > self._options.patience_seconds:
+                    raise JudgeError(f"{error} (it asks for a wait of {asked:.0f} s)", error.status)
+                if error.status == 429 or asked:
+                    self._resume = max(self._resume, time.monotonic() + delay)  # The limit is on all our requests.
+            tries += 1
+            faults += error.status != 429
+            if faults > self._options.retries or (error.status == 500 and faults > (retries_of_500 or math.inf)):
+                raise error
+            await asyncio.sleep(delay)
+
+    async def _turn(self, began: float) -> None:
+        """Wait out a rate limit. Give up once nothing has been answered for too long, so a queue drains at once."""
+        while True:
+            now = time.monotonic()
+            if self._failing and now - max(began, self._failing[0]) > self._options.patience_seconds:
+                raise JudgeError(f"{self._failing[1]} (no answer for {self._options.patience_seconds:g} s)")
+            if now >= self._resume:
+                return
+            await asyncio.sleep(self._resume - now)
+
+
+def _retry_after(header: str | None) -> float | None:
+    """Seconds to wait, from a number or an HTTP date."""
+    if header is None:
+        return None
+    try:
+        seconds = float(header)
+    except ValueError:
+        date = email.utils.parsedate_tz(header)
+        seconds = email.utils.mktime_tz(date) - time.time() if date else 0
+    return seconds if 0 < seconds < math.inf else None

@@ -1,0 +1,1 @@
+"""From a sample to its score, live or from a stored run."""

@@ -1,0 +1,122 @@
+"""Rated pictures, from run logs, from love/okay/nope folders and from tables."""
+
+import asyncio
+import hashlib
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limner.core.errors import InputError
+from limner.files.images import SUFFIXES, read_image
+from limner.files.tables import read_csv
+from limner.health.tally import style_of
+from limner.models.embedder import Embedder
+from limner.runs.log import Record, RunReader, is_run
+from limner.runs.ratings import RATINGS, read_ratings
+
+logger = logging.getLogger("limner")
+
+MAX_RATINGS = 10_000
+PATH_COLUMNS = ("picture", "image", "path", "file", "filename")
+
+
+@dataclass(frozen=True)
+class Rated:
+    path: Path
+    rating: str
+    style: str = ""
+    run: Path | None = None
+    record: Record | None = None
+
+
+def read_rated(sources: Sequence[Path]) -> list[Rated]:
+    """Each picture once. If it is rated twice, the later rating counts."""
+    found: dict[Path, Rated] = {}
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"{source}: no such file or folder")
+        for rated in (_from_run if is_run(source) else _from_folders if source.is_dir() else _from_table)(source):
+            found[rated.path.resolve()] = rated
+            if len(found) > MAX_RATINGS:
+                raise InputError(f"{source}: more than the limit of {MAX_RATINGS:,} rated pictures")
+    return list(found.values())
+
+
+def _from_run(folder: Path) -> Iterator[Rated]:
+    ratings = read_ratings(folder)
+    if not ratings:
+        raise InputError(f"{folder} has no ratings yet: rate some of its pictures in `limner view`")
+    for record, _, _ in RunReader(folder).new():
+        if record.picture in ratings:
+            yield Rated(folder / record.picture, ratings.pop(record.picture), style_of(record.sample), folder, record)
+        if not ratings:
+            return
+    yield from (Rated(folder / picture, rating) for picture, rating in ratings.items())
+
+
+def _from_folders(folder: Path) -> Iterator[Rated]:
+    rated = []
+    for child in sorted(folder.iterdir()):
+        if (rating := _rating(child.name)) and child.is_dir():
+            for path in sorted(child.rglob("*")):
+                parts = path.relative_to(child).parts
+                if path.suffix.lower() in SUFFIXES and path.is_file() and not any(p.startswith(".") for p in parts):
+                    rated.append(Rated(path, rating, " ".join(parts[:-1])))
+    if not rated:
+        raise InputError(f"{folder}: expected a run log, or pictures in folders named love, okay and nope")
+    return iter(rated)
+
+
+def _from_table(path: Path) -> Iterator[Rated]:
+    rated = []
+    for number, row in read_csv(path, (*PATH_COLUMNS, "rating")):
+        column = next((name for name in PATH_COLUMNS if name in row), None)
+        if column is None or "rating" not in row:
+            raise InputError(f"{path}: expected the columns picture and rating, not {', '.join(row)}")
+        if not row["rating"]:
+            logger.warning("%s, line %d: no rating, so it is left out", path, number)
+            continue
+        if (rating := _rating(row["rating"])) is None:
+            raise InputError(f"{path}, line {number}: the rating {row['rating']!r} is not love, okay or nope")
+        picture = path.parent / row[column].replace("\\", "/")
+        if not picture.is_file():
+            raise InputError(f"{path}, line {number}: no picture at {row[column]!r}, starting from the table's folder")
+        rated.append(Rated(picture, rating, row.get("style", "")))
+    if not rated:
+        raise InputError(f"{path}: no rated pictures; expected the columns picture and rating")
+    return iter(rated)
+
+
+def _rating(word: str) -> str | None:
+    word = word.strip().lower()
+    return word if word in RATINGS else {"ok": "okay"}.get(word)
+
+
+async def embedding_of(rated: Rated, embedder: Embedder, room: asyncio.Semaphore) -> NDArray[np.float32]:
+    """From the log if it holds this embedder's, in which case no model loads."""
+    if rated.record and rated.record.embedder == embedder.name and (stored := rated.record.vector()) is not None:
+        return stored
+    async with room:
+        return await embedder.image(await asyncio.to_thread(read_image, rated.path))
+
+
+def save_references(loved: Sequence[Rated], folder: Path) -> set[Path]:
+    """Copy pictures into a folder for each style, which is where the judge's terms look for a matching reference."""
+    saved = set()
+    try:
+        for rated in loved:
+            content = rated.path.read_bytes()
+            digest = hashlib.sha256(content).hexdigest()[:12]
+            stem = digest if rated.record else f"{rated.path.stem}-{digest}"
+            target = folder / re.sub(r"\W+", "-", rated.style)[:60] / f"{stem}{rated.path.suffix}"
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+            saved.add(target)
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+    return saved

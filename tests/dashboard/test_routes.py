@@ -1,0 +1,195 @@
+import io
+import socket
+import statistics
+
+import httpx
+import psutil
+import pytest
+from fastapi.testclient import TestClient
+from PIL import Image
+
+from limner import InputError, Sample, Score, SetupError, read_run
+from limner.runs.log import RunWriter
+from limner.runs.ratings import read_ratings
+from limner_plugin.dashboard.app import create_app
+from support.view import invoke, png, simulate, store, viewer
+
+HOME = "http://127.0.0.1:8420"
+
+
+def client_of(folder):
+    app = create_app([folder])
+    app.state.runs[0].catch_up()
+    return TestClient(app, f"{HOME}/api/runs/0", headers={"Origin": HOME})
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return store(tmp_path_factory.mktemp("run"), simulate(steps=4))
+
+
+@pytest.fixture(scope="module")
+def records(run):
+    return read_run(run)
+
+
+@pytest.fixture
+def client(run):
+    yield client_of(run)
+    (run / "ratings.jsonl").unlink(missing_ok=True)
+
+
+def cards(client, **query):
+    found, offset = [], 0
+    while offset is not None:
+        page = client.get("samples", params=query | {"offset": offset}).json()
+        found, offset = found + page["cards"], page["next"]
+    assert len(found) == page["total"]
+    return found
+
+
+def test_every_sample_is_listed_once_by_step_and_group_with_its_advantage(client, records):
+    listed = cards(client)
+    assert sorted(card["row"] for card in listed) == list(range(256))
+    assert [card["step"] for card in listed] == [step for step in (3, 2, 1, 0) for _ in range(64)]
+    for start in range(0, 256, 8):
+        group = listed[start : start + 8]
+        assert len({records[card["row"]].sample.prompt for card in group}) == 1
+        rewards = [card["reward"] for card in group if card["reward"] is not None]
+        expected = [(reward - statistics.mean(rewards)) / statistics.stdev(rewards) for reward in rewards]
+        assert rewards == sorted(rewards, reverse=True)
+        assert [card["advantage"] for card in group] == pytest.approx(expected + [None] * (8 - len(rewards)), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted"),
+    [
+        ({"step": 2}, lambda r: r.sample.step == 2),
+        ({"style": "psych"}, lambda r: r.sample.label["style"] == "psych"),
+        ({"status": "rejected"}, lambda r: r.score.status == "rejected"),
+        ({"status": "gate ink"}, lambda r: r.score.gate == "ink"),
+        ({"status": "repaired", "low": 0.4}, lambda r: r.score.repairs and r.score.reward >= 0.4),
+        ({"term": "taste", "low": 0.2, "high": 0.3}, lambda r: 0.2 <= r.score.terms.get("taste", 0) <= 0.3),
+    ],
+)
+def test_filters(client, records, query, wanted):
+    expected = [row for row, record in enumerate(records) if wanted(record)]
+    assert expected
+    assert sorted(card["row"] for card in cards(client, **query)) == expected
+
+
+@pytest.mark.parametrize("ascending", [False, True])
+def test_orders_put_missing_values_last(client, ascending):
+    for order in "reward", "advantage", "term", "style", "status":
+        listed = cards(client, order=order, term="taste", ascending=ascending)
+        values = [card["terms"].get("taste") if order == "term" else card[order] for card in listed]
+        present = [value for value in values if value is not None]
+        assert values[: len(present)] == sorted(present, reverse=ascending == isinstance(present[0], str))
+
+
+def test_the_strip_and_the_curves_agree_with_the_log(client, records):
+    steps = [[record for record in records if record.sample.step == step] for step in range(4)]
+    medians = [statistics.median_low(r.score.reward for r in step if r.picture) for step in steps]
+    assert [card["reward"] for card in client.get("strip").json()] == medians
+    curves = client.get("curves").json()
+    rewards = [statistics.mean(r.score.reward for r in step if r.score.reward is not None) for step in steps]
+    tastes = [statistics.mean(r.score.terms["taste"] for r in step if r.score.status == "ok") for step in steps]
+    assert [value for _, value in curves["metrics"]["reward_mean"]] == pytest.approx(rewards, abs=1e-4)
+    assert [value for _, value in curves["terms"]["taste"]] == pytest.approx(tastes, abs=1e-4)
+
+
+def test_pages_hold_still_while_the_run_grows(tmp_path):
+    rows = list(simulate(steps=3))
+    client = client_of(store(tmp_path, rows[:128]))
+    first = client.get("samples").json()
+    store(tmp_path, rows[128:])
+    client.app.state.runs[0].catch_up()
+    second = client.get("samples", params={"offset": first["next"], "among": first["among"]}).json()
+    assert [{card["step"] for card in page["cards"]} for page in (first, second)] == [{1}, {0}]
+    assert client.get("samples").json()["total"] == 192
+
+
+def test_a_resumed_run_shows_its_later_pass(tmp_path):
+    client = client_of(store(tmp_path, [*simulate(steps=4), *list(simulate(steps=2, seed=1))[64:]]))
+    assert [step for step, _ in client.get("curves").json()["metrics"]["reward_mean"]] == [0, 1]
+    assert [(card["step"], card["row"] >= 256) for card in client.get("strip").json()] == [(0, False), (1, True)]
+    assert [card["step"] for card in cards(client)][::64] == [1, 3, 2, 1, 0]
+
+
+def test_an_empty_run_and_a_text_run_have_pages_too(tmp_path):
+    writer = RunWriter(tmp_path)
+    for total in 0, 1:
+        client = client_of(tmp_path)
+        assert client.get("samples", params={"order": "style", "term": "none"}).json()["total"] == total
+        assert client.get("strip").json() == client.get("curves").json()["alarms"] == []
+        assert client.post("queue", json={"skipped": []}).json()["cards"] == []
+        writer.write("phrase", Sample(completion="a red cup"), Score(status="ok", reward=1, terms={"phrase": 1}))
+    assert client.get("samples/0").json()["code"] is None
+    assert client.get("samples/0/download").status_code == client.get("samples/1").status_code == 404
+
+
+def test_the_queue_offers_each_accepted_picture_until_it_is_rated_or_skipped(client):
+    first, second, *_ = offered = client.post("queue", json={"skipped": []}).json()["cards"]
+    assert {card["status"] for card in offered} == {"ok"}
+    assert len({card["style"] for card in offered}) == 7
+    assert client.post("ratings", json={"picture": first["picture"], "rating": "love"}).json() == {"before": None}
+    later = client.post("queue", json={"skipped": [second["picture"]]}).json()["cards"]
+    assert not {first["row"], second["row"]} & {card["row"] for card in later}
+    assert [card["row"] for card in cards(client, status="love")] == [first["row"]]
+
+
+def test_pictures_are_served_whole_or_small_and_nothing_else_is(tmp_path):
+    picture = RunWriter(tmp_path).write("eye", Sample(completion=""), Score(status="ok", reward=1), png(0, 512)).picture
+    (tmp_path / "private.png").write_bytes(png(1))
+    client = client_of(tmp_path)
+    assert client.get(picture).content == png(0, 512)
+    assert Image.open(io.BytesIO(client.get(picture, params={"small": 1}).content)).size == (256, 256)
+    assert client.get("pictures/%2e%2e/private.png").status_code == 404
+
+
+@pytest.mark.parametrize("origin", [None, "null", "http://example.test", "http://127.0.0.1:9", "http://localhost:8420"])
+def test_a_write_from_another_origin_is_refused(client, run, records, origin):
+    del client.headers["Origin"]
+    body = {"picture": next(record.picture for record in records if record.picture), "rating": "love"}
+    assert client.post("ratings", json=body, headers={"Origin": origin} if origin else {}).status_code == 403
+    assert read_ratings(run) == {}
+
+
+@pytest.mark.parametrize("host", ["rebound.test:8420", "localhost.rebound.test", "127.0.0.1.rebound.test:80", ""])
+def test_a_rebound_name_can_neither_read_nor_write(client, host):
+    headers = {"Host": host, "Origin": f"http://{host}"}
+    assert client.get("samples", headers=headers).status_code == 403
+    assert client.post("queue", json={"skipped": []}, headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("host", ["localhost:9000", "[::1]:9000", "LOCALHOST"])
+def test_a_tunnel_may_change_the_port(client, host):
+    headers = {"Host": host, "Origin": f"http://{host.lower()}"}
+    assert client.post("queue", json={"skipped": []}, headers=headers).status_code == 200
+
+
+def test_bad_ratings_are_refused(client, run, records):
+    picture = next(record.picture for record in records if record.picture)
+    assert client.post("ratings", json={"picture": picture, "rating": "great"}).status_code == 422
+    assert client.post("ratings", json={"picture": "../x", "rating": "love"}).status_code == 404
+    assert client.post("ratings", json={"picture": "x" * 2_000_000}).status_code == 413
+    assert read_ratings(run) == {}
+
+
+def test_it_listens_on_loopback_and_a_rating_survives_a_kill(tmp_path):
+    store(tmp_path, simulate(steps=1))
+    with viewer(tmp_path) as (process, url), httpx.Client(base_url=f"{url}api/runs/0", trust_env=False) as client:
+        assert {connection.laddr.ip for connection in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
+        while not (found := client.get("samples", params={"status": "ok"}, timeout=None).json()["cards"]):
+            pass
+        body = {"picture": found[0]["picture"], "rating": "nope"}
+        client.post("ratings", json=body, headers={"Origin": url.rstrip("/")}, timeout=None).raise_for_status()
+        process.kill()
+    assert [card["picture"] for card in cards(client_of(tmp_path), status="nope")] == [body["picture"]]
+
+
+def test_a_wrong_folder_or_a_busy_port_is_named(tmp_path, run):
+    with pytest.raises(InputError, match="not a run log"):
+        invoke("view", tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(SetupError, match="choose another with --port"):
+        invoke("view", run, "--port", busy.getsockname()[1])

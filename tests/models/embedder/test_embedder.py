@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageDraw
+
+from limner import Config, InputError, Sample, SetupError
+from limner.core.scorer import wait
+from limner.models.embedder import Embedder, EmbedderOptions
+from limner.models.probe import STARTER, Probe
+from support.judge import borrowing
+
+
+def disc(colour):
+    image = Image.new("RGB", (512, 512), "white")
+    ImageDraw.Draw(image).ellipse((96, 96, 416, 416), colour)
+    return image
+
+
+def embed(images, phrases=(), **options):
+    embedder = Embedder(EmbedderOptions(**options))
+    try:
+        vectors = np.stack([wait(embedder.image(image)) for image in images])
+        return (vectors, wait(embedder.texts(phrases))) if phrases else vectors
+    finally:
+        wait(embedder.close())
+
+
+def test_the_vectors_are_those_of_transformers_in_every_precision():
+    from transformers import AutoImageProcessor, SiglipVisionModel
+
+    name, images = EmbedderOptions().model, [disc("red"), disc("blue")]
+    with torch.no_grad():
+        pixels = AutoImageProcessor.from_pretrained(name)(images=images, return_tensors="pt")
+        reference = torch.nn.functional.normalize(SiglipVisionModel.from_pretrained(name)(**pixels).pooler_output)
+    assert (embed(images, precision="float32") * reference.numpy()).sum(axis=1).min() > 0.9995
+    vectors, phrases = embed(images, ["a red circle", "a blue circle"])
+    assert (vectors * reference.numpy()).sum(axis=1).min() > 0.99
+    assert (vectors @ phrases.T).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_open_clip_runs_a_model_saved_in_a_folder(tmp_path):
+    import open_clip
+    from safetensors.torch import save_file
+
+    shape = {
+        "embed_dim": 16,
+        "vision_cfg": {"image_size": 32, "layers": 1, "width": 64, "patch_size": 16},
+        "text_cfg": {"context_length": 16, "vocab_size": 49408, "width": 16, "heads": 2, "layers": 1},
+    }
+    torch.manual_seed(0)
+    model = open_clip.CLIP(**shape).eval()
+    save_file(model.state_dict(), tmp_path / "open_clip_model.safetensors")
+    (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": shape}))
+    vectors, phrases = embed([disc("red")], ["an eye"], backend="open_clip", model=str(tmp_path))
+    with torch.no_grad():
+        image = model.encode_image(open_clip.image_transform(32, False)(disc("red"))[None], normalize=True)
+        text = model.encode_text(open_clip.tokenize(["an eye"], 16), normalize=True)
+    assert np.allclose(vectors, image, atol=1e-2) and np.allclose(phrases, text, atol=1e-2)
+
+
+def test_a_model_that_is_not_there_is_a_setup_error(tmp_path):
+    with pytest.raises(SetupError, match="cannot load"):
+        embed([disc("red")], model=str(tmp_path))
+
+
+def test_all_terms_share_one_embedding(pipeline, monkeypatch):
+    embedder, calls = pipeline._tools.embedder, []
+    real = embedder.image
+    monkeypatch.setattr(embedder, "image", lambda image: calls.append(image) or real(image))
+    code = "function setup() { createCanvas(512, 512, WEBGL); background(200); circle(0, 0, 300); }"
+    (score,) = pipeline.score_sync([Sample(completion=code)])
+    assert {"subject", "style", "taste"} <= score.terms.keys() and len(calls) == 1
+
+
+def test_a_probe_refuses_another_embedder(pipeline, tmp_path):
+    stored = json.loads(STARTER.read_text())
+    assert stored["version"] == 1 and sum(Probe.load(STARTER).counts.values()) >= 150
+    (tmp_path / "probe.json").write_text(json.dumps(stored | {"embedder": "another/model"}))
+    config = Config(tasks={"eye": {"terms": {"taste": {"probe": tmp_path / "probe.json"}}}})
+    with borrowing(pipeline, config) as other, pytest.raises(SetupError, match=r"probe\.json.*another/model"):
+        wait(other.start())
+    (tmp_path / "probe.json").write_text("{")
+    with pytest.raises(InputError, match=r"probe\.json"):
+        Probe.load(tmp_path / "probe.json")

@@ -1,0 +1,123 @@
+import json
+
+import numpy as np
+import pytest
+import yaml
+from PIL import Image
+
+from limner import Config, InputError, Pipeline, Sample, Score, read_run
+from limner.models.embedder import Embedder
+from limner.models.probe import Probe
+from limner.runs.log import RunWriter
+from support.view import invoke, png, unit
+from support.view_terms import calls
+
+GROUPS = [["#ff4000", "#40f000", "#808000!", "#a0a000?"], ["#ffff00", "#801000", "#05ff00?", "Sorry."]]
+SAMPLES = [
+    Sample(name=text, completion=text, step=0, group=str(number))
+    for number, group in enumerate(GROUPS)
+    for text in group
+]
+
+
+def settings(**terms):
+    return {"task": "swatch", "tasks": {"swatch": {"use": "support.view_terms:Swatch", "terms": terms}}}
+
+
+def scored(folder, **terms):
+    with Pipeline(Config(**settings(**terms)), folder) as pipeline:
+        scores = pipeline.score_sync(SAMPLES)
+    calls.clear()
+    return {
+        sample.name: score.model_copy(update={"timings": {}}) for sample, score in zip(SAMPLES, scores, strict=True)
+    }
+
+
+def rescore(run, *options, **terms):
+    file = run.parent / "new.yaml"
+    file.write_text(yaml.safe_dump(settings(**terms)))
+    return invoke("rescore", run, "--config", file, *options).stdout
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("change", "measured"),
+    [
+        ({}, {}),
+        ({"red": {"weight": 5}}, {}),
+        ({"green": None}, {}),
+        ({"red": {"channel": 1}}, {"Grey": 7}),
+        ({"green": {"cap_below": 0.6}}, {"Costly": 6, "start": 1}),
+        ({"blue": {"use": "support.view_terms:Grey", "channel": 2, "weight": 1}}, {"Grey": 7}),
+        ({"ink": {"least": 0.6}}, {"Grey": 8}),
+        ({"ink": {"least": 0}}, {"Grey": 8, "Costly": 1, "start": 1}),
+        ({"ink": None}, {"Grey": 1, "Costly": 1, "start": 1}),
+    ],
+    ids=str,
+)
+def test_it_gives_what_scoring_afresh_would_and_measures_only_what_changed(tmp_path, change, measured):
+    expected = scored(None, **change)
+    scored(tmp_path / "run")
+    before = contents(tmp_path / "run")
+    rescore(tmp_path / "run", "--out", tmp_path / "out", **change)
+    records = read_run(tmp_path / "out")
+    assert {r.sample.name: r.score.model_copy(update={"timings": {}}) for r in records} == expected
+    assert calls == measured
+    assert all((tmp_path / "out" / r.picture).is_file() for r in records if r.sample.name != "Sorry.")
+    assert contents(tmp_path / "run") == before
+
+
+def test_new_weights_do_not_even_open_the_pictures(tmp_path, monkeypatch):
+    scored(tmp_path / "run")
+    monkeypatch.delattr(Image, "open")
+    assert "Measured again: nothing" in rescore(tmp_path / "run", red={"weight": 5})
+
+
+def test_it_shows_which_groups_change_order(tmp_path):
+    scored(tmp_path / "run")
+    assert "0 of 2 groups change order" in invoke("rescore", tmp_path / "run").stdout
+    text = rescore(tmp_path / "run", green={"weight": 9})
+    assert "1 of 2 groups change order; 1 have a new best" in text
+    assert "2 3 4 1" in text
+    groups = json.loads(rescore(tmp_path / "run", "--json", green={"weight": 9}))["groups"]
+    assert {"#ff4000" in group["names"]: group["swaps"] for group in groups} == {True: 3, False: 0}
+
+
+def test_an_outage_is_mended_afterwards_and_never_passes_for_a_result(tmp_path):
+    scored(tmp_path / "down", green={"down": True})
+    assert "6 went from unscored to ok" in rescore(tmp_path / "down", "--out", tmp_path / "mended")
+    with pytest.raises(InputError, match=r"6 samples could not be scored again: .*the judge is down"):
+        rescore(tmp_path / "mended", green={"down": True})
+
+
+def test_a_probe_refitted_in_place_is_applied_to_the_stored_embeddings(tmp_path, monkeypatch):
+    monkeypatch.delattr(Embedder, "_load")
+    name, file, vectors = Embedder(Config().embedder).name, tmp_path / "probe.json", unit(np.eye(3, 768))
+    taste = {"use": "limner.terms.taste:Taste", "weight": 1, "probe": str(file)}
+    config = Config(**settings(ink=None, red=None, green={"weight": 0}, taste=taste))
+    (old := Probe.fit(vectors, ["love", "okay", "nope"], name)).save(file)
+    writer = RunWriter(tmp_path / "run", config)
+    for index, vector in enumerate(vectors):
+        score = Score(status="ok", reward=old.value(vector), terms={"taste": old.value(vector), "green": 1})
+        writer.write("swatch", Sample(completion="#"), score, png(index), vector, name)
+    calls.clear()
+    assert "Measured again: nothing" in invoke("rescore", tmp_path / "run").stdout
+
+    for target, options in (tmp_path / "other.json", ["--probe", tmp_path / "other.json"]), (file, []):
+        Probe.fit(vectors, ["nope", "okay", "love"], name).save(target)
+        result = json.loads(invoke("rescore", tmp_path / "run", "--json", *options).stdout)
+        assert (result["measured"], result["groups"][0]["swaps"]) == ({"taste": 3}, 3)
+    assert not calls
+
+    Probe.fit(vectors, ["nope", "okay", "love"], "another model").save(file)
+    with pytest.raises(InputError, match="fitted on another model"):
+        invoke("rescore", tmp_path / "run", "--probe", file)
+
+
+def test_it_never_writes_into_a_folder_that_holds_something(tmp_path):
+    scored(tmp_path / "run")
+    with pytest.raises(InputError, match="is not empty"):
+        rescore(tmp_path / "run", "--out", tmp_path / "run")

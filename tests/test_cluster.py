@@ -1,0 +1,122 @@
+import ipaddress
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from limner import Sample, read_run
+from limner_plugin.client import Client
+from support import limner
+from support.cluster import LOOPBACK_ONLY, family, pull_the_plug, ray_node
+from support.server import config_file, light_sketch, metric, serve_command, until
+
+pytest.importorskip("ray")
+
+
+@pytest.fixture(scope="module")
+def head():
+    # Not pytest's folder: a socket's path may be only 107 bytes long.
+    with tempfile.TemporaryDirectory(prefix="ray") as folder, ray_node(folder) as node:
+        node.folder = folder
+        yield node
+
+
+def running(member, name=""):
+    with suppress(psutil.NoSuchProcess):
+        return name in member.name() and member.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def browsers(process):
+    return [member for member in family(process) if running(member, "chrom")]
+
+
+def addresses(*processes):
+    found = set()
+    for member in (member for process in processes for member in family(process)):
+        with suppress(psutil.NoSuchProcess):
+            ends = (end for link in member.net_connections("inet") for end in (link.laddr, link.raddr) if end)
+            found |= {ipaddress.ip_address(end.ip.removeprefix("::ffff:")) for end in ends}
+    return found
+
+
+def test_a_node_is_lost_in_mid_batch_and_another_joins(head, tmp_path):
+    arguments = ["--config", config_file(tmp_path, "painted"), "--run", tmp_path / "run", "--ray", head.address]
+    samples = [Sample(completion=light_sketch(10 * n), name=str(n)) for n in range(20)]
+    with (
+        ray_node(head.folder, head) as second,
+        serve_command(tmp_path, *arguments, **LOOPBACK_ONLY) as server,
+        Client(server.url) as client,
+        ThreadPoolExecutor() as threads,
+    ):
+        assert browsers(head) and browsers(second) and not browsers(server)
+        assert addresses(head, second, server) == {ipaddress.ip_address("127.0.0.1")}
+
+        # A stopped browser keeps the second node's share of the batch unfinished until the node is lost.
+        for browser in browsers(second):
+            browser.suspend()
+        batch = threads.submit(client.score_sync, samples)
+        until(lambda: metric(server.url, "limner_samples_total") >= 5)
+        assert not batch.done()
+        pull_the_plug(second)
+        scores = batch.result()
+
+        assert [score.status for score in scores] == ["ok"] * 20
+        assert [score.terms["red"] for score in scores] == pytest.approx([10 * n / 255 for n in range(20)], abs=0.01)
+        assert "lost Ray node" in server.log.read_text()
+        records = read_run(tmp_path / "run")
+        assert sorted(int(record.sample.name) for record in records) == list(range(20))
+        assert all((tmp_path / "run" / record.picture).is_file() for record in records)
+
+        (refused,) = client.score_sync([Sample(completion="function setup() { createCanvas(99999, 99999); }")])
+        assert refused.status == "rejected"
+
+        with ray_node(head.folder, head) as third:
+            until(lambda: server.log.read_text().count("joined with") == 3)
+            assert browsers(third)
+            started = browsers(head) + browsers(third)
+            server.terminate()
+            assert server.wait() == 0
+            until(lambda: not any(map(running, started)))
+
+
+def test_a_node_that_cannot_render_is_named_at_start_up(head, tmp_path):
+    config = config_file(tmp_path, "painted", render={"browser": "/no/such/browser"})
+    result = limner("serve", "--port", 0, "--config", config, "--ray", head.address, env=os.environ | LOOPBACK_ONLY)
+    assert result.returncode == 1
+    assert "Ray node 127.0.0.1" in result.stderr
+    assert "/no/such/browser does not exist" in result.stderr
+
+
+def test_ray_hands_the_trainer_the_cause_that_stops_openrlhfs_file_route(head):
+    driver = """if True:
+        import asyncio, sys, ray
+
+        @ray.remote(num_cpus=0)
+        class Engine:
+            async def generate_responses(self):
+                from limner_plugin.hosts.openrlhf_reward import reward_func
+                try:
+                    await asyncio.gather(asyncio.to_thread(reward_func, ["a"], [""], ['{"task": "sculpt"}']))
+                except Exception:
+                    pass
+
+        ray.init(address=sys.argv[1], runtime_env={"env_vars": {"LIMNER_CONFIG": "nowhere.yaml"}})
+        ray.get(Engine.remote().generate_responses.remote())
+    """
+    command = [sys.executable, "-c", driver, head.address]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | LOOPBACK_ONLY, check=False)
+    assert result.returncode == 1
+    assert "RunStopped: Limner stopped the run: nowhere.yaml: no such file or preset" in result.stderr
+
+
+def test_only_a_running_cluster_is_joined(tmp_path):
+    config = config_file(tmp_path, "painted")
+    result = limner("serve", "--port", 0, "--config", config, "--ray", "no-port", env=os.environ | LOOPBACK_ONLY)
+    assert result.returncode == 1
+    assert "expected HOST:PORT or auto" in result.stderr
