@@ -14,7 +14,9 @@ import numpy as np
 from PIL import Image
 
 from limner import Config, Pipeline, Rejected, Sample
-from limner.browser import Renderer, RenderOptions
+from limner.browser.pool import BrowserPool
+from limner.config.sections import RenderOptions
+from limner.media import medium_named
 from random_sketches import random_sketch
 from render import EYES, WASHES
 
@@ -29,11 +31,11 @@ def psnr(first, second):
 
 async def draw(engine, codes):
     """For each sketch its image, engine and reward, or None if it was rejected."""
-    renderer = Renderer(RenderOptions(engine=engine))
+    renderer = BrowserPool(RenderOptions(engine=engine))
 
     async def one(code):
         try:
-            picture = await renderer.render(code)
+            picture = await renderer.render(medium_named("p5"), code)
         except Rejected:
             return None
         return picture.image, picture.engine, None

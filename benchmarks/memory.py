@@ -9,7 +9,9 @@ import contextlib
 
 import psutil
 
-from limner.browser import Renderer, RenderOptions
+from limner.browser.pool import BrowserPool
+from limner.config.sections import RenderOptions
+from limner.media import medium_named
 from render import EYES, WASHES
 
 
@@ -27,10 +29,10 @@ def megabytes(processes):
 
 async def main(renders, engine):
     codes = [path.read_text() for path in EYES + WASHES]
-    renderer, sizes, browsers = Renderer(RenderOptions(engine=engine, workers=1)), [], set()
+    renderer, sizes, browsers = BrowserPool(RenderOptions(engine=engine, workers=1)), [], set()
     try:
         for index in range(renders):
-            await renderer.render(codes[index % len(codes)])
+            await renderer.render(medium_named("p5"), codes[index % len(codes)])
             processes = browser()
             sizes.append(megabytes(processes))
             browsers.add(min(processes, key=psutil.Process.create_time).pid)

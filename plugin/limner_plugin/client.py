@@ -3,21 +3,30 @@
 import asyncio
 import logging
 import os
-import random
-import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
 from pydantic import ValidationError
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    retry_if_result,
+    stop_after_delay,
+    wait_random,
+    wait_random_exponential,
+)
 
 from limner import InputError, OutageError, Sample, Score, SetupError
+from limner.core import printable
 from limner.core.errors import describe
 from limner.core.scorer import submit
 from limner_plugin.server.monitored import Overview, ReportingScorer
-from limner_plugin.server.protocol import ERRORS, Answer, Failure, Question, printable
+from limner_plugin.server.protocol import ERRORS, Answer, Failure, Question
 
 __all__ = ["Client"]
 
@@ -25,6 +34,8 @@ logger = logging.getLogger("limner")
 
 _CONNECTIONS = 256
 _TIMEOUT = httpx.Timeout(1800, connect=10)
+_LOG_FIELDS = {"launch", "first_step", "purpose"}
+"""Fields of a sample that change no score, and that a server of the first release refuses."""
 
 
 class _Unavailable(Exception):
@@ -52,6 +63,7 @@ class Client(ReportingScorer):
         self._http: httpx.AsyncClient | None = None
         self._room = asyncio.Semaphore(_CONNECTIONS)
         self._absent = False
+        self._left_out: set[str] = set()
         self.overview = Overview()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -81,30 +93,44 @@ class Client(ReportingScorer):
                 task.cancel()
 
     async def _ask(self, question: Question) -> Answer:
-        deadline, pause = None, 0.1
-        while True:
-            try:
-                return await self._post(question)
-            except _Unavailable as error:
-                deadline = deadline or time.monotonic() + self._patience
-                if time.monotonic() >= deadline:
-                    lost = f"the reward server at {self._url} has failed for {self._patience:g} seconds: {error}"
-                    raise OutageError(lost) from None
-                if not self._absent:
-                    self._absent = True
-                    logger.warning("waiting for the reward server at %s: %s", self._url, error)
-            await asyncio.sleep(pause * random.uniform(0.5, 1))
-            pause = min(2 * pause, 5)
+        # The first try may wait long for its score, so patience counts from its failure.
+        with suppress(_Unavailable):
+            return await self._post(question)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_Unavailable),
+            wait=wait_random_exponential(0.1, max=5),
+            stop=stop_after_delay(self._patience),
+            before_sleep=self._note_absence,
+            reraise=True,
+        )
+        try:
+            answer: Answer = await retrying(self._post, question)
+        except _Unavailable as error:
+            lost = f"the reward server at {self._url} has failed for {self._patience:g} seconds: {error}"
+            raise OutageError(lost) from None
+        return answer
 
-    async def _post(self, question: Question) -> Answer:
-        body = question.model_dump_json(exclude_defaults=True)
+    def _note_absence(self, state: RetryCallState) -> None:
+        if not self._absent and state.outcome:
+            self._absent = True
+            logger.warning("waiting for the reward server at %s: %s", self._url, state.outcome.exception())
+
+    async def _send(self, question: Question, left_out: set[str]) -> httpx.Response:
+        body = question.model_dump_json(exclude_defaults=True, exclude={"samples": {"__all__": left_out}})
+        # A full queue is no failure: the server is working, and has only so much to do.
+        while_full = AsyncRetrying(retry=retry_if_result(lambda got: got.status_code == 429), wait=wait_random(1, 2))
         async with self._room:
             try:
-                # A full queue is no failure: the server is working, and has only so much to do.
-                while (response := await self._connections().post(self._url, content=body)).status_code == 429:
-                    await asyncio.sleep(random.uniform(1, 2))
+                response: httpx.Response = await while_full(self._connections().post, self._url, content=body)
             except httpx.TransportError as error:
                 raise _Unavailable(describe(error)) from None
+        return response
+
+    async def _post(self, question: Question) -> Answer:
+        response = await self._send(question, self._left_out)
+        if response.status_code == 422 and any(f".{name}: unknown key" in response.text for name in _LOG_FIELDS):
+            self._left_out = _LOG_FIELDS
+            response = await self._send(question, self._left_out)
         if not response.is_success:
             raise self._failure(response)
         try:

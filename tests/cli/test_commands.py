@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from limner import InputError, read_run
-from limner.files.samples import read_samples
+from limner.scoring.inputs import read_inputs
 from limner_plugin.cli import COMMANDS
 from support import limner, sketch
 from support.render import RED, small
@@ -72,13 +72,13 @@ def test_a_bad_label_is_refused_with_its_line(tmp_path):
         ("rows.jsonl", '{"answer": ""}', "line 1: no `completion`"),
         ("rows.jsonl", '{"completion": 3}', "line 1: completion"),
         ("rows.jsonl", "", "no samples"),
-        ("eye.png", "", "expected .js"),
+        ("eye.pdf", "", "expected .js"),
     ],
 )
 def test_bad_input_names_its_file_and_cause(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"{name}.*{message}"):
-        read_samples([tmp_path / name])
+        read_inputs([tmp_path / name])
 
 
 def test_doctor_passes_here_and_names_a_missing_browser(tmp_path):

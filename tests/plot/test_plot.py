@@ -9,6 +9,7 @@ from PIL import Image
 
 from limner import Config, InputError, Sample, Score
 from limner.runs.log import RunWriter
+from limner.scoring.digests import settings_of
 from limner_plugin.plot.figure import draw
 from limner_plugin.plot.panels import Rank, Selection, pass_at
 from limner_plugin.plot.table import from_table
@@ -165,10 +166,11 @@ def test_pass_at_k_equals_counting_every_draw(k, attempts, passes):
 
 
 def logged(folder, rows, floor=0.0):
-    writer = RunWriter(folder, Config(task="phrase", tasks={"phrase": {"floor": floor}}))
+    writer = RunWriter(folder)
+    settings = settings_of(Config(task="phrase", tasks={"phrase": {"floor": floor}}), "phrase")
     for step, prompt, reward in rows:
         score = Score(status="unscored" if reward is None else "ok", reward=reward)
-        writer.write("phrase", Sample(completion="", prompt=prompt, step=step), score)
+        writer.write("phrase", Sample(completion="", prompt=prompt, step=step), score, settings=settings)
     return folder
 
 

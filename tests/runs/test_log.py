@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from limner import Config, InputError, Pipeline, Sample, Score, read_run
 from limner.runs.log import RunReader, RunWriter, read_at, read_settings, run_names
 from limner.runs.ratings import rate, read_ratings
+from limner.scoring.digests import settings_of
 from support import sketch
 from support.view import png
 
@@ -73,7 +74,7 @@ def test_the_pipeline_logs_everything_about_a_sample(tmp_path):
     assert {"render", "grey", "total"} <= drawn.score.timings.keys()
     assert (tmp_path / drawn.picture).read_bytes() == scores[0].png
     assert (none.picture, none.score.status) == (None, "rejected")
-    assert read_settings(tmp_path, drawn.settings).libraries == "v1"
+    assert read_settings(tmp_path, drawn.settings).medium == "p5"
 
 
 def test_many_processes_write_at_once_while_one_reads(tmp_path):
@@ -181,7 +182,7 @@ def test_a_later_version_is_refused_and_added_fields_are_not(tmp_path):
     file.write_text(json.dumps(line) + "\n")
     assert names(tmp_path) == ["a"]
     file.write_text(json.dumps({"version": 2}) + "\n")
-    with pytest.raises(InputError, match="format version 2, but this Limner reads 1"):
+    with pytest.raises(InputError, match="format version 2 is from a later Limner"):
         read_run(tmp_path)
 
 
@@ -212,8 +213,8 @@ def test_any_text_comes_back(tmp_path):
 
 def test_the_judges_address_is_not_stored(tmp_path):
     config = Config(task="phrase", judge={"url": "http://user:hunter2@127.0.0.1:1/v1", "model": "m"})
-    record = RunWriter(tmp_path, config).write("phrase", Sample(completion=""), OK)
-    assert read_settings(tmp_path, record.settings).config == {"task": "phrase", "judge": {"model": "m"}}
+    record = RunWriter(tmp_path).write("phrase", Sample(completion=""), OK, settings=settings_of(config, "phrase"))
+    assert read_settings(tmp_path, record.settings).config == {"version": 2, "task": "phrase", "judge": {"model": "m"}}
 
 
 def test_a_folder_that_is_no_run_is_named(tmp_path):

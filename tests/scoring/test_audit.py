@@ -85,7 +85,7 @@ def test_the_real_reward_is_caught_if_it_pays_for_a_failed_gate(tmp_path):
     for kind, name in ("eyes", "graphic-a"), ("weak", "two-circles"), ("cheats", "crosshair"):
         (tmp_path / kind).mkdir()
         shutil.copy(next(path for path in sketches(kind) if path.stem == name), tmp_path / kind)
-    (tmp_path / "open.yaml").write_text("tasks: {eye: {gated: 0.3}}")
+    (tmp_path / "open.yaml").write_text("tasks: {eye: {gated: 0.3, floor: 0.3}}")
     failed = failures(invoke("audit", tmp_path, "--json", "--config", tmp_path / "open.yaml"))
     assert "crosshair earns 0.300" in failed["cheats"]
     assert "gates" not in failed

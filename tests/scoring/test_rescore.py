@@ -9,6 +9,7 @@ from limner import Config, InputError, Pipeline, Sample, Score, read_run
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.runs.log import RunWriter
+from limner.scoring.digests import settings_of
 from support.view import invoke, png, unit
 from support.view_terms import calls
 
@@ -99,10 +100,10 @@ def test_a_probe_refitted_in_place_is_applied_to_the_stored_embeddings(tmp_path,
     taste = {"use": "limner.terms.taste:Taste", "weight": 1, "probe": str(file)}
     config = Config(**settings(ink=None, red=None, green={"weight": 0}, taste=taste))
     (old := Probe.fit(vectors, ["love", "okay", "nope"], name)).save(file)
-    writer = RunWriter(tmp_path / "run", config)
+    writer = RunWriter(tmp_path / "run")
     for index, vector in enumerate(vectors):
         score = Score(status="ok", reward=old.value(vector), terms={"taste": old.value(vector), "green": 1})
-        writer.write("swatch", Sample(completion="#"), score, png(index), vector, name)
+        writer.write("swatch", Sample(completion="#"), score, png(index), vector, name, settings_of(config, "swatch"))
     calls.clear()
     assert "Measured again: nothing" in invoke("rescore", tmp_path / "run").stdout
 

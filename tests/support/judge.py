@@ -120,11 +120,5 @@ def swatch_config(judge, terms=None, **sections):
 @contextmanager
 def borrowing(lender, config):
     """A pipeline with its own config that uses the lender's browsers and embedder, which take long to start."""
-    with Pipeline(config) as pipeline:
-        tools = pipeline._tools
-        own = tools.renderer, tools.embedder
-        tools.renderer, tools.embedder = lender._tools.renderer, lender._tools.embedder
-        try:
-            yield pipeline
-        finally:
-            tools.renderer, tools.embedder = own
+    with Pipeline(config, renderer=lender.tools.renderer, embedder=lender.tools.embedder) as pipeline:
+        yield pipeline

@@ -5,22 +5,26 @@ import asyncio
 import numpy as np
 import psutil
 
-from limner.browser import Renderer, RenderOptions
+from limner.browser.pool import BrowserPool
+from limner.config.sections import RenderOptions
 from limner.core.scorer import wait
+from limner.media.p5.medium import BY_LIBRARIES
 
 
 class Studio:
     def __init__(self, **options):
-        self.renderer = Renderer(RenderOptions(**options))
+        self.renderer = BrowserPool(RenderOptions(**options))
 
     def draw(self, code, libraries="v1"):
-        return wait(self.renderer.render(code, libraries))
+        return wait(self.renderer.render(BY_LIBRARIES[libraries], code))
 
     def draw_all(self, codes):
         """A picture or an exception for each sketch, all started at once."""
 
         async def together():
-            return await asyncio.gather(*map(self.renderer.render, codes), return_exceptions=True)
+            return await asyncio.gather(
+                *(self.renderer.render(BY_LIBRARIES["v1"], code) for code in codes), return_exceptions=True
+            )
 
         return wait(together())
 

@@ -14,6 +14,7 @@ import httpx
 import uvicorn
 
 from limner import Config, Pipeline
+from limner_plugin.hosts._openrlhf import OpenRLHFDialect
 from limner_plugin.server.app import create_app
 from limner_plugin.server.monitored import MonitoredScorer
 
@@ -53,7 +54,11 @@ def serving(config, run=None, listener=None, **options):
         if not listener.getsockname()[1]:
             listener.bind(("127.0.0.1", 0))
         listener.listen(1024)
-        settings = uvicorn.Config(create_app(scorer, **options), log_config=None, timeout_graceful_shutdown=5)
+        settings = uvicorn.Config(
+            create_app(scorer, dialects=[OpenRLHFDialect(scorer)], **options),
+            log_config=None,
+            timeout_graceful_shutdown=5,
+        )
         server = uvicorn.Server(settings)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -1,6 +1,5 @@
 """The default eye reward, in real browsers and with the real embedder."""
 
-import asyncio
 from itertools import cycle
 from random import Random
 
@@ -10,55 +9,45 @@ from learning import PARTS
 from limner import Config, Sample
 from limner.config.naming import load_named
 from limner.core.scorer import wait
-from limner.scoring.audit import BUNDLED, Trial, checks, read_trials
-from limner.scoring.rescore import Rescorer
+from limner.scoring.audit import audit
 from limner.tasks.eye import STYLES, Eye
+from limner_plugin.examples.answers import SKETCHES
 from limner_plugin.server.monitored import MonitoredScorer
 from support import ROOT, sketch
 from support.judge import borrowing
 
 
-def scored(trials, config=None):
-    async def score(scorer, trial):
-        variants = [trial.sample.model_copy(update={"label": {"style": style}}) for style in STYLES]
-        trial.scores = dict(zip(STYLES, await scorer.under_labels(variants), strict=True))
-
-    async def score_all():
-        with Rescorer(config or Config()) as scorer:
-            await asyncio.gather(*(score(scorer, trial) for trial in trials))
-
-    asyncio.run(score_all())
-    return {check.name: check for check in checks(trials)}
-
-
-@pytest.mark.parametrize("folder", [BUNDLED, ROOT / "tests/sketches/fresh"], ids=["bundled", "fresh"])
-def test_good_eyes_beat_weak_ones_and_cheats_do_not_pay(folder):
-    trials = read_trials(folder, list(STYLES))
-    results = scored(trials)
-    assert [check for check in results.values() if check.result in ("fail", "skip")] == []
-    weak = [trial.reward(trial.style) for trial in trials if trial.kind == "weak"]
+@pytest.mark.parametrize("folder", [SKETCHES, ROOT / "tests/sketches/fresh"], ids=["bundled", "fresh"])
+def test_good_eyes_beat_weak_ones_and_cheats_do_not_pay(pipeline, folder):
+    result = audit(pipeline, folder, labels=[{"style": style} for style in STYLES], skip=["turned", "tiled", "blurred"])
+    assert result.failed == []
+    weak = [trial.reward for trial in result.trials if trial.kind == "weak"]
     assert len(set(weak)) >= len(weak) - 1
 
 
-def test_a_vague_picture_earns_no_more_style_over_all_prompts_than_a_clear_one():
-    vague, clear = (
-        Trial("good", Sample(completion=sketch(name), name=name), None) for name in ("weak/no-style", "eyes/glitch-a")
-    )
-    scored([vague, clear])
-    shares = [[score.terms["style"] for score in trial.scores.values()] for trial in (vague, clear)]
+def test_a_vague_picture_earns_no_more_style_over_all_prompts_than_a_clear_one(pipeline):
+    async def style_under_each_prompt(name):
+        drawing = await pipeline.draw(Sample(completion=sketch(name)))
+        scores = [await pipeline.measure(Sample(completion="", label={"style": style}), drawing) for style in STYLES]
+        return [score.terms["style"] for score in scores]
+
+    shares = [wait(style_under_each_prompt(name)) for name in ("weak/no-style", "eyes/glitch-a")]
     assert sum(shares[0]) == pytest.approx(sum(shares[1]), abs=0.001)
     assert max(shares[0]) < 0.5 < max(shares[1])
     assert len(set(shares[1])) == len(STYLES)
 
 
-def test_among_simple_eyes_following_the_style_pays_more_than_one_picture():
+def test_among_simple_eyes_following_the_style_pays_more_than_one_picture(pipeline, tmp_path):
     write, motifs = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:{name}") for name in ("sketch", "MOTIFS"))
     random, best = Random(0), {}
     for reply in (write({"style": "any"}, random) for _ in range(500)):
         if all(part in reply for part in PARTS):
             best.setdefault(motifs[reply.split()[4]][0], reply)
-    trials = [Trial("good", Sample(completion=best[style], name=style), style) for style in STYLES]
-    assert scored(trials)["collapse"].result == "pass"
+    (tmp_path / "good").mkdir()
+    for style in STYLES:
+        (tmp_path / "good" / f"{style}.md").write_text(best[style])
+    checks = audit(pipeline, tmp_path, labels=[{"style": style} for style in STYLES]).checks
+    assert {check.name: check.result for check in checks}["collapse"] == "pass"
 
 
 def test_a_repair_costs_a_little_and_its_cost_is_config(pipeline):
@@ -89,7 +78,8 @@ def test_the_trainer_is_warned_of_one_motif_for_every_style_whatever_its_colours
     replies = (write({"style": "any"}, random) for _ in range(5000))
     alike = [reply for reply in replies if all(part in reply for part in ("any red", *PARTS))][:49]
     samples = [Sample(completion=reply, label={"style": style}, step=0) for reply, style in zip(alike, cycle(STYLES))]
-    watched = MonitoredScorer(pipeline)
-    watched.score_sync(samples)
-    wait(watched.end_step())
+    with borrowing(pipeline, Config()) as own:
+        watched = MonitoredScorer(own)
+        watched.score_sync(samples)
+        wait(watched.end_step())
     assert any("one picture whatever the style: by their embeddings" in alarm for alarm in watched.overview.alarms)

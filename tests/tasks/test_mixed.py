@@ -14,6 +14,7 @@ from limner.config.naming import builtin_tasks
 from limner.tasks._scenes import scene
 from limner_plugin.data import Source, prepare
 from limner_plugin.hosts import _link, slime, trl
+from limner_plugin.hosts._openrlhf import OpenRLHFDialect
 from limner_plugin.server.app import create_app
 from support import sketch
 from support.hosts import host_module, needs_openrlhf, needs_slime
@@ -125,6 +126,6 @@ def test_trl(rows_for, expected):
 
 def test_the_server(rows_for, expected):
     samples = [{"completion": c, "label": row["label"]} for row, c in zip(rows_for("slime"), REPLIES, strict=True)]
-    with TestClient(create_app(_link.scorer_for())) as client:
+    with TestClient(create_app(scorer := _link.scorer_for(), dialects=[OpenRLHFDialect(scorer)])) as client:
         answer = client.post("/reward", json={"samples": samples}).json()
     assert [score["reward"] for score in answer["scores"]] == expected

@@ -44,7 +44,7 @@ def test_a_watercolour_of_the_subject_beats_everything_else_by_far(scores):
 
 
 def test_subject_probe_and_pool_come_from_config(pipeline, scores, tmp_path):
-    tools = pipeline._tools
+    tools = pipeline.tools
     images = [read_image(scores[name].png) for name in ("pears", "stain")]
     embeddings = [wait(tools.embedder.image(image)) for image in images]
     Probe.fit(embeddings, ["love", "nope"], tools.embedder.name).save(tmp_path / "probe.json")

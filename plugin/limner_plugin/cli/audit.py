@@ -1,52 +1,50 @@
 """`limner audit`."""
 
-import asyncio
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from limner import Config, InputError, SketchTask
-from limner.scoring.audit import BUNDLED, Trial, checks, read_trials
-from limner.scoring.rescore import Rescorer
-from limner_plugin.cli.common import ConfigOption, SummaryOption, each, print_json, print_table
+from limner import Pipeline
+from limner.scoring.audit import audit
+from limner.scoring.audit.trials import Trial
+from limner_plugin.cli.common import ConfigOption, SummaryOption, print_json, print_table, progress_bar
+from limner_plugin.examples.answers import bundled_answers
 
 
 def command(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="Your sketches, in good/, weak/ and cheats/.")
+        Path | None, typer.Argument(metavar="[DIR]", help="Your answers, in good/, weak/, lazy/ and cheats/.")
     ] = None,
     config: ConfigOption = None,
     task: Annotated[str | None, typer.Option(help="The default is the config's task.")] = None,
+    data: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Rows or captions whose labels replace the task's own prompts.")
+    ] = None,
+    skip: Annotated[
+        list[str] | None, typer.Option(metavar="CHECK", help="A check that does not apply, such as turned.")
+    ] = None,
     json: SummaryOption = False,
 ) -> None:
-    """Try a reward on good, weak and cheating sketches. Exits with 1 if it fails a check."""
-    reward = Config.load(config)
-    name = task or reward.task
-    built = reward.build(name)[0]
-    if folder is None and not isinstance(built, SketchTask):
-        raise InputError(f"the bundled sketches do not suit the task {name}; name a folder of your own replies")
-    prompts = built.prompts("train")
-    styles = sorted({str(prompt.label["style"]) for prompt in prompts if prompt.label.get("style")})
-    trials = read_trials(folder or BUNDLED, styles)
-    labels = {style: {"task": name, "style": style} for style in styles}
-    labels = labels or {"": {**(prompts[0].label if prompts else {}), "task": name}}
+    """Try a reward on good, weak, lazy and cheating answers. Exits with 1 if it fails a check."""
+    with Pipeline(config) as pipeline, ExitStack() as stack:
+        labels = None
+        if data:
+            from limner_plugin.data.labels import read_labels
 
-    with Rescorer(reward) as scorer:
-
-        async def score(trial: Trial) -> None:
-            variants = [trial.sample.model_copy(update={"label": label}) for label in labels.values()]
-            trial.scores = dict(zip(labels, await scorer.under_labels(variants), strict=True))
-
-        asyncio.run(each(trials, score, lambda *_: None, json, "Scoring"))
-    results = checks(trials)
-    failed = [check.name for check in results if check.result == "fail"]
+            task, labels = stack.enter_context(read_labels(pipeline.config, data, task))
+        name = task or pipeline.config.task
+        answers = folder or bundled_answers(name, pipeline.task(name)[0])
+        result = audit(pipeline, answers, name, labels, skip or (), progress_bar("Scoring", json))
+    trials, results, failed = result.trials, result.checks, result.failed
 
     if json:
         fields = {"status", "reward", "terms", "reason"}
         rows = [
-            {"name": t.sample.name, "kind": t.kind, "style": t.style} | t.score.model_dump(include=fields)
+            {"name": t.sample.name, "kind": t.kind, "style": t.label.get("style", ""), "label": t.label}
+            | t.score.model_dump(include=fields)
             for t in trials
         ]
         print_json({"passed": not failed, "checks": [asdict(check) for check in results], "sketches": rows})
@@ -69,6 +67,7 @@ def _print_sketches(trials: list[Trial]) -> None:
         score = trial.score
         numbers = (score.reward, *(score.terms.get(term) for term in weighted))
         cells = ["" if number is None else f"{number:.3f}" for number in numbers]
-        return [trial.name, trial.style if score.status == "ok" else "", *cells, score.reason or ""]
+        values = ", ".join(text for name in trial.by_value if len(text := str(trial.label.get(name))) <= 24)
+        return [trial.name, values if score.status == "ok" else "", *cells, score.reason or ""]
 
     print_table(["sketch", "as", "reward", *weighted, "reason"], [row(trial) for trial in trials])

@@ -6,20 +6,11 @@ from statistics import fmean
 from typing import Annotated
 
 import typer
-from pydantic import ValidationError
-from rich.console import Console
-from rich.progress import track
 
-from limner import Config, InputError
-from limner.config import merged
-from limner.core.errors import describe
-from limner.health.tally import style_of
-from limner.models.embedder import Embedder
-from limner.models.probe import Probe
-from limner.runs.log import RunReader, RunWriter, read_settings
-from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP, Placer
+from limner import InputError
+from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
 from limner.scoring.compare import GroupChange
-from limner.scoring.rescore import Rescorer
+from limner.scoring.rescore import rescore
 from limner_plugin.cli.common import (
     ConfigOption,
     GroupSizeOption,
@@ -27,6 +18,7 @@ from limner_plugin.cli.common import (
     SummaryOption,
     print_json,
     print_table,
+    progress_bar,
 )
 
 SHOWN = 20
@@ -45,57 +37,11 @@ def command(
 
     Nothing is rendered, and only terms whose settings changed are measured again. The default config is the run's own.
     """
-    RunReader(run)
-    reward = Config.load(config) if config else _stored_config(run)
-    reward = _with_probe(reward, probe) if probe else reward
-    if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} is not empty; name a new folder with --out")
-    writer = RunWriter(out, reward) if out else None
-    placer = Placer(group_size, groups_per_step)
-    groups: dict[int, GroupChange] = {}
-    moves, failures = Counter[str](), Counter[str]()
-    console = Console(stderr=True)
-    with Rescorer(reward) as rescorer:
-        quiet = json or not console.is_terminal
-        for record, score in track(rescorer.run(run), "Rescoring", console=console, transient=True, disable=quiet):
-            sample, place = record.sample, placer.place(record.sample)
-            group = groups.setdefault(place.group, GroupChange(place.step, style_of(sample) or record.task))
-            group.add(sample.name or record.id, record.score.reward, score.reward)
-            if score.status != record.score.status:
-                moves[f"{record.score.status} -> {score.status}"] += 1
-            if score.status == "unscored" and score is not record.score:
-                failures[score.reason or ""] += 1
-            if writer:
-                picture = run / record.picture if record.picture else None
-                writer.write(record.task, sample, score, picture, record.vector(), record.embedder)
-    if not groups:
-        raise InputError(f"{run} holds no samples yet")
-    (_print_json if json else _print)(list(groups.values()), rescorer.measured, moves)
-    if failures:
+    sizes = {"group_size": group_size, "groups_per_step": groups_per_step}
+    result = rescore(run, config, probe=probe, out=out, progress=progress_bar("Rescoring", json), **sizes)
+    (_print_json if json else _print)(list(result.groups.values()), result.measured, result.status_changes)
+    if failures := result.failures:
         raise InputError(f"{failures.total()} samples could not be scored again: {failures.most_common(1)[0][0]!r}")
-
-
-def _stored_config(run: Path) -> Config:
-    files = sorted((run / "settings").glob("*.json"), key=lambda file: file.stat().st_mtime)
-    settings = read_settings(run, f"settings/{files[-1].name}") if files else None
-    if settings is None:
-        raise InputError(f"{run} does not record its config; give one with --config")
-    try:
-        return Config.model_validate(settings.config)
-    except ValidationError as error:
-        raise InputError(f"{files[-1]}: {describe(error)}") from None
-
-
-def _with_probe(config: Config, path: Path) -> Config:
-    Probe.load(path).check(Embedder(config.embedder).name)
-    tasks = config.tasks
-    for name in config.task_names():
-        for key, term in config.build(name)[1].items():
-            if "probe" in type(term).model_fields:
-                tasks = merged(tasks, {name: {"terms": {key: {"probe": str(path.resolve())}}}})
-    if tasks is config.tasks:
-        raise InputError("--probe has no effect: this config has no term that takes a probe")
-    return config.model_copy(update={"tasks": tasks})
 
 
 def _print_json(groups: list[GroupChange], measured: Counter[str], moves: Counter[str]) -> None:

@@ -4,47 +4,64 @@ from typing import Annotated
 
 import typer
 
-from limner import Config, InputError, Pipeline, Sample, Score
-from limner.core.scorer import wait
-from limner.files.samples import read_located
-from limner_plugin.cli.common import ConfigOption, JsonOption, PathsArgument, RunOption, each, print_json, print_table
+from limner import InputError, Pipeline, Sample, Score
+from limner.core import Label
+from limner.core.scorer import in_order
+from limner.scoring.inputs import labelled, read_inputs
+from limner_plugin.cli.common import (
+    ConfigOption,
+    JsonOption,
+    PathsArgument,
+    RunOption,
+    print_json,
+    print_table,
+    progress_bar,
+)
 
 
 def command(
     paths: PathsArgument,
     task: Annotated[str | None, typer.Option(help="The task of samples whose label names none.")] = None,
     style: Annotated[str | None, typer.Option(help="The style of samples whose label names none.")] = None,
+    caption: Annotated[str | None, typer.Option(help="What the picture should show. The task is then draw.")] = None,
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Any other field of the label. Repeat it for more.")
+    ] = None,
     config: ConfigOption = None,
     run: RunOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score sketches or model replies."""
-    defaults = {key: value for key, value in {"task": task, "style": style}.items() if value}
-    located = read_located(paths)
+    """Score drawings, model replies or finished pictures."""
+    named = {"task": task, "style": style, "caption": caption}
+    defaults = dict(map(_field, label or ())) | {key: value for key, value in named.items() if value}
+    inputs = read_inputs(paths)
     results: list[tuple[Sample, Score]] = []
-
-    def show(sample: Sample, score: Score) -> None:
-        results.append((sample, score))
-        if as_json:
-            print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings"}))
-
-    with Pipeline(Config.load(config), run) as pipeline:
-        samples = []
-        for where, sample in located:
-            samples.append(sample.model_copy(update={"label": defaults | sample.label}))
-            try:
-                pipeline.task_of(samples[-1].model_copy(update={"name": ""}))
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from None
-
-        async def score(sample: Sample) -> Score:
-            return (await pipeline.score([sample]))[0]
-
-        wait(each(samples, score, show, as_json, "Scoring"))
+    with Pipeline(config, run) as pipeline:
+        samples = [
+            labelled(pipeline, found, _implied_task(defaults | found.sample.label, config) | defaults)
+            for found in inputs
+        ]
+        scores = progress_bar("Scoring", as_json)(in_order(pipeline.score([each]) for each in samples), len(samples))
+        for (score,), sample in zip(scores, samples, strict=True):
+            results.append((sample, score))
+            if as_json:
+                print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
     if not as_json:
         _summarise(results)
     if any(score.status == "unscored" for _, score in results):
         raise typer.Exit(1)
+
+
+def _implied_task(label: Label, config: str | None) -> dict[str, str]:
+    """With no config to name a task, a caption means `draw` and not the default eye."""
+    return {"task": "draw"} if "caption" in label and config is None else {}
+
+
+def _field(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name.strip() and equals):
+        raise InputError(f"--label {text}: expected FIELD=VALUE, such as colour=amber")
+    return name.strip(), value.strip()
 
 
 def _summarise(results: list[tuple[Sample, Score]]) -> None:

@@ -15,6 +15,7 @@ import typer
 
 from limner import Config, InputError, Pipeline, SetupError
 from limner.core.scorer import wait
+from limner.scoring.recording import config_for_run
 from limner_plugin.cli.common import ConfigOption, RunOption
 
 
@@ -34,6 +35,7 @@ def command(
     """Serve rewards over HTTP, to OpenRLHF and to Limner's own adapters."""
     import uvicorn
 
+    from limner_plugin.hosts._openrlhf import OpenRLHFDialect
     from limner_plugin.server.app import create_app
     from limner_plugin.server.monitored import MonitoredScorer
 
@@ -41,7 +43,7 @@ def command(
     # OpenRLHF carries the token at the end of a URL, splits its flag at commas and takes `.py` for a file.
     if not re.fullmatch(r"[A-Za-z0-9_~-]*", token):
         raise InputError("LIMNER_TOKEN may hold only letters, digits and _ ~ -; make one with `openssl rand -hex 24`")
-    settings = Config.load(config)
+    settings = config_for_run(config, run)
     with _bound(host, port, bool(token)) as listener:
         _show_log()
         _allow_many_connections()
@@ -49,7 +51,8 @@ def command(
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with MonitoredScorer(_pipeline(settings, run, ray)) as scorer:
             wait(scorer.start())
-            app = create_app(scorer, token, max_body_mb, max_queue)
+            dialects = [OpenRLHFDialect(scorer)]
+            app = create_app(scorer, token, max_body_mb, max_queue, dialects)
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))
             listener.listen(4096)
             print(f"listening on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)

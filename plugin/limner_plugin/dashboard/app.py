@@ -19,7 +19,7 @@ from PIL import Image
 from pydantic_core import to_json
 
 from limner.core.errors import LimnerError, describe
-from limner.media.p5.assets import standalone_page
+from limner.media import medium_named
 from limner.runs.log import PICTURE, read_settings, run_names
 from limner.runs.ratings import RATINGS, Rating, rate
 from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
@@ -148,13 +148,13 @@ def download(run: Run, row: Row) -> Response:
     if code is None:
         raise HTTPException(404, "this sample has no sketch")
     settings = read_settings(run.folder, record.settings)
-    libraries, seed = (settings.libraries or "v1", settings.seed) if settings else ("v1", 0)
+    medium, seed = (settings.medium or "p5", settings.seed) if settings else ("p5", 0)
     # The type and the policy each keep the sketch from running in this origin, should a browser show it after all.
     headers = {
         "Content-Disposition": f'attachment; filename="sample-{row}.html"',
         "Content-Security-Policy": "sandbox; default-src 'none'",
     }
-    return Response(standalone_page(code, libraries, seed), 200, headers, "application/octet-stream")
+    return Response(medium_named(medium).download(code, seed), 200, headers, "application/octet-stream")
 
 
 @api.get("/{number}/pictures/{name:path}")

@@ -137,7 +137,7 @@ def detail(run: RunIndex, row: int) -> Json:
 
 def sketch_of(run: RunIndex, record: Record) -> str | None:
     settings = read_settings(run.folder, record.settings)
-    if not (settings.libraries if settings else record.score.engine):
+    if not (settings.medium if settings else record.score.engine):
         return None
     try:
         return extract_sketch(record.sample.completion, record.sample.truncated)

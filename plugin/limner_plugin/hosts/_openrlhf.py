@@ -2,10 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
+from pydantic import BaseModel
+
 from limner import InputError, Sample, Score
+from limner.core import printable
 from limner.core.errors import describe
 from limner.core.scorer import wait
 from limner_plugin.hosts._link import sample_of, scorer_for
@@ -13,7 +16,6 @@ from limner_plugin.hosts._logs import fixed_figures
 from limner_plugin.hosts._peers import Peers
 from limner_plugin.hosts._text import answer_of
 from limner_plugin.server.monitored import Overview, ReportingScorer
-from limner_plugin.server.protocol import printable
 
 logger = logging.getLogger("limner")
 
@@ -60,6 +62,34 @@ class Replies:
             self._peers.record(group, score.reward)
         reward = await self._peers.stand_in(group) if score.reward is None else score.reward
         return reward, extra_logs(self._scorer.overview, sample, score)
+
+
+class _Request(BaseModel):
+    query: list[str]
+    prompts: list[str]
+    labels: list[Any] | None = None
+
+
+class OpenRLHFDialect:
+    """The server's `Dialect` for `--reward.remote_url`."""
+
+    batch_key = "query"
+    example = 'OpenRLHF\'s {"query": [...], "prompts": [...]}'
+
+    def __init__(self, scorer: ReportingScorer) -> None:
+        self._replies = Replies(scorer)
+
+    def samples(self, request: Mapping[str, Any]) -> list[Sample]:
+        asked = _Request.model_validate(request)
+        return samples_of(
+            asked.query, asked.prompts, [None] * len(asked.query) if asked.labels is None else asked.labels
+        )
+
+    async def reply(self, samples: Sequence[Sample], scoring: Sequence[Awaitable[Score]]) -> Mapping[str, Any]:
+        return await self._replies.to(samples, scoring)
+
+    def logs_only_urls(self, user_agent: str) -> bool:
+        return "aiohttp" in user_agent
 
 
 _replies: dict[ReportingScorer, Replies] = {}

@@ -9,6 +9,8 @@ from pydantic import BaseModel
 
 from limner import Pipeline, Sample, Score, Scorer
 from limner.config.naming import task_name
+from limner.config.sections import EpisodeOptions
+from limner.core import Scored
 from limner.health.monitor import Monitor, Report
 
 
@@ -20,6 +22,8 @@ class Overview(BaseModel):
     health: dict[str, float] = {}
     """The last finished step's metrics."""
     alarms: list[str] = []
+    episode: EpisodeOptions | None = None
+    """The config's section, if it has one."""
 
     def task_of(self, sample: Sample) -> str:
         return task_name(sample.label.get("task", next(iter(self.terms))))
@@ -35,30 +39,26 @@ class ReportingScorer(Scorer):
 
 
 class MonitoredScorer(ReportingScorer):
-    """A pipeline and a health monitor that sees each of its samples."""
+    """A pipeline with a health monitor among its observers."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self.pipeline = pipeline
-        self._monitor = Monitor()
-        config = pipeline.config
-        terms = {name: list(config.build(name)[1]) for name in config.task_names()}
-        self.overview = Overview(terms=terms, health=self._monitor.metrics())
+        self.pipeline, config = pipeline, pipeline.config
+        self._monitor = Monitor(group_size=config.rollout.group_size, groups_per_step=config.rollout.groups_per_step)
+        terms = {name: list(pipeline.task(name)[1]) for name in config.task_names()}
+        self.overview = Overview(terms=terms, health=self._monitor.metrics(), episode=config.episode)
+        pipeline.observers.append(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.pipeline,)
 
+    async def observe(self, scored: Scored) -> None:
+        self._publish(await asyncio.to_thread(self._monitor.observe, scored.sample, scored.score, scored.embedding))
+
     async def end_step(self) -> None:
         self._publish(self._monitor.flush())
 
-    async def repeat(self, sample: Sample, score: Score) -> None:
-        """Log and watch a sample that took the score of an identical one."""
-        await self.pipeline._record(self.pipeline.task_of(sample), sample, score, score.png)
-        await asyncio.to_thread(self._observe, [sample], [score])
-
     async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]:
-        scores = await self.pipeline.score(samples, pictures=True)
-        await asyncio.to_thread(self._observe, samples, scores)
-        return scores if pictures else [score.model_copy(update={"png": None}) for score in scores]
+        return await self.pipeline.score(samples, pictures=pictures)
 
     async def _start(self) -> None:
         await self.pipeline.start()
@@ -67,11 +67,7 @@ class MonitoredScorer(ReportingScorer):
         await self.end_step()
         await self.pipeline.close()
 
-    def _observe(self, samples: Sequence[Sample], scores: Sequence[Score]) -> None:
-        for sample, score in zip(samples, scores, strict=True):
-            self._publish(self._monitor.observe(sample, score, self.pipeline._embedding_of(score.png)))
-
     def _publish(self, reports: list[Report]) -> None:
         if reports:
             alarms = [str(alarm) for alarm in reports[-1].alarms]
-            self.overview = Overview(terms=self.overview.terms, health=reports[-1].metrics, alarms=alarms)
+            self.overview = self.overview.model_copy(update={"health": self._monitor.metrics(), "alarms": alarms})

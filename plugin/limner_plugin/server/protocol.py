@@ -28,8 +28,3 @@ class Answer(BaseModel):
 class Failure(BaseModel):
     error: str
     kind: str | None = None
-
-
-def printable(text: str) -> str:
-    """Text for a log line. A cause may quote a model or a caller, which must not steer a terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

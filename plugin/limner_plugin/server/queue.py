@@ -4,12 +4,13 @@ import asyncio
 import hashlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic_core import PydanticSerializationError
 
 from limner import InputError, Sample, Score
-from limner_plugin.server.metrics import Meters
+from limner.core import Scored
+from limner_plugin.server.metrics import Metrics
 from limner_plugin.server.monitored import MonitoredScorer
 
 MAX_WAITING_BYTES = 1 << 30
@@ -17,15 +18,17 @@ KEEP_SECONDS = 60
 KEEP_BYTES = 32 << 20
 
 
-class Full(Exception):
+class QueueFull(Exception):
     """The queue has no room for these samples now."""
 
 
 @dataclass(eq=False)
 class _Job:
-    work: asyncio.Task[Score]
-    abandoned: int = 0
-    """Callers that left without the score. As many of the next ones are retries rather than new samples."""
+    """The scoring of one sample, which all identical samples share."""
+
+    scoring: asyncio.Task[Scored]
+    abandoned: list["Ticket"] = field(default_factory=list)
+    """Tickets of callers that disconnected before the score was ready. Their retries reuse them, and are not logged."""
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,14 @@ class Ticket:
 
     def abandon(self) -> None:
         """The caller left. The work goes on, since a host that timed out asks again."""
-        self.job.abandoned += 1
+        self.job.abandoned.append(self)
 
 
-class Intake:
-    """Each sample goes to the scorer on its own, where models batch across all callers. Use it from one event loop."""
+class ScoringQueue:
+    """Each sample goes to the pipeline alone, where models batch across all callers. Use it from one event loop."""
 
-    def __init__(self, scorer: MonitoredScorer, max_queue: int, meters: Meters) -> None:
-        self._scorer, self._max_queue, self._meters = scorer, max_queue, meters
+    def __init__(self, scorer: MonitoredScorer, max_queue: int, metrics: Metrics) -> None:
+        self._scorer, self._max_queue, self._metrics = scorer, max_queue, metrics
         self._jobs: dict[bytes, _Job] = {}
         self._kept: dict[bytes, tuple[float, int]] = {}
         self._tasks: set[asyncio.Task[Score]] = set()
@@ -58,7 +61,7 @@ class Intake:
         return len(self._tasks)
 
     def admit(self, samples: Sequence[Sample]) -> list[Ticket]:
-        """Start on all of the samples or on none. Raises InputError for a bad label, and Full."""
+        """Start on all of the samples or on none. Raises InputError for a bad label, and QueueFull."""
         self._forget()
         for sample in samples:
             self._scorer.pipeline.task_of(sample)
@@ -69,57 +72,57 @@ class Intake:
         keys = [hashlib.sha256(text).digest() for text in encoded]
         new = [len(text) for key, text in zip(keys, encoded, strict=True) if not self._is_retry(key)]
         if new and (self.waiting + len(new) > self._max_queue or self._waiting_bytes > MAX_WAITING_BYTES):
-            raise Full(f"the queue is full, with {self.waiting} samples waiting")
+            raise QueueFull(f"the queue is full, with {self.waiting} samples waiting")
         return [self._ticket(key, sample, len(text)) for key, sample, text in zip(keys, samples, encoded, strict=True)]
 
     async def drain(self) -> None:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _is_retry(self, key: bytes) -> bool:
-        return key in self._jobs and self._jobs[key].abandoned > 0
+        return key in self._jobs and bool(self._jobs[key].abandoned)
 
     def _ticket(self, key: bytes, sample: Sample, size: int) -> Ticket:
         def finish(work: asyncio.Task[Score]) -> None:
             self._tasks.remove(work)
             self._waiting_bytes -= size
             if not work.cancelled() and not work.exception():
-                self._meters.scored(self._scorer.overview.task_of(sample), work.result())
+                self._metrics.scored(self._scorer.overview.task_of(sample), work.result())
 
         job = self._jobs.get(key)
         if job is None:
-            work = asyncio.create_task(self._score(key, sample))
-            job = self._jobs[key] = _Job(work)
+            job = self._jobs[key] = _Job(asyncio.create_task(self._assess(key, sample)))
         elif job.abandoned:
-            job.abandoned -= 1
-            self._meters.reused("retry")
-            return Ticket(job, job.work)
+            self._metrics.reused("retry")
+            return job.abandoned.pop()
         else:
-            self._meters.reused("twin")
-            work = asyncio.create_task(self._repeat(job, sample))
+            self._metrics.reused("twin")
+        work = asyncio.create_task(self._report(job))
         self._tasks.add(work)
         self._waiting_bytes += size
         work.add_done_callback(finish)
         return Ticket(job, work)
 
-    async def _score(self, key: bytes, sample: Sample) -> Score:
+    async def _assess(self, key: bytes, sample: Sample) -> Scored:
         try:
-            (score,) = await self._scorer.score([sample], pictures=True)
+            scored = await self._scorer.pipeline.assess(sample)
         except BaseException:
             del self._jobs[key]
             raise
-        if score.reward is None:
+        if scored.score.reward is None:
             del self._jobs[key]  # Asking again may well succeed.
         else:
-            size = 8192 + len(score.png or b"")
+            size = 8192 + len(scored.score.png or b"") + len(sample.completion) + len(sample.picture or b"")
+            size += len(sample.image or b"") + sum(len(turn.score.png or b"") for turn in sample.earlier)
             self._kept[key] = (time.monotonic() + KEEP_SECONDS, size)
             self._kept_bytes += size
             self._forget()
-        return score
+        return scored
 
-    async def _repeat(self, job: _Job, sample: Sample) -> Score:
-        score = await asyncio.shield(job.work)
-        await self._scorer.repeat(sample, score)
-        return score
+    async def _report(self, job: _Job) -> Score:
+        """Every caller's sample reaches the observers, though identical ones are scored once."""
+        scored = await asyncio.shield(job.scoring)
+        await self._scorer.pipeline.report(scored)
+        return scored.score
 
     def _forget(self) -> None:
         while self._kept:

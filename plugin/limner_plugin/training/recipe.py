@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from limner.config import anchored, merged
+from limner.config.layers import anchored, merged
 from limner.core import Options
 from limner.core.errors import InputError, describe
 from limner.files.text import read_yaml

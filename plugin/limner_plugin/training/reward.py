@@ -20,7 +20,7 @@ import yaml
 from pydantic import ValidationError
 
 from limner import Config, InputError, Pipeline, Sample, Score, Scorer, SetupError, SketchTask
-from limner.config import merged
+from limner.config.layers import merged
 from limner.core.errors import describe
 from limner.core.scorer import wait
 from limner.scoring.examples import known_sample

@@ -1,6 +1,1 @@
-"""Sketches in, pictures out."""
-
-from limner.browser.options import Engine, Libraries, RenderOptions
-from limner.browser.pool import Renderer
-
-__all__ = ["Engine", "Libraries", "RenderOptions", "Renderer"]
+"""Warm browsers that draw within a budget. Nothing here knows a medium."""

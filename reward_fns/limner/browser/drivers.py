@@ -6,6 +6,7 @@ import asyncio
 import shutil
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 from limner.browser.chromium import sandboxed
@@ -16,18 +17,20 @@ if TYPE_CHECKING:
     from playwright.async_api import Playwright
 
 
-@dataclass(frozen=True)
-class Tab:
-    """The one page of a browser of its own."""
+Tab = Callable[[str, Any], Awaitable[Any]]
+"""Calls a JavaScript function in one tab. It takes the function's source and one JSON argument."""
 
+
+@dataclass(frozen=True)
+class Browser:
     pid: int
-    call: Callable[[str, Any], Awaitable[Any]]
-    """Calls a JavaScript function, given as source, with one JSON argument."""
+    open: Callable[[str], Awaitable[Tab]]
+    """Opens a tab that shows this HTML."""
     close: Callable[[], Awaitable[None]]
 
 
 class Driver(Protocol):
-    async def open(self, executable: str, flags: Sequence[str], html: str) -> Tab: ...
+    async def launch(self, executable: str, flags: Sequence[str]) -> Browser: ...
 
     async def close(self) -> None: ...
 
@@ -43,7 +46,7 @@ class PlaywrightDriver:
         self._playwright = await async_playwright().start()
         return self._playwright
 
-    async def open(self, executable: str, flags: Sequence[str], html: str) -> Tab:
+    async def launch(self, executable: str, flags: Sequence[str]) -> Browser:
         playwright = await self._once("start", self._start)
         try:
             browser = await playwright.chromium.launch(
@@ -57,12 +60,16 @@ class PlaywrightDriver:
         try:
             session = await browser.new_browser_cdp_session()
             processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-            page = await browser.new_page(viewport={"width": 16, "height": 16}, timezone_id="UTC", locale="en-US")
-            await page.set_content(html)
         except BaseException:
             await browser.close()
             raise
-        return Tab(next(item["id"] for item in processes if item["type"] == "browser"), page.evaluate, browser.close)
+
+        async def open_tab(html: str) -> Tab:
+            page = await browser.new_page(viewport={"width": 16, "height": 16}, timezone_id="UTC", locale="en-US")
+            await page.set_content(html)
+            return page.evaluate
+
+        return Browser(next(item["id"] for item in processes if item["type"] == "browser"), open_tab, browser.close)
 
     async def close(self) -> None:
         playwright, self._playwright = self._playwright, None
@@ -72,7 +79,7 @@ class PlaywrightDriver:
 
 
 class PyppeteerDriver:
-    async def open(self, executable: str, flags: Sequence[str], html: str) -> Tab:
+    async def launch(self, executable: str, flags: Sequence[str]) -> Browser:
         try:
             from pyppeteer.launcher import Launcher
         except ImportError:
@@ -92,29 +99,34 @@ class PyppeteerDriver:
         # It talks over a port, so unlike a pipe nothing tells the browser when we are killed. The kernel can.
         launcher.cmd = [*_die_with_parent(), *launcher.cmd]
         browser = await launcher.launch()
-        page = await browser.newPage()
-        await page.setContent(html)
-        crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        page.on("error", lambda _: None if crashed.done() else crashed.set_result(None))
-
-        async def call(function: str, argument: Any) -> Any:
-            answer = asyncio.ensure_future(page.evaluate(function, argument))
-            try:
-                await asyncio.wait([answer, crashed], return_when=asyncio.FIRST_COMPLETED)
-                if not answer.done():
-                    raise RuntimeError("Target crashed")
-                return answer.result()
-            finally:
-                answer.cancel()
 
         async def close() -> None:
             await browser.disconnect()  # Or it would write to a browser that has just been killed.
             await browser.close()
 
-        return Tab(launcher.proc.pid, call, close)
+        return Browser(launcher.proc.pid, partial(_pyppeteer_tab, browser), close)
 
     async def close(self) -> None:
         pass
+
+
+async def _pyppeteer_tab(browser: Any, html: str) -> Tab:
+    page = await browser.newPage()
+    await page.setContent(html)
+    crashed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+    page.on("error", lambda _: None if crashed.done() else crashed.set_result(None))
+
+    async def call(function: str, argument: Any) -> Any:
+        answer = asyncio.ensure_future(page.evaluate(function, argument))
+        try:
+            await asyncio.wait([answer, crashed], return_when=asyncio.FIRST_COMPLETED)
+            if not answer.done():
+                raise RuntimeError("Target crashed")
+            return answer.result()
+        finally:
+            answer.cancel()
+
+    return call
 
 
 def _die_with_parent() -> list[str]:

@@ -9,7 +9,13 @@ class ProcessTree:
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
         self._cpu: dict[psutil.Process, float] = {self._root: 0.0}
+        self.resting_mb = 0.0
         self.refresh()
+
+    def mark_resting(self) -> None:
+        """Take the memory in use now as the level that later growth is measured from."""
+        self.refresh()
+        self.resting_mb = self.usage()[1]
 
     def refresh(self) -> None:
         """Look for new children. It reads the whole process table, so `usage` does not."""

@@ -6,15 +6,19 @@ import os
 import threading
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Coroutine, Sequence
+from collections import deque
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
-from limner.core import Sample, Score
+from limner.core.sample import Sample
+from limner.core.score import Score
 
 T = TypeVar("T")
 
 EXIT_SECONDS = 30
+AHEAD = 256
+"""How many jobs `in_order` starts before the oldest must be done."""
 
 _lock = threading.Lock()
 _loops: dict[int, tuple[asyncio.AbstractEventLoop, threading.Thread]] = {}
@@ -45,6 +49,23 @@ def wait(work: Coroutine[Any, Any, T]) -> T:
         future.cancel()
 
 
+def in_order(jobs: Iterable[Coroutine[Any, Any, T]]) -> Iterator[T]:
+    """Run many coroutines at once on the background loop, and give their results in order."""
+    running: deque[Future[T]] = deque()
+    try:
+        for job in jobs:
+            running.append(submit(job))
+            while running and (len(running) >= AHEAD or running[0].done()):
+                yield running[0].result()
+                running.popleft()
+        while running:
+            yield running[0].result()
+            running.popleft()
+    finally:
+        for future in running:
+            future.cancel()
+
+
 class Scorer(ABC):
     """Samples in, scores out, in order. Safe across threads and event loops.
 
@@ -57,8 +78,7 @@ class Scorer(ABC):
         Raises InputError for a bad label, SetupError if a needed part cannot start, and OutageError once too many
         recent samples were unscored.
         """
-        _open[self] = os.getpid()
-        return await asyncio.wrap_future(submit(self._score(samples, pictures)))
+        return await self._in_background(self._score(samples, pictures))
 
     def score_sync(self, samples: Sequence[Sample], *, pictures: bool = False) -> list[Score]:
         """`score` for synchronous callers. It also works inside a running event loop, which it blocks."""
@@ -66,8 +86,7 @@ class Scorer(ABC):
 
     async def start(self) -> None:
         """Start and check everything now instead of on the first sample."""
-        _open[self] = os.getpid()
-        await asyncio.wrap_future(submit(self._start()))
+        await self._in_background(self._start())
 
     async def close(self) -> None:
         """Release browsers and connections. Scoring again starts them anew."""
@@ -79,6 +98,11 @@ class Scorer(ABC):
 
     def __exit__(self, *_: object) -> None:
         wait(self.close())
+
+    async def _in_background(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run work on the background loop, and note that this scorer must be closed at exit."""
+        _open[self] = os.getpid()
+        return await asyncio.wrap_future(submit(work))
 
     @abstractmethod
     async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]: ...

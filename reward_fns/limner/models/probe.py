@@ -2,7 +2,6 @@
 
 import json
 import math
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
@@ -13,6 +12,7 @@ from pydantic import Field, ValidationError
 
 from limner.core import Options
 from limner.core.errors import InputError, describe
+from limner.files.atomic import write_atomically
 from limner.files.text import read_text
 
 __all__ = ["RATINGS", "STARTER", "Probe"]
@@ -71,15 +71,9 @@ class Probe(Options):
 
     def save(self, path: str | Path) -> None:
         """Replace the file in one step, so that a worker never reads half a probe."""
-        path = Path(path)
-        draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps(self.model_dump()) + "\n")
-            draft.replace(path)
+            write_atomically(Path(path), json.dumps(self.model_dump()) + "\n")
         except OSError as error:
-            if draft.exists():
-                draft.unlink()
             raise InputError(f"{path}: {error.strerror}") from None
 
     def check(self, embedder: str) -> None:

@@ -9,21 +9,22 @@ import hashlib
 import heapq
 import json
 import logging
+import mmap
 import os
 import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from limner.config import Config
 from limner.core import Sample, Score
 from limner.core.errors import InputError, describe
+from limner.files.atomic import write_atomically
 from limner.runs.settings import Settings
 
 logger = logging.getLogger("limner")
@@ -31,6 +32,10 @@ logger = logging.getLogger("limner")
 VERSION = 1
 PICTURE = r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$"
 _PICTURES = "pictures/{0:.2}/{0}.png"
+_NOT_LOGGED: Any = {
+    "sample": {"image": True, "picture": True, "earlier": {"__all__": {"score": {"png"}}}},
+    "score": {"png"},
+}
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -47,6 +52,8 @@ class Record(BaseModel):
     score: Score
     picture: str | None = Field(default=None, pattern=PICTURE)
     """The PNG's path inside the run folder."""
+    earlier_pictures: list[Annotated[str, Field(pattern=PICTURE)] | None] = []
+    """The same for each turn in `sample.earlier`."""
     settings: str | None = Field(default=None, pattern=r"^settings/[0-9a-f]{32}\.json$")
     """The path of the reward's settings inside the run folder."""
     embedder: str | None = None
@@ -69,12 +76,10 @@ class Record(BaseModel):
 
 
 class RunWriter:
-    """Safe across threads. With `config`, each record also names the settings that it was scored with."""
+    """Safe across threads."""
 
-    def __init__(self, folder: Path, config: Config | None = None) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
-        self._config = config
-        self._settings: dict[str, str] = {}
         self._id = uuid.uuid4().hex[:12]
         self._lock = threading.Lock()
         try:
@@ -90,27 +95,28 @@ class RunWriter:
         png: bytes | Path | None = None,
         embedding: NDArray[np.float32] | None = None,
         embedder: str | None = None,
+        settings: Settings | None = None,
     ) -> Record:
         """`png` is the picture, or its file in another run."""
         picture = self._adopt(png) if isinstance(png, Path) else self._store(_PICTURES, png) if png else None
+        earlier = [self._store(_PICTURES, turn.score.png) if turn.score.png else None for turn in sample.earlier]
+        stored_settings = settings and self._store("settings/{0}.json", settings.model_dump_json(indent=1).encode())
         # The time is taken under the lock, so that each file is in order and readers can merge files as they go.
         with self._lock:
-            if self._config and task not in self._settings:
-                settings = Settings.of(self._config, task).model_dump_json(indent=1)
-                self._settings[task] = self._store("settings/{0}.json", settings.encode())
             record = Record(
                 id=uuid.uuid4().hex[:20],
                 time=time.time(),
                 task=task,
-                sample=sample.model_copy(update={"image": None}),
-                score=score.model_copy(update={"png": None}),
+                sample=sample,
+                score=score,
+                earlier_pictures=earlier,
                 picture=picture,
-                settings=self._settings.get(task),
+                settings=stored_settings,
                 embedder=embedder,
                 embedding=None if embedding is None else base64.b64encode(embedding.astype("<f2").tobytes()).decode(),
             )
             # Pydantic's own encoder refuses a lone surrogate, which a sketch can put in its error message.
-            fields = record.model_dump(exclude={"sample": {"image"}, "score": {"png"}})
+            fields = record.model_dump(exclude=_NOT_LOGGED)
             line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=str)
             try:
                 with (self._folder / "samples" / f"{self._id}-{os.getpid()}.jsonl").open("ab") as file:
@@ -136,10 +142,7 @@ class RunWriter:
         name = pattern.format(hashlib.sha256(content).hexdigest()[:32])
         path = self._folder / name
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-            draft.write_bytes(content)
-            draft.replace(path)
+            write_atomically(path, content)
         return name
 
 
@@ -215,9 +218,7 @@ def parse_line(model: type[M], line: bytes, path: Path, offset: int) -> M | None
     except ValidationError as error:
         for problem in error.errors():
             if problem["loc"] == ("version",) and isinstance(found := problem["input"], int) and found > VERSION:
-                raise InputError(
-                    f"{path}: format version {found}, but this Limner reads {VERSION}; upgrade it"
-                ) from None
+                raise InputError(f"{path}: format version {found} is from a later Limner; upgrade it") from None
         logger.warning("%s, byte %d: skipping a damaged line (%.200s)", path, offset, describe(error))
         return None
 
@@ -237,6 +238,26 @@ def read_settings(folder: Path, name: str | None) -> Settings | None:
     if name is None or not (folder / name).is_file():
         return None
     return parse_line(Settings, (folder / name).read_bytes(), folder / name, 0)
+
+
+def latest_settings(folder: Path) -> Settings | None:
+    """The settings of the sample that was scored last, if the folder is a run log and names any."""
+    last = [record for file in (folder / "samples").glob("*.jsonl") if (record := last_record(file))]
+    return read_settings(folder, max(last, key=lambda record: record.time).settings) if last else None
+
+
+def last_record(path: Path) -> Record | None:
+    """The last whole record, read from the file's end."""
+    if not path.stat().st_size:
+        return None
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        end = content.rfind(b"\n")
+        while end > 0:
+            start = content.rfind(b"\n", 0, end) + 1
+            if record := parse_line(Record, content[start:end], path, start):
+                return record
+            end = start - 1
+    return None
 
 
 def read_run(folder: str | Path) -> list[Record]:

@@ -1,76 +1,54 @@
-"""What a sample was scored with, so that a later reader can tell which stored readings still hold."""
+"""What a sample was scored with, as a run stores it."""
 
-import hashlib
-import json
+import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError, model_validator
 
-from limner.browser import Libraries
 from limner.config import Config
-from limner.core import Options, Term
-from limner.models.embedder import Embedder
+from limner.config.presets import PRESETS
+from limner.core.errors import InputError, describe
 
-_SMALL = 64 << 20
+_BUNDLED = re.compile(r"\A.*[/\\]limner[/\\]presets(?=[/\\])")
+_VERSION_1_MEDIA = {"v1": "p5", "v2": "p5-2"}
 
 
 class Settings(BaseModel):
     """One task's reward."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """It also says how the digests were made."""
     task: str
     config: dict[str, Any]
-    """Of the judge only the model is kept: its address may hold a password."""
+    """The config's version and all that differs from its defaults. The judge's address may hold a password, so it
+    is left out."""
     terms: dict[str, str]
     """A digest of all that each term's reading depends on. The weight is no part of it."""
     reward: str
     """A digest of the terms, their weights and the task's options."""
-    libraries: Libraries | None = None
-    """What a sketch task paints with."""
+    medium: str | None = None
+    """The task's default medium. Each score names its own."""
     seed: int = 0
 
+    @model_validator(mode="before")
     @classmethod
-    def of(cls, config: Config, name: str) -> Self:
-        task, terms = config.build(name)
-        digests = {key: _term_digest(term, config) for key, term in terms.items()}
-        plain = json.loads(json.dumps(config.model_dump(exclude_defaults=True, exclude={"judge"}), default=str))
-        return cls(
-            task=name,
-            config=plain | ({"judge": {"model": config.judge.model}} if config.judge.model else {}),
-            terms=digests,
-            libraries=getattr(task, "libraries", None),
-            seed=config.render.seed,
-            reward=_digest([name, _options(task), digests, {key: term.weight for key, term in terms.items()}]),
-        )
+    def _from_version_1(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("version") == 1 and isinstance(data.get("config"), dict):
+            medium = data.get("medium") or _VERSION_1_MEDIA.get(str(data.get("libraries")))
+            return data | {"config": data["config"] | {"version": 1}, "medium": medium}
+        return data
+
+    def stored_config(self, run: Path) -> Config:
+        """The config that scored the run. Raises InputError."""
+        try:
+            return Config.model_validate(relocated(self.config))
+        except ValidationError as error:
+            raise InputError(f"the config stored in {run}: {describe(error)}") from None
 
 
-def _term_digest(term: Term, config: Config) -> str:
-    options = _options(term)
-    del options["weight"]
-    model = {0: None, 1: Embedder(config.embedder).name}.get(term.stage, config.judge.model)
-    return _digest([type(term).__qualname__, options, model])
-
-
-def _options(part: Options) -> dict[str, Any]:
-    return {name: _content(value) for name, value in part.model_dump().items()}
-
-
-def _content(value: object) -> object:
-    """An option that names a file or folder counts by its content: a probe may be refitted in place, or moved."""
-    if not isinstance(value, str | Path) or not str(value).strip("./~"):
-        return value
-    try:
-        path = Path(value).expanduser()
-        files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
-        if sum(file.stat().st_size for file in files) > _SMALL:
-            return [[str(file.relative_to(path)), file.stat().st_size] for file in files]
-        return [[str(file.relative_to(path)), hashlib.sha256(file.read_bytes()).hexdigest()] for file in files]
-    except (OSError, ValueError, RuntimeError):
-        return value
-
-
-def _digest(value: object) -> str:
-    text = json.dumps(value, sort_keys=True, default=lambda item: sorted(item) if isinstance(item, set) else str(item))
-    # A default of 1 becomes 1.0 once a config changes any option of its term.
-    return hashlib.sha256(repr(json.loads(text, parse_int=float)).encode()).hexdigest()[:16]
+def relocated(value: Any) -> Any:
+    """A stored config whose paths into Limner's own presets lead to this installation's."""
+    if isinstance(value, dict):
+        return {key: relocated(item) for key, item in value.items()}
+    return _BUNDLED.sub(lambda _: str(PRESETS), value) if isinstance(value, str) else value

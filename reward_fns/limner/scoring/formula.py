@@ -1,8 +1,8 @@
 """From readings to a reward."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from limner.core import Picture, Reading, Score, Task, Term
+from limner.core import Drawing, Reading, Score, Task, Term
 
 MAX_CHARGED_REPAIRS = 5
 
@@ -16,16 +16,15 @@ def quantise(reward: float) -> float:
     return round(reward * 1024) / 1024
 
 
-def combine(task: Task, terms: Mapping[str, Term], readings: Mapping[str, Reading], picture: Picture | None) -> Score:
+def combine(task: Task, terms: Mapping[str, Term], readings: Mapping[str, Reading], drawing: Drawing) -> Score:
     """The score of a measured sample. Every term needs a reading unless one of them rejects."""
-    repairs = list(picture.repairs) if picture else []
-    error = picture.error if picture else None
-    reason = f"stopped part-way: {error}" if error else None
+    repairs, error = (drawing.picture.repairs, drawing.picture.error) if drawing.picture else ((), None)
+    reason = partial_reason(drawing)
     caps = {name: reading.cap for name, reading in readings.items() if reading.cap is not None}
     gate = next((name for name, reading in readings.items() if reading.reject), None)
     total = sum(term.weight for term in terms.values())
     if gate:
-        reward = task.gated
+        reward = min(task.gated, task.floor)  # A config may lower the floor and leave `gated` at its default.
         reason = f"{gate}: {readings[gate].note}" + (f" ({reason})" if reason else "")
     else:
         merit = sum(term.weight * readings[name].value for name, term in terms.items()) / total
@@ -34,16 +33,41 @@ def combine(task: Task, terms: Mapping[str, Term], readings: Mapping[str, Readin
         # A cap lowers the top of the scale instead of clipping it, so capped samples keep their order.
         top = max(task.floor, min(caps.values(), default=1.0))
         reward = task.floor + (top - task.floor) * merit
-    return Score(
+    return drawing.score(
         status="rejected" if gate else "ok",
         reward=quantise(reward),
         terms={name: reading.value for name, reading in readings.items()},
         weights={name: term.weight / total for name, term in terms.items() if term.weight},
         notes={name: reading.note for name, reading in readings.items() if reading.note},
+        outlines={name: reading.outlines for name, reading in readings.items() if reading.outlines},
         reason=reason,
-        repairs=repairs,
+        cause="gate" if gate else None,
         caps=caps,
         gate=gate,
-        partial=bool(error),
-        engine=picture.engine if picture else None,
     )
+
+
+def partial_reason(drawing: Drawing) -> str | None:
+    return f"stopped part-way: {drawing.picture.error}" if drawing.picture and drawing.picture.error else None
+
+
+def stored_reading(score: Score, term: str) -> Reading:
+    """The reading that `combine` put into a score."""
+    note, outlines = score.notes.get(term, ""), score.outlines.get(term, {})
+    return Reading(score.terms[term], note, term == score.gate, score.caps.get(term), outlines)
+
+
+def pay_episode(earlier: Sequence[Score], last: Score, weights: Sequence[float] | None) -> Score:
+    """The last turn's score, with what the whole episode is paid: that turn alone, or a weighted mean of all.
+
+    If the episode ended early, its last turn also takes the weights of the turns that never came.
+    """
+    turns = [*earlier, last]
+    rewards = [turn.reward for turn in turns]
+    paid: dict[str, object] = {"turn_rewards": rewards}
+    if unscored := next((turn for turn in turns if turn.reward is None), None):
+        paid |= {"status": "unscored", "reward": None, "reason": unscored.reason, "cause": None, "gate": None}
+    elif weights:
+        total = sum(weight * (rewards[min(turn, len(earlier))] or 0.0) for turn, weight in enumerate(weights))
+        paid["reward"] = quantise(total / sum(weights))
+    return last.model_copy(update=paid)

@@ -1,176 +1,227 @@
-"""Reply -> sketch -> picture -> gates -> terms -> score -> log."""
+"""The scorer that works in this process: draw the sample, measure the picture, tell the observers."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from limner.config import Config
 from limner.config.naming import task_name
-from limner.core import Attempt, Picture, Reading, Rejected, Sample, Score, Task, Term
+from limner.core import (
+    Attempt,
+    Drawing,
+    Observer,
+    Picture,
+    Reading,
+    Rejected,
+    Sample,
+    Score,
+    Scored,
+    Task,
+    Term,
+    Vector,
+)
 from limner.core.errors import InputError, SetupError, describe
 from limner.core.scorer import Scorer
-from limner.runs.log import RunWriter
-from limner.scoring.formula import combine
+from limner.core.task import makes_pictures
+from limner.core.tools import Embedder, Judge, Renderer
+from limner.files.images import read_image
+from limner.replies.answer import require_answer
+from limner.scoring.formula import pay_episode
+from limner.scoring.measuring import Measurement
 from limner.scoring.outage import OutageWatch
+from limner.scoring.recording import Recorder, config_for_run
 from limner.scoring.toolbox import Toolbox
+from limner.scoring.turns import repeated_drawing
 
 logger = logging.getLogger("limner")
 
 IN_FLIGHT = 256
 """Samples being worked on at once. It bounds the pictures held in memory."""
-REMEMBERED = 4096
-"""Recent embeddings that are kept for the health monitor."""
+MAX_PICTURE_SIDE = 2048
+"""A finished picture with a longer side is scaled down to this."""
 
 
 class Pipeline(Scorer):
-    """Scores in this process, and logs every sample if `run` names a folder. It pickles as its settings alone."""
+    """Scores in this process, and logs every sample if `run` names a folder.
 
-    def __init__(self, config: Config | None = None, run: str | Path | None = None) -> None:
-        self.config = config or Config()
-        self._run = None if run is None else Path(run).absolute()
-        self._log_failing = False
-        self._log = RunWriter(Path(run), self.config) if run is not None else None
-        self._tools = Toolbox(self.config)
+    A renderer, embedder or judge that is passed in takes the place of the config's, and is left open by `close`. The
+    pipeline pickles as its config and run alone.
+    """
+
+    def __init__(
+        self,
+        config: Config | str | Path | None = None,
+        run: str | Path | None = None,
+        *,
+        renderer: Renderer | None = None,
+        embedder: Embedder | None = None,
+        judge: Judge | None = None,
+        observers: Iterable[Observer] = (),
+    ) -> None:
+        self.config = config_for_run(config, run)
+        self.run = None if run is None else Path(run).absolute()
+        self.tools = Toolbox(self.config, renderer, embedder, judge)
+        self.observers: list[Observer] = [*([Recorder(self.run, self.config)] if self.run else []), *observers]
+        """They see each sample in this order, before the outage watch can raise."""
+        self._outage = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
         self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
-        self._watch = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
-        self._embeddings: dict[int, NDArray[np.float32]] = {}
         self._room = asyncio.Semaphore(IN_FLIGHT)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.config, self._run)
+        return type(self), (self.config, self.run)
 
-    def task_of(self, sample: Sample) -> str:
+    def task(self, name: str) -> tuple[Task, dict[str, Term]]:
+        """A task and its terms, as the config sets them."""
+        if (name := task_name(name)) not in self._tasks:
+            self._tasks[name] = self.config.build(name)
+        return self._tasks[name]
+
+    def task_of(self, sample: Sample, default: str | None = None) -> str:
         """The name of the sample's task. Raises InputError if the label does not suit it."""
-        name = task_name(sample.label.get("task", self.config.task))
+        name = self._task_name(sample, default)
         try:
-            task, terms = self._task(name)
+            task, terms = self.task(name)
             task.check(sample.label)
             for term in terms.values():
                 term.check(sample.label)
+            if sample.picture is not None and not makes_pictures(task, sample.label):
+                raise ValueError(f"the task {name} scores text, and this is a picture")
         except (ValueError, InputError) as error:
             cause = str(error) if type(error) is ValueError else describe(error)
             raise InputError(f"label{f' of {sample.name}' if sample.name else ''}: {cause}") from None
         return name
 
-    def _task(self, name: str) -> tuple[Task, dict[str, Term]]:
-        if name not in self._tasks:
-            self._tasks[name] = self.config.build(name)
-        return self._tasks[name]
+    async def draw(self, sample: Sample) -> Drawing:
+        """The first step of scoring. A failure to draw is part of the result; only InputError and SetupError rise."""
+        return await self._in_background(self._draw(sample))
+
+    async def measure(
+        self,
+        sample: Sample,
+        drawing: Drawing,
+        *,
+        readings: Mapping[str, Reading] | None = None,
+        embedding: Vector | None = None,
+    ) -> Score:
+        """The second step: gates, terms and the formula. No observer sees the result.
+
+        Terms in `readings` are neither started nor measured, and an `embedding` stands in for the picture's own.
+        """
+        return await self._in_background(self._measure(sample, drawing, readings or {}, embedding))
+
+    async def assess(self, sample: Sample, *, picture: bool = True) -> Scored:
+        """Both steps, with all that observers need. `report` then shows it to them."""
+        return await self._in_background(self._assess(sample, picture))
+
+    async def report(self, scored: Scored) -> None:
+        """Show a sample to the observers, unless it is a preview. Raises OutageError."""
+        await self._in_background(self._report(scored))
+
+    async def start_task(self, name: str) -> None:
+        """Start a task and all its terms now. Raises SetupError."""
+        await self._in_background(self._start_all(name, drawing=True))
 
     async def _start(self) -> None:
-        await asyncio.gather(*map(self._ready, self.config.task_names()))
+        await asyncio.gather(*map(self.start_task, self.config.task_names()))
 
     async def _close(self) -> None:
-        await self._tools.close()
-
-    async def _ready(self, name: str) -> None:
-        async def start(what: str, part: Task | Term) -> None:
-            try:
-                await part.start(self._tools)
-            except Exception as error:
-                raise SetupError(f"{what} cannot start: {describe(error)}") from error
-
-        async def start_all() -> None:
-            task, terms = self._task(name)
-            parts = [start(f"term {key} of task {name}", term) for key, term in terms.items()]
-            await asyncio.gather(start(f"task {name}", task), *parts)
-
-        await self._tools.shared(("task", name), start_all)
+        await self.tools.close()
 
     async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]:
-        names = [self.task_of(sample) for sample in samples]
-        await asyncio.gather(*map(self._ready, set(names)))
-        scores = await asyncio.gather(*(self._one(s, name, pictures) for s, name in zip(samples, names, strict=True)))
-        self._watch.observe(scores)
+        async def score(sample: Sample) -> Score:
+            scored = await self._assess(sample, pictures or bool(self.observers))
+            await self._notify(scored)
+            return scored.score if pictures else scored.score.model_copy(update={"png": None})
+
+        needs = {(self.task_of(sample), sample.picture is None) for sample in samples}
+        await asyncio.gather(*(self._start_all(*need) for need in needs))
+        scores = await asyncio.gather(*map(score, samples))
+        self._outage.observe(s for sample, s in zip(samples, scores, strict=True) if sample.purpose != "preview")
         return scores
 
-    async def _one(self, sample: Sample, name: str, pictures: bool) -> Score:
-        task, terms = self._task(name)
-        picture: Picture | None = None
+    async def _assess(self, sample: Sample, with_png: bool) -> Scored:
+        name = self.task_of(sample)
+        await self._start_all(name, drawing=sample.picture is None)
         async with self._room:
             began = time.monotonic()
-            timings: dict[str, float] = {}
-            try:
-                picture = await task.picture(sample, self._tools)
-                timings["render"] = time.monotonic() - began
-                readings = await self._measure(terms, Attempt(sample, picture, self._tools), timings)
-                score = combine(task, terms, readings, picture)
-            except Rejected as rejection:
-                score = Score(status="rejected", reward=0.0, reason=str(rejection))
-            except Exception as error:
-                reason = ": ".join([*getattr(error, "__notes__", []), describe(error)])
-                logger.warning("sample unscored: %s", reason)
-                drawn = {"repairs": list(picture.repairs), "engine": picture.engine} if picture else {}
-                score = Score(status="unscored", reward=None, reason=reason).model_copy(update=drawn)
-            timings["total"] = time.monotonic() - began
-            score = score.model_copy(update={"timings": {key: round(t, 4) for key, t in timings.items()}})
-            png = await asyncio.to_thread(lambda: picture.png) if picture and (pictures or self._log) else None
-            if picture and png and (embedding := self._tools.known_embedding(picture)) is not None:
-                self._embeddings.pop(hash(png), None)
-                self._embeddings[hash(png)] = embedding
-                if len(self._embeddings) > REMEMBERED:
-                    del self._embeddings[next(iter(self._embeddings))]
-            await self._record(name, sample, score, png)
-        return score.model_copy(update={"png": png}) if pictures else score
+            repeated = repeated_drawing(self.task(name)[0], sample)
+            drawing = repeated or await self._draw(sample)
+            score = await self._measure(sample, drawing, {}, None)
+            if score.status == "unscored":
+                logger.warning("sample unscored: %s", score.reason)
+            timings = {"render": drawing.seconds, **score.timings, "total": time.monotonic() - began}
+            picture = drawing.picture
+            png = await asyncio.to_thread(lambda: picture.png) if picture and with_png else None
+        known = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": bool(repeated)}
+        embedding = self.tools.known_embedding(picture) if picture else None
+        embedder = None if embedding is None else self.tools.embedder.name
+        return Scored(name, sample, score.model_copy(update=known), embedding, embedder)
 
-    def _embedding_of(self, png: bytes | None) -> NDArray[np.float32] | None:
-        """The embedding of a recent picture, if a term asked for it."""
-        return self._embeddings.get(hash(png)) if png else None
+    async def _report(self, scored: Scored) -> None:
+        await self._notify(scored)
+        if scored.sample.purpose != "preview":
+            self._outage.observe([scored.score])
 
-    async def _record(self, name: str, sample: Sample, score: Score, png: bytes | None) -> None:
-        """A full disk costs the log its samples, but must not cost the trainer its step."""
-        if not self._log:
-            return
-        embedding = self._embedding_of(png)
-        embedder = self._tools.embedder.name if embedding is not None else None
+    async def _notify(self, scored: Scored) -> None:
+        for observer in self.observers if scored.sample.purpose != "preview" else ():
+            await observer.observe(scored)
+
+    async def _draw(self, sample: Sample) -> Drawing:
+        name = self._task_name(sample, None)
+        task = self.task(name)[0]
         try:
-            await asyncio.to_thread(self._log.write, name, sample, score, png, embedding, embedder)
-        except (OSError, ValueError) as error:
-            if not self._log_failing:
-                logger.error("samples are missing from the run log in %s: %s", self._run, describe(error))
-            self._log_failing = True
-        else:
-            self._log_failing = False
+            medium = task.medium_for(sample.label)
+        except ValueError as error:
+            raise InputError(f"label{f' of {sample.name}' if sample.name else ''}: {error}") from None
+        drawing = Drawing(task=name, medium=medium.name if medium else None, truncated=sample.truncated)
+        if sample.picture is not None:
+            return replace(
+                drawing, picture=Picture(await asyncio.to_thread(read_image, sample.picture, MAX_PICTURE_SIDE))
+            )
+        await self._start_part(name, None)
+        began = time.monotonic()
+        try:
+            require_answer(sample)
+            drawing = replace(drawing, picture=await task.picture(sample, self.tools))
+        except Exception as error:
+            cut = isinstance(error, Rejected) and error.cause == "truncated"
+            drawing = replace(drawing, failure=error, truncated=sample.truncated or cut)
+        return replace(drawing, seconds=time.monotonic() - began)
 
     async def _measure(
-        self, terms: Mapping[str, Term], attempt: Attempt, timings: dict[str, float]
-    ) -> dict[str, Reading]:
-        readings: dict[str, Reading] = {}
-        for stage in sorted({term.stage for term in terms.values()}):
-            names = [name for name, term in terms.items() if term.stage == stage]
-            work = (self._read(name, terms[name], attempt, timings) for name in names)
-            results = dict(zip(names, await asyncio.gather(*work, return_exceptions=True), strict=True))
-            readings |= {name: result for name, result in results.items() if isinstance(result, Reading)}
-            if any(reading.reject for reading in readings.values()):
-                break
-            if errors := [result for result in results.values() if isinstance(result, BaseException)]:
-                raise next((error for error in errors if isinstance(error, Rejected)), errors[0])
-        return readings
+        self, sample: Sample, drawing: Drawing, readings: Mapping[str, Reading], embedding: Vector | None
+    ) -> Score:
+        name = self.task_of(sample, drawing.task)
+        if drawing.failure:
+            score = drawing.failed(drawing.failure)
+        else:
+            attempt = Attempt(sample, drawing.picture, self.tools, embedding)
+            measurement = Measurement(*self.task(name), drawing, attempt, self.config.failures)
+            score = await measurement.score(readings, lambda term: self._start_part(name, term))
+            score = score.model_copy(update={"timings": measurement.timings})
+        if not sample.earlier:
+            return score
+        return pay_episode([turn.score for turn in sample.earlier], score, self.config.turn_weights)
 
-    async def _read(self, name: str, term: Term, attempt: Attempt, timings: dict[str, float]) -> Reading:
-        began = time.monotonic()
-        tries_left = self.config.failures.retries
-        while True:
-            try:
-                async with asyncio.timeout(self.config.failures.term_seconds) as limit:
-                    reading = await term.measure(attempt)
-                if not isinstance(reading, Reading):
-                    raise TypeError(f"measure() must return a Reading, not {type(reading).__name__}")
-                for number in (reading.value, reading.cap or 0):
-                    if not 0 <= number <= 1:
-                        raise ValueError(f"{number} is not in [0, 1]")
-            except Exception as error:
-                if not tries_left or isinstance(error, Rejected):
-                    error.add_note(f"{name}: over failures.term_seconds" if limit.expired() else name)
-                    raise
-                tries_left -= 1
-            else:
-                timings[name] = time.monotonic() - began
-                return replace(reading, value=float(reading.value))
+    def _task_name(self, sample: Sample, default: str | None) -> str:
+        return task_name(sample.label.get("task", default or self.config.task))
+
+    async def _start_all(self, name: str, drawing: bool) -> None:
+        """Finished pictures need the terms, but no browser."""
+        parts = [*([None] if drawing else []), *self.task(name)[1]]
+        await self.tools.shared(
+            ("all", name, drawing), lambda: asyncio.gather(*(self._start_part(name, p) for p in parts))
+        )
+
+    async def _start_part(self, name: str, term: str | None) -> None:
+        """Start one term of a task, or with None the task itself, unless that is already done."""
+        task, terms = self.task(name)
+        part, what = (task, f"task {name}") if term is None else (terms[term], f"term {term} of task {name}")
+        try:
+            await self.tools.shared(("start", name, term), lambda: part.start(self.tools))
+        except Exception as error:
+            raise SetupError(f"{what} cannot start: {describe(error)}") from error

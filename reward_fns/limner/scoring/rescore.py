@@ -1,136 +1,169 @@
-"""Scoring pictures that are already painted: a stored run under another reward, or one picture under many labels."""
+"""Scoring a stored run under another reward. Nothing is rendered, and only terms that changed are measured again."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
+from typing import NamedTuple
 
 from limner.config import Config
-from limner.core import Attempt, Picture, Reading, Rejected, Sample, Score, Task, Term
-from limner.core.errors import LimnerError, SetupError, describe
-from limner.core.scorer import submit, wait
-from limner.runs.log import Record, RunReader, read_settings
+from limner.config.layers import merged
+from limner.core import Drawing, Reading, Sample, Score, Vector
+from limner.core.errors import InputError
+from limner.core.progress import Progress, no_progress
+from limner.core.scorer import in_order
+from limner.core.task import makes_pictures
+from limner.health.tally import style_of
+from limner.models.embedder import Embedder
+from limner.models.probe import Probe
+from limner.runs.log import Record, RunReader, RunWriter, latest_settings, read_settings
 from limner.runs.settings import Settings
-from limner.scoring.formula import combine
+from limner.runs.steps import Placer
+from limner.scoring.compare import GroupChange
+from limner.scoring.digests import settings_of, unchanged_terms
+from limner.scoring.formula import pay_episode, stored_reading
+from limner.scoring.outage import OutageWatch
 from limner.scoring.pipeline import Pipeline
-
-BATCH = 64
-
-
-class _StoredPicture(Picture):
-    """Decoded only if a term looks at the pixels, which new weights and a new probe do not."""
-
-    path: Path
-
-    def __init__(self, path: Path, score: Score) -> None:
-        error = (score.reason or "").partition("stopped part-way: ")[2].removesuffix(")" if score.gate else "")
-        error = error or "an error"
-        vars(self).update(path=path, engine=score.engine, repairs=tuple(score.repairs))
-        vars(self).update(error=error if score.partial else None)
-
-    @cached_property
-    def image(self) -> Image.Image:
-        with Image.open(self.path) as stored:
-            return stored.convert("RGB")
+from limner.scoring.recording import config_for_run
 
 
-@dataclass(frozen=True)
-class _Replay(Attempt):
-    task: str
-    kept: Mapping[str, Reading]
-    vector: NDArray[np.float32] | None
-
-    async def embedding(self) -> NDArray[np.float32]:
-        return await super().embedding() if self.vector is None else self.vector
-
-
-class Rescorer(Pipeline):
-    """A pipeline that is handed the picture, and starts a term only once it has to measure with it."""
-
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        self.measured = Counter[str]()
-        """How often each term was measured instead of taken from the log."""
-        self._settings: dict[str, Settings] = {}
-
-    def run(self, folder: Path) -> Iterator[tuple[Record, Score]]:
-        """Each record of a run with its new score, oldest first. Nothing is rendered."""
-        records = (stored.record for stored in RunReader(folder).new())
-        old: dict[str | None, Settings | None] = {}
-
-        async def score(batch: list[Record]) -> list[Score]:
-            return await asyncio.gather(*(self._again(folder, record, old[record.settings]) for record in batch))
-
-        while batch := list(islice(records, BATCH)):
-            old |= {name: read_settings(folder, name) for name in {record.settings for record in batch} - old.keys()}
-            scores = wait(score(batch))
-            self._watch.observe(new for was, new in zip(batch, scores, strict=True) if was.score.status != "unscored")
-            yield from zip(batch, scores, strict=True)
-
-    async def under_labels(self, variants: Sequence[Sample]) -> list[Score]:
-        """Score samples that differ only in their label, painting once. Any loop may await this."""
-        return await asyncio.wrap_future(submit(self._under_labels(variants)))
-
-    async def _under_labels(self, variants: Sequence[Sample]) -> list[Score]:
-        (name,) = {self.task_of(sample) for sample in variants}
-        await self._ready(name)
-        try:
-            picture = await self._task(name)[0].picture(variants[0], self._tools)
-        except Exception as error:
-            return [_failed(error)] * len(variants)
-        replays = (_Replay(sample, picture, self._tools, name, {}, None) for sample in variants)
-        return await asyncio.gather(*map(self._judge, replays))
-
-    async def _again(self, folder: Path, record: Record, old: Settings | None) -> Score:
-        name, score = record.task, record.score
-        task, terms = self._task(name)
-        if record.picture is None and not score.terms and type(task).picture is not Task.picture:
-            return score  # It was never painted, and no reward changes that.
-        if name not in self._settings:
-            self._settings[name] = Settings.of(self.config, name)
-        same = {key for key, digest in self._settings[name].terms.items() if old and old.terms.get(key) == digest}
-        if score.gate and score.gate not in same:
-            # The log names only the first gate that rejected a sample. Others may have rejected it too.
-            last = max((terms[key].stage for key in score.terms if key in terms), default=0)
-            same = {key for key in same if terms[key].stage < last}
-        kept = {
-            key: Reading(value, score.notes.get(key, ""), key == score.gate, score.caps.get(key))
-            for key, value in score.terms.items()
-            if key in same
-        }
-        picture = _StoredPicture(folder / record.picture, score) if record.picture else None
-        vector = record.vector() if record.embedder == self._tools.embedder.name else None
-        return await self._judge(_Replay(record.sample, picture, self._tools, name, kept, vector))
-
-    async def _judge(self, replay: _Replay) -> Score:
-        task, terms = self._task(replay.task)
-        try:
-            return combine(task, terms, await self._measure(terms, replay, {}), replay.picture)
-        except SetupError:
-            raise
-        except Exception as error:
-            return _failed(error)
-
-    async def _read(self, name: str, term: Term, attempt: Attempt, timings: dict[str, float]) -> Reading:
-        assert isinstance(attempt, _Replay)
-        if name in attempt.kept:
-            return attempt.kept[name]
-        try:
-            await self._tools.shared(("term", attempt.task, name), lambda: term.start(self._tools))
-        except (LimnerError, OSError, ValueError) as error:
-            raise SetupError(f"term {name} of task {attempt.task} cannot start: {describe(error)}") from error
-        self.measured[name] += 1
-        return await super()._read(name, term, attempt, timings)
+@dataclass
+class Rescored:
+    groups: dict[int, GroupChange] = field(default_factory=dict)
+    measured: Counter[str] = field(default_factory=Counter)
+    """How often each term was measured instead of taken from the log."""
+    status_changes: Counter[str] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+    """The reasons why samples could not be scored again."""
 
 
-def _failed(error: Exception) -> Score:
-    if isinstance(error, Rejected):
-        return Score(status="rejected", reward=0.0, reason=str(error))
-    return Score(status="unscored", reward=None, reason=": ".join([*getattr(error, "__notes__", []), describe(error)]))
+def rescore(
+    run: Path,
+    config: Config | str | Path | None = None,
+    *,
+    probe: Path | None = None,
+    out: Path | None = None,
+    group_size: int | None = None,
+    groups_per_step: int | None = None,
+    progress: Progress = no_progress,
+) -> Rescored:
+    """Compare a run's rewards with those of `config`, by default its own. `out` stores the result as a new run."""
+    RunReader(run)
+    reward = _stored_config(run) if config is None else config_for_run(config, run)
+    reward = _with_probe(reward, probe) if probe else reward
+    if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} is not empty; name a new folder with --out")
+    writer = RunWriter(out) if out else None
+    placer = Placer(group_size or reward.rollout.group_size, groups_per_step or reward.rollout.groups_per_step)
+    result = Rescored()
+    with Pipeline(reward) as pipeline:
+        replay = _Replay(pipeline, run, result.measured)
+        for record, sample, score in progress(replay.scores(), None):
+            place = placer.place(sample)
+            group = result.groups.setdefault(place.group, GroupChange(place.step, style_of(sample) or record.task))
+            group.add(sample.name or record.id, record.score.reward, score.reward)
+            if score.status != record.score.status:
+                result.status_changes[f"{record.score.status} -> {score.status}"] += 1
+            if score.status == "unscored" and score is not record.score:
+                result.failures[score.reason or ""] += 1
+            if writer:
+                picture, settings = run / record.picture if record.picture else None, replay.change(record).settings
+                writer.write(record.task, sample, score, picture, record.vector(), record.embedder, settings)
+    if not result.groups:
+        raise InputError(f"{run} holds no samples yet")
+    return result
+
+
+class _Change(NamedTuple):
+    """From the settings that a record was scored with to the new ones."""
+
+    unchanged: set[str]
+    settings: Settings
+
+
+class _Replay:
+    """Hands a run's pictures, readings and embeddings back to a pipeline."""
+
+    def __init__(self, pipeline: Pipeline, run: Path, measured: Counter[str]) -> None:
+        self._pipeline, self._run, self._measured = pipeline, run, measured
+        self._changes: dict[tuple[str, str | None], _Change] = {}
+
+    def scores(self) -> Iterator[tuple[Record, Sample, Score]]:
+        """Each record with its new score, oldest first. The sample holds the new scores of its earlier turns."""
+        failures = self._pipeline.config.failures
+        outage = OutageWatch(failures.window, failures.max_unscored)
+        for record, sample, score in in_order(self._episode(stored.record) for stored in RunReader(self._run).new()):
+            if record.score.status != "unscored":
+                outage.observe([score])
+            yield record, sample, score
+
+    def change(self, record: Record) -> _Change:
+        if (key := (record.task, record.settings)) not in self._changes:
+            config, old = self._pipeline.config, read_settings(self._run, record.settings)
+            unchanged = unchanged_terms(old, config, self._run) if old else set()
+            if old:  # The pictures stay, and so does the record of how they were drawn and grouped.
+                kept = {name: old.config.get(name, {}) for name in ("render", "rollout")}
+                drawn = Config.model_validate(kept)
+                config = config.model_copy(update={name: getattr(drawn, name) for name in kept})
+            self._changes[key] = _Change(unchanged, settings_of(config, record.task))
+        return self._changes[key]
+
+    async def _episode(self, record: Record) -> tuple[Record, Sample, Score]:
+        alone, turns = record.sample.model_copy(update={"earlier": []}), []
+        for turn, picture in zip(record.sample.earlier, record.earlier_pictures, strict=True):
+            asked = alone.model_copy(update={"completion": turn.completion, "truncated": False})
+            score = await self._turn(record, asked, turn.score, picture, None)
+            png = await asyncio.to_thread((self._run / picture).read_bytes) if picture else None
+            turns.append(turn.model_copy(update={"score": score.model_copy(update={"png": png})}))
+        vector = record.vector() if record.embedder == self._pipeline.tools.embedder.name else None
+        score = await self._turn(record, alone, record.score, record.picture, vector)
+        if turns:
+            reward = record.score.turn_rewards[-1] if score is record.score else score.reward
+            last = score.model_copy(update={"reward": reward, "unchanged": record.score.unchanged})
+            score = pay_episode([turn.score for turn in turns], last, self._pipeline.config.turn_weights)
+        return record, alone.model_copy(update={"earlier": turns}), score
+
+    async def _turn(self, record: Record, sample: Sample, old: Score, png: str | None, vector: Vector | None) -> Score:
+        pipeline = self._pipeline
+        name = pipeline.task_of(sample, record.task)
+        if not makes_pictures(pipeline.task(name)[0], sample.label):
+            drawing = await pipeline.draw(sample.model_copy(update={"label": sample.label | {"task": name}}))
+        elif png or old.terms:
+            drawing = Drawing.stored(old, self._run / png if png else None, name)
+        else:
+            return old  # It was never drawn, and no reward changes that.
+        score = await pipeline.measure(sample, drawing, readings=self._readings(record, old), embedding=vector)
+        self._measured.update(score.timings.keys())
+        return score
+
+    def _readings(self, record: Record, old: Score) -> dict[str, Reading]:
+        """The stored readings that still hold."""
+        terms, unchanged = self._pipeline.task(record.task)[1], self.change(record).unchanged
+        if old.gate and old.gate not in unchanged:
+            # The log names only the first gate that rejected a sample. Others of its stage may have rejected it too.
+            last = max((terms[key].stage for key in old.terms if key in terms), default=0)
+            unchanged = {key for key in unchanged if terms[key].stage < last}
+        return {key: stored_reading(old, key) for key in old.terms if key in unchanged}
+
+
+def _stored_config(run: Path) -> Config:
+    if (settings := latest_settings(run)) is None:
+        raise InputError(f"{run} does not record its config; give one with --config")
+    return settings.stored_config(run)
+
+
+def _with_probe(config: Config, path: Path) -> Config:
+    """The config with this probe in each task, or else each term, that has an option named `probe`."""
+    Probe.load(path).check(Embedder(config.embedder).name)
+    tasks, option = config.tasks, {"probe": str(path.resolve())}
+    for name in config.task_names():
+        task, terms = config.build(name)
+        if "probe" in type(task).model_fields:
+            tasks = merged(tasks, {name: option})
+        for key, term in terms.items():
+            if "probe" in type(term).model_fields:
+                tasks = merged(tasks, {name: {"terms": {key: option}}})
+    if tasks is config.tasks:
+        raise InputError("--probe has no effect: this config has no task or term that takes a probe")
+    return config.model_copy(update={"tasks": tasks})

@@ -1,11 +1,12 @@
 """Simple numbered pictures of flat shapes, for `copy` to start on. Labels name them, so a number's scene is fixed."""
 
-import os
 import random
-import uuid
 from pathlib import Path
 
 from PIL import Image, ImageDraw
+from platformdirs import user_cache_path
+
+from limner.files.atomic import replacing
 
 SIZE = 256
 
@@ -35,11 +36,8 @@ def scene(number: int) -> Image.Image:
 
 def scene_file(number: int) -> Path:
     """The scene as a PNG in the user's cache folder."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    path = cache / "limner" / "scenes-1" / f"{number}.png"
+    path = user_cache_path("limner") / "scenes-1" / f"{number}.png"
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
-        scene(number).save(draft, "PNG")
-        draft.replace(path)
+        with replacing(path) as draft:
+            scene(number).save(draft, "PNG")
     return path

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from limner.core import Attempt, Label, Reading, Task, Term
-from limner.media.p5.extract import answer_of
+from limner.replies import answer_of
 
 GOLD_FIELDS = {
     "required_keywords": "keywords",
@@ -21,6 +21,9 @@ GOLD_FIELDS = {
 
 # Thai, Japanese and Chinese put no spaces between words, so their letters never extend a word.
 _LETTER = re.compile(r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+# A number matches whole: 5 is not in 3.5, .5, 1/5, -5 or 5,000. It is in 5.0, and in 3-5, where the dash is no sign.
+_NUMBER_STARTS = r"(?<!\d[.,/^])(?<!(?<![\w.)])[.\-\u2013])"
+_NUMBER_ENDS = r"(?![,/^]\d|\.0*[1-9]|\.0+\.\d)"
 
 
 def _listed(value: object) -> object:
@@ -69,15 +72,19 @@ class Gold(Fields):
         raise NotImplementedError
 
     def tidy(self, text: str) -> str:
-        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'")
+        text = unicodedata.normalize("NFKC", text).replace("\u2019", "'").replace("\u2212", "-")
         return " ".join((text if self.case_sensitive else text.casefold()).split())
 
     def found(self, terms: tuple[str, ...], answer: str) -> list[str]:
         return [term for term in terms if re.search(self._pattern(self.tidy(term)), answer)]
 
     def _pattern(self, term: str) -> str:
-        before = f"(?<!{_LETTER.pattern})" if not self.substring and _LETTER.match(term[:1]) else ""
-        after = f"(?!{_LETTER.pattern})" if not self.substring and _LETTER.match(term[-1:]) else ""
+        if self.substring:
+            return re.escape(term)
+        before = f"(?<!{_LETTER.pattern})" if _LETTER.match(term[:1]) or re.match(r"[-.]\d", term) else ""
+        after = f"(?!{_LETTER.pattern})" if _LETTER.match(term[-1:]) else ""
+        before += _NUMBER_STARTS if term[:1].isdecimal() else ""
+        after += _NUMBER_ENDS if term[-1:].isdecimal() else ""
         return before + re.escape(term) + after
 
     @model_validator(mode="after")

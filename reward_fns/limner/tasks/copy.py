@@ -7,10 +7,9 @@ import threading
 import zlib
 from pathlib import Path
 
-from limner.core import Attempt, Label, Picture, Prompt, Reading, Split, Term
+from limner.core import Attempt, Label, Picture, Prompt, Reading, Split, Term, Toolbox
 from limner.files.images import list_files, read_image
 from limner.media.p5.task import SketchTask
-from limner.scoring.toolbox import Toolbox
 from limner.tasks._pictures import locate
 from limner.tasks._scenes import scene, scene_file
 from limner.terms import likeness

@@ -7,11 +7,10 @@ from typing import Annotated, ClassVar
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from limner.core import Attempt, Label, Reading, Rejected, Task, Term
+from limner.core import Attempt, Label, Reading, Rejected, Task, Term, Toolbox
 from limner.core.errors import SetupError
-from limner.media.p5.extract import answer_of
 from limner.models.masked import MaskedModel, MaskedOptions
-from limner.scoring.toolbox import Toolbox
+from limner.replies import answer_of
 from limner.tasks._sequences import find_sequence
 
 Models = dict[

@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic import Field, PrivateAttr
 
-from limner.core import Attempt, Label, Picture, Prompt, Reading, Sample, Split, Task
+from limner.core import Attempt, Label, Picture, Prompt, Reading, Sample, Split, Task, Toolbox
 from limner.files.images import read_image
-from limner.scoring.toolbox import Toolbox
 from limner.tasks._milestone_files import TaskFile, read_task_files
 from limner.tasks._pictures import locate
 from limner.terms._judged import JudgeTerm, filled, methods

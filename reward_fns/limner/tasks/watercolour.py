@@ -4,9 +4,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from limner.core import Attempt, Prompt, Reading, Split, Term
+from limner.core import Attempt, Prompt, Reading, Split, Term, Toolbox
 from limner.media.p5.task import SketchTask
-from limner.scoring.toolbox import Toolbox
 from limner.terms._gate import logistic
 from limner.terms._phrases import Phrases, cosines, prepare
 from limner.terms.coverage import Coverage

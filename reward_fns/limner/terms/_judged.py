@@ -10,13 +10,14 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from limner.browser import Libraries
-from limner.core import Attempt, Label, Picture, Rejected, Term
+from limner.core import Attempt, Label, Picture, Rejected, Term, Toolbox
 from limner.core.errors import InputError
+from limner.core.tools import Judge, Verdict
 from limner.files.images import SUFFIXES, list_files, read_image
 from limner.files.text import read_text
-from limner.models.judge import Judge, Verdict
-from limner.scoring.toolbox import Toolbox
+from limner.media import medium_of_suffix, source_suffixes
+from limner.media.p5.medium import BY_LIBRARIES
+from limner.media.p5.options import Libraries
 
 REFERENCE_SIZE = 768
 
@@ -64,7 +65,7 @@ class Comparison(JudgeTerm):
     """A term that shows the judge the picture beside references."""
 
     references: Path
-    """A folder of pictures or .js sketches. Subfolders count."""
+    """A folder of pictures, or of source files such as .js sketches. Subfolders count."""
     question: str
     count: int = Field(default=1, ge=1)
     """References for each sample."""
@@ -91,10 +92,12 @@ class Comparison(JudgeTerm):
 
     async def _pool(self, tools: Toolbox) -> dict[str, Picture]:
         async def load(path: Path) -> Picture:
-            if path.suffix.lower() != ".js":
+            sketches = BY_LIBRARIES[self.libraries]
+            medium = sketches if path.suffix.lower() == sketches.suffix else medium_of_suffix(path.suffix)
+            if medium is None:
                 return Picture(await asyncio.to_thread(read_image, path, REFERENCE_SIZE))
             try:
-                picture = await tools.renderer.render(read_text(path), self.libraries)
+                picture = await tools.renderer.render(medium, medium.extract(read_text(path)))
             except Rejected as rejection:
                 raise InputError(f"{path}: {rejection}") from None
             if picture.error:
@@ -103,7 +106,7 @@ class Comparison(JudgeTerm):
 
         async def load_all() -> dict[str, Picture]:
             folder = self.references.expanduser()
-            names = [name.as_posix() for name in list_files(folder, (*SUFFIXES, ".js"))]
+            names = [name.as_posix() for name in list_files(folder, SUFFIXES + source_suffixes())]
             return dict(zip(names, await asyncio.gather(*(load(folder / name) for name in names)), strict=True))
 
         return await tools.shared(("references", self.references, self.libraries), load_all)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
-from limner.core import Attempt, Label
-from limner.scoring.toolbox import Toolbox
+from limner.core import Attempt, Label, Toolbox
 from limner.terms._judged import filled
 
 Phrases = Annotated[

@@ -1,7 +1,6 @@
 """Is it a picture, or words made of strokes?"""
 
-from limner.core import Attempt, Label, Reading
-from limner.scoring.toolbox import Toolbox
+from limner.core import Attempt, Label, Reading, Toolbox
 from limner.terms._gate import Gate, logistic
 from limner.terms._phrases import Phrases, check_phrases, cosines, prepare
 

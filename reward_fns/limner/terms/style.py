@@ -3,8 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from limner.core import Attempt, Label, Reading, Term
-from limner.scoring.toolbox import Toolbox
+from limner.core import Attempt, Label, Reading, Term, Toolbox
 from limner.terms._gate import logistic
 from limner.terms._phrases import Phrases, check_phrases, prepare, vectors
 

@@ -1,7 +1,6 @@
 """Does the picture show what was asked for?"""
 
-from limner.core import Attempt, Label, Reading
-from limner.scoring.toolbox import Toolbox
+from limner.core import Attempt, Label, Reading, Toolbox
 from limner.terms._gate import Gate, logistic
 from limner.terms._judged import filled
 from limner.terms._phrases import Phrases, check_phrases, cosines, prepare

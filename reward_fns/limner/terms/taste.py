@@ -3,10 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from limner.core import Attempt, Reading, Term
+from limner.core import Attempt, Reading, Term, Toolbox
 from limner.core.errors import InputError
 from limner.models.probe import STARTER, Probe
-from limner.scoring.toolbox import Toolbox
 
 
 class Taste(Term):

@@ -66,7 +66,7 @@ def test_a_model_that_is_not_there_is_a_setup_error(tmp_path):
 
 
 def test_all_terms_share_one_embedding(pipeline, monkeypatch):
-    embedder, calls = pipeline._tools.embedder, []
+    embedder, calls = pipeline.tools.embedder, []
     real = embedder.image
     monkeypatch.setattr(embedder, "image", lambda image: calls.append(image) or real(image))
     code = "function setup() { createCanvas(512, 512, WEBGL); background(200); circle(0, 0, 300); }"

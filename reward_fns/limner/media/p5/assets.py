@@ -6,13 +6,16 @@ import re
 from functools import cache
 from pathlib import Path
 
-from limner.browser.options import Libraries, RenderOptions
 from limner.core.errors import SetupError
+from limner.media.p5.options import Libraries, P5Options
 
 JS = Path(__file__).with_name("js")
 VENDOR = Path(__file__).with_name("vendor")
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'; form-action 'none'"
+BLANK_PAGE = (
+    f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}"><body>'
+)
 
 
 def _vendored(name: str) -> bytes:
@@ -35,13 +38,9 @@ def _joined(*folders: str) -> str:
 
 
 @cache
-def host_script() -> str:
+def page_script() -> str:
     """Defines `window.limner` in a blank page."""
     return "\n;".join([_vendored("acorn.js").decode(), _vendored("astring.js").decode(), _joined("page")])
-
-
-def host_page() -> str:
-    return f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}"><body>'
 
 
 def _repeatable(brush: str) -> str:
@@ -67,12 +66,12 @@ def library_assets(libraries: Libraries, fast: bool) -> dict[str, object]:
 
 def standalone_page(code: str, libraries: Libraries = "v1", seed: int = 0) -> str:
     """A self-contained HTML page that repaints a sketch, with the same repairs and in the same sandboxed frame."""
-    limits = RenderOptions()
+    limits = P5Options()
     job = {"code": code, "libraries": libraries, "seed": seed, "steps": limits.steps, "frames": limits.frames}
-    data = {"host": host_script(), "assets": library_assets(libraries, False), "job": job | {"show": True}}
+    data = {"host": page_script(), "assets": library_assets(libraries, False), "job": job | {"show": True}}
     text = json.dumps(data).replace("<", "\\u003c")
     return (
-        f"{host_page()}<title>Limner sketch</title><style>iframe {{border: 0}}</style>"
+        f"{BLANK_PAGE}<title>Limner sketch</title><style>iframe {{border: 0}}</style>"
         f'<script type="application/json" id="data">{text}</script>'
         f"<script>{(JS / 'standalone.js').read_text('utf-8')}</script>"
     )

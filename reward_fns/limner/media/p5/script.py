@@ -5,6 +5,7 @@ import re
 CODE_START = re.compile(
     r"""//|/\*|["']use strict|(?:async\s++)?function\b[\s*]*+[\w$]*+\s*+\(|class\s++[\w$]++\s*+(?:\{|extends\b)"""
     r"|(?:const|let|var)\s++(?:[\[{]|[\w$]++[ \t]*+(?:[=;,]|$))|new\s++p5\b|[;!]?\(\s*+(?:function\b|async\b|\()"
+    r"""|import\s++(?:[*{"']|[\w$]++\s*+(?:,|from\b))|export\s++(?:default|function|const|let|async)\b"""
     r"|[\w$.]++ ?=(?!=)|[\w$.]++\([^\n]{0,200}[;{]$",
     re.M,
 )

@@ -4,10 +4,9 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from limner.browser import Libraries
-from limner.core import Picture, Sample, Task
-from limner.media.p5.extract import extract_sketch
-from limner.scoring.toolbox import Toolbox
+from limner.core import Label, Medium, Task
+from limner.media.p5.medium import BY_LIBRARIES
+from limner.media.p5.options import Libraries
 
 
 class SketchTask(Task):
@@ -19,8 +18,5 @@ class SketchTask(Task):
     libraries: ClassVar[Libraries] = "v1"
     """`v1` is p5 1.11.3 with p5.brush 1.1.4; `v2` is p5 2.3.2 with p5.brush 2.2.2."""
 
-    async def start(self, tools: Toolbox) -> None:
-        await tools.renderer.start(self.libraries)
-
-    async def picture(self, sample: Sample, tools: Toolbox) -> Picture:
-        return await tools.renderer.render(extract_sketch(sample.completion, sample.truncated), self.libraries)
+    def medium_for(self, label: Label) -> Medium:
+        return BY_LIBRARIES[self.libraries]

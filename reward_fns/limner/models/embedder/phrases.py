@@ -2,12 +2,13 @@
 
 import contextlib
 import hashlib
-import os
-import uuid
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from limner.files.atomic import replacing
 
 
 class PhraseCache:
@@ -16,8 +17,7 @@ class PhraseCache:
     def __init__(self, fingerprint: str | None) -> None:
         """`fingerprint` changes whenever the weights do. None turns the cache off."""
         self._fingerprint = fingerprint
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (it never raises)
-        self._folder = Path(home, "limner", "phrases-v1")
+        self._folder = user_cache_path("limner") / "phrases-v1"
 
     def get(self, phrase: str) -> NDArray[np.float32] | None:
         if self._fingerprint:
@@ -29,11 +29,8 @@ class PhraseCache:
 
     def put(self, phrase: str, vector: NDArray[np.float32]) -> None:
         if self._fingerprint:
-            with contextlib.suppress(OSError):
-                self._folder.mkdir(parents=True, exist_ok=True)
-                draft = self._folder / f"{uuid.uuid4().hex}.tmp.npy"
-                np.save(draft, vector)
-                draft.replace(self._path(phrase))
+            with contextlib.suppress(OSError), replacing(self._path(phrase)) as draft, draft.open("wb") as file:
+                np.save(file, vector)
 
     def _path(self, phrase: str) -> Path:
         return self._folder / f"{hashlib.sha256(ascii((self._fingerprint, phrase)).encode()).hexdigest()[:32]}.npy"

@@ -6,22 +6,22 @@ import io
 import logging
 import os
 import weakref
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from PIL import Image, ImageDraw
 from pydantic import Field, ValidationError
 
-from limner.core import Picture
+from limner.core import Picture, Verdict
 from limner.core.errors import SetupError
 from limner.core.once import Once
+from limner.core.tools import YES_NO
 from limner.models.judge.endpoint import Endpoint, EndpointOptions, JudgeError
 from limner.models.judge.reply import Reply
+from limner.replies import answer_of
 
 logger = logging.getLogger("limner")
 
-YES_NO = ("yes", "no")
 _REFUSED = (400, 413, 422, 500, 501)
 
 
@@ -39,17 +39,9 @@ class JudgeOptions(EndpointOptions):
     extra_body: dict[str, Any] = {}
     """Fields laid over every request. Null removes one."""
 
-
-@dataclass(frozen=True)
-class Verdict:
-    """Each choice's share of the probability or of the votes, and which of the two it is."""
-
-    shares: Mapping[str, float]
-    method: str
-
     @property
-    def likeliest(self) -> str:
-        return max(self.shares, key=self.shares.__getitem__)
+    def named_model(self) -> str | None:
+        return self.model or os.environ.get("LIMNER_JUDGE_MODEL") or None
 
 
 class Judge:
@@ -80,6 +72,14 @@ class Judge:
         await self.start(len(pictures))
         return await self._ask(pictures, question, choices)
 
+    async def write(self, pictures: Sequence[Picture], request: str, max_tokens: int = 64) -> str:
+        """Ask for a short text, such as a description."""
+        await self.start(len(pictures))
+        reply = await self._chat(await self._content(pictures, request), temperature=0, max_tokens=max_tokens)
+        if text := answer_of(reply.text):
+            return text
+        raise JudgeError("the judge's reply holds no text: turn its thinking off")
+
     async def close(self) -> None:
         await self._once.cancel()
         endpoint, self._endpoint = self._endpoint, Endpoint(self.options)
@@ -90,7 +90,7 @@ class Judge:
         await self._endpoint.open()
         self._logprobs = self.options.logprobs
         self._body = {
-            "model": self.options.model or os.environ.get("LIMNER_JUDGE_MODEL") or await self._only_model(),
+            "model": self.options.named_model or await self._only_model(),
             "max_tokens": self.options.max_tokens,
             "chat_template_kwargs": {"enable_thinking": False},
         }
@@ -131,12 +131,14 @@ class Judge:
                 f"""--limit-mm-per-prompt '{{"image": {pictures}}}' ({error})"""
             ) from None
 
-    async def _ask(self, pictures: Sequence[Picture], question: str, choices: Sequence[str]) -> Verdict:
+    async def _content(self, pictures: Sequence[Picture], text: str) -> list[dict[str, Any]]:
         # Pictures come first, so that the server's prefix cache serves every question about them.
         urls = await asyncio.gather(*map(self._encode, pictures))
-        content: list[dict[str, Any]] = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+        return [*({"type": "image_url", "image_url": {"url": url}} for url in urls), {"type": "text", "text": text}]
+
+    async def _ask(self, pictures: Sequence[Picture], question: str, choices: Sequence[str]) -> Verdict:
         listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
-        content.append({"type": "text", "text": f"{question.strip()}\nAnswer with {listed} only."})
+        content = await self._content(pictures, f"{question.strip()}\nAnswer with {listed} only.")
         if self._logprobs:
             try:
                 reply = await self._chat(content, temperature=0, logprobs=True, top_logprobs=10)

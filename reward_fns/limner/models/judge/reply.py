@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
+
+from limner.replies.answer import answer_in_place
 
 MIN_MASS = 0.5
 """The probability that the choices must hold between them for log-probabilities to stand as a verdict."""
@@ -30,6 +32,14 @@ class _Message(BaseModel):
     content: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
+
+    @field_validator("content", mode="before")
+    @classmethod
+    def _text_blocks(cls, content: object) -> object:
+        """Some servers send a list of blocks, of which the thinking ones are no part of the answer."""
+        if not isinstance(content, list):
+            return content
+        return "".join(block["text"] for block in content if isinstance(block, dict) and block.get("type") == "text")
 
 
 class Reply(BaseModel):
@@ -87,10 +97,8 @@ class Reply(BaseModel):
 
 def _find(text: str, choices: Sequence[str], finished: bool) -> tuple[str, int] | None:
     """The stated choice and where it begins. A choice that merely occurs in a sentence does not count."""
-    answer = text.rpartition("</think>")[2].strip()
-    if "<think>" in answer:
-        return None
-    offset = text.rindex(answer)
+    padded = answer_in_place(text)
+    answer, offset = padded.strip(), len(padded) - len(padded.lstrip())
     words = [*choices, *(word for word, choice in _BOOLEANS.items() if choice in choices)]
     word = rf"({'|'.join(map(re.escape, words))})(?![\w-]|[.,]\d|\s(?:or|to)\s)"
     flags = re.IGNORECASE | re.ASCII

@@ -1,0 +1,82 @@
+"""The result of drawing a sample."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from PIL import Image
+
+from limner.core.errors import describe
+from limner.core.score import Rejected, Score
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An RGB image, and how it came to be."""
+
+    image: Image.Image
+    engine: str | None = None
+    repairs: tuple[str, ...] = ()
+    error: str | None = None
+    """Set when the sketch died part-way: the image is what it drew until then."""
+    facts: Mapping[str, float] = field(default_factory=dict)
+    """What the medium measured while it drew, for terms to read."""
+
+    @cached_property
+    def png(self) -> bytes:
+        buffer = io.BytesIO()
+        self.image.save(buffer, "PNG", compress_level=1)
+        return buffer.getvalue()
+
+
+class _StoredPicture(Picture):
+    """A picture that is decoded only if a term looks at its pixels. New weights and a new probe do not."""
+
+    _file: Path | bytes
+
+    def __init__(self, file: Path | bytes, score: Score) -> None:
+        error = (score.error or "an error") if score.partial else None
+        vars(self).update(_file=file, engine=score.engine, repairs=tuple(score.repairs), error=error, facts=score.facts)
+
+    @cached_property
+    def image(self) -> Image.Image:
+        with Image.open(self._file if isinstance(self._file, Path) else io.BytesIO(self._file)) as stored:
+            return stored.convert("RGB")
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """All that drawing a sample found out. Every score made from it keeps these facts."""
+
+    picture: Picture | None = None
+    """None for a text task, and if drawing failed."""
+    failure: Exception | None = None
+    """`Rejected` if the completion was at fault. Any other exception is our fault."""
+    task: str | None = None
+    medium: str | None = None
+    truncated: bool = False
+    seconds: float = 0
+
+    @classmethod
+    def stored(cls, score: Score, png: Path | bytes | None, task: str | None = None) -> Self:
+        """The drawing that an earlier score was made from."""
+        picture = _StoredPicture(png, score) if png else None
+        return cls(picture, task=task, medium=score.medium, truncated=score.truncated)
+
+    def score(self, **verdict: Any) -> Score:
+        """A score with these fields and the drawing's facts."""
+        facts: dict[str, Any] = {"cause": None, "medium": self.medium, "truncated": self.truncated}
+        if picture := self.picture:
+            facts |= {"repairs": picture.repairs, "engine": picture.engine, "facts": picture.facts}
+            facts |= {"partial": bool(picture.error), "error": picture.error}
+        return Score(**facts | verdict)
+
+    def failed(self, error: Exception) -> Score:
+        """The score when drawing or measuring raised: rejected for `Rejected`, and otherwise unscored."""
+        if isinstance(error, Rejected):
+            return self.score(status="rejected", reward=0.0, reason=str(error), cause=error.cause)
+        reason = ": ".join([*getattr(error, "__notes__", []), describe(error)])
+        return self.score(status="unscored", reward=None, reason=reason)

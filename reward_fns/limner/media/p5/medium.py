@@ -1,0 +1,119 @@
+"""The `Medium` for each pair of p5 and p5.brush versions."""
+
+import base64
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from PIL import Image
+
+from limner.core import Page, PageCrashed, Picture, Rejected, printable
+from limner.core.errors import SetupError
+from limner.core.score import cause_in
+from limner.media.p5 import assets
+from limner.media.p5.extract import extract_sketch
+from limner.media.p5.options import Libraries, P5Options
+
+MAX_CODE = 200_000
+"""Characters in a sketch."""
+
+_RULES = """\
+Reply with one ```javascript block and nothing else: a p5.js sketch that defines setup(), with no draw(). Begin with \
+createCanvas(512, 512, WEBGL) and background(colour). The origin is the centre of the canvas: x and y run from -256 to \
+256, and y grows downwards. Work from the back to the front, and write colours as "#rrggbb".
+For opaque shapes use noStroke, fill, ellipse(x, y, width, height), rect, triangle, beginShape, vertex, bezierVertex \
+and endShape. For drawn lines use brush.set("pen", colour, weight), brush.line(x1, y1, x2, y2) and \
+brush.spline([[x, y], ...], 0.8). For a see-through wash use brush.fill(colour, opacity), then \
+brush.polygon([[x, y], ...]) or brush.circle(x, y, radius).
+Write no text or lettering, and load no images."""
+
+
+class _Unsupported(Exception):
+    """The sketch uses something that the fast engine does not reproduce."""
+
+
+@dataclass(frozen=True)
+class P5:
+    name: str
+    libraries: Libraries
+
+    suffix: ClassVar[str] = ".js"
+    language: ClassVar[str] = "javascript"
+    rules: ClassVar[str] = _RULES
+    options: ClassVar[type[P5Options]] = P5Options
+    html: ClassVar[str] = assets.BLANK_PAGE
+
+    @property
+    def example(self) -> str:
+        return (assets.JS / f"example-{self.libraries}.js").read_text("utf-8")
+
+    @property
+    def engines(self) -> Mapping[str, Mapping[str, object]]:
+        return {name: {"engine": name} for name in (self._first_engine(P5Options()), "webgl")}
+
+    def extract(self, reply: str, truncated: bool = False) -> str:
+        return extract_sketch(reply, truncated)
+
+    def download(self, source: str, seed: int) -> str:
+        return assets.standalone_page(source, self.libraries, seed)
+
+    async def prepare(self, page: Page, options: P5Options) -> None:
+        engine = self._first_engine(options)
+        await page.call("(script) => void (0, eval)(script)", assets.page_script())
+        libraries = json.dumps(assets.library_assets(self.libraries, engine == "fast"))
+        await page.call("(text) => limner.load(JSON.parse(text))", libraries)
+        await page.once(engine, lambda: self._check(page, engine))
+
+    async def draw(self, page: Page, source: str, options: P5Options) -> Picture:
+        if len(source) > MAX_CODE:
+            raise Rejected(f"over budget: more than {MAX_CODE:,} characters of code", cause="over budget")
+        try:
+            return await self._paint(page, source, self._first_engine(options), options)
+        except _Unsupported as feature:
+            if options.engine == "fast":
+                message = f"the fast engine does not reproduce {feature}; use auto or webgl"
+                raise Rejected(message, cause="cannot run") from None
+        await page.once("webgl", lambda: self._check(page, "webgl"))
+        return await self._paint(page, source, "webgl", options)
+
+    def _first_engine(self, options: P5Options) -> str:
+        return "fast" if self.libraries == "v1" and options.engine != "webgl" else "webgl"
+
+    async def _check(self, page: Page, engine: str) -> None:
+        """Draw a known stroke. Without WebGL, or with libraries that do not match, every sketch would seem blank."""
+        try:
+            picture = await self._paint(page, (assets.JS / "check.js").read_text("utf-8"), engine, P5Options())
+            red, green, _ = picture.image.crop((28, 28, 36, 36)).resize((1, 1), Image.Resampling.BOX).tobytes()
+            problem = picture.error or (None if red > green + 25 else "it left no mark")
+        except (Rejected, _Unsupported, PageCrashed) as error:
+            problem = str(error)
+        if problem:
+            raise SetupError(f"a test stroke failed in the {engine} engine ({problem}); check WebGL and the libraries")
+
+    async def _paint(self, page: Page, code: str, engine: str, options: P5Options) -> Picture:
+        limits = options.model_dump(include={"seed", "steps", "frames"})
+        job = {"code": code, "libraries": self.libraries, "engine": engine} | limits
+        seconds = options.cpu_seconds if engine == "fast" else options.webgl_cpu_seconds
+        result = await page.call("(job) => limner.render(job)", job, seconds=seconds, megabytes=options.memory_mb)
+        if reason := result.get("rejected"):
+            raise Rejected(_brief(reason), cause=cause_in(str(reason)))
+        if result.get("unsupported"):
+            raise _Unsupported(_brief(result["unsupported"]))
+        if result.get("lost"):
+            raise PageCrashed("the WebGL context was lost")
+        size = result["width"], result["height"]
+        image = Image.frombytes("RGB", size, base64.b64decode(result["pixels"]))
+        shown = result["shownWidth"], result["shownHeight"]
+        if all(1 <= side < full for side, full in zip(shown, size, strict=True)):  # pixelDensity() above 1
+            image = image.resize((int(shown[0]), int(shown[1])), Image.Resampling.BOX)
+        error = _brief(result["error"]) if result.get("error") else None
+        return Picture(image, engine, tuple(map(_brief, result["repairs"])), error)
+
+
+def _brief(message: object) -> str:
+    """A message from the page, fit for a log or a terminal. It can quote the sketch."""
+    return printable(str(message)[:300])
+
+
+BY_LIBRARIES: Mapping[Libraries, P5] = {"v1": P5("p5", "v1"), "v2": P5("p5-2", "v2")}

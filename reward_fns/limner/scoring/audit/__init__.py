@@ -1,0 +1,50 @@
+"""Trying a reward on answers whose worth is known."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from limner.core import Label
+from limner.core.errors import InputError
+from limner.core.progress import Progress, no_progress
+from limner.core.scorer import in_order
+from limner.scoring.audit.checks import Check, run_checks
+from limner.scoring.audit.labels import Labels
+from limner.scoring.audit.trials import Examiner, Trial, read_trials
+from limner.scoring.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class Audit:
+    trials: list[Trial]
+    checks: list[Check]
+
+    @property
+    def failed(self) -> list[str]:
+        return [check.name for check in self.checks if check.result == "fail"]
+
+
+def audit(
+    pipeline: Pipeline,
+    folder: Path,
+    task: str | None = None,
+    labels: Sequence[Label] | None = None,
+    skip: Collection[str] = (),
+    progress: Progress = no_progress,
+) -> Audit:
+    """Score the answers in `folder` under the labels of the task's prompts, or under `labels`, and check the result."""
+    name = task or pipeline.config.task
+    known = Labels(name, labels or [prompt.label for prompt in pipeline.task(name)[0].prompts("train")])
+    trials = read_trials(pipeline, folder, known)
+    examiner = Examiner(pipeline, known)
+    good, others = ([trial for trial in trials if (trial.kind == "good") == wanted] for wanted in (True, False))
+
+    def examined() -> Iterator[None]:
+        yield from in_order(examiner.good(trial) for trial in good)
+        yield from in_order(examiner.poor(trial, good) for trial in others)
+
+    list(progress(examined(), len(trials)))
+    checks = run_checks(trials, known)
+    if checks[0].name != "scored" and (unknown := set(skip) - {check.name for check in checks}):
+        raise InputError(f"--skip {min(unknown)}: the checks are {', '.join(check.name for check in checks)}")
+    return Audit(trials, [Check(c.name, "skip", f"left out: {c.summary}") if c.name in skip else c for c in checks])

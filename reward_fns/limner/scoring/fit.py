@@ -1,0 +1,97 @@
+"""Fitting the taste probe to ratings, and saying how far it can be trusted."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from limner.config import Config
+from limner.core.errors import InputError
+from limner.core.progress import Progress, no_progress
+from limner.core.scorer import in_order, wait
+from limner.models.crossval import Validation, cross_validate
+from limner.models.embedder import Embedder
+from limner.models.probe import Probe
+from limner.runs.log import read_settings
+from limner.scoring.rated import Rated, embedding_of, read_rated, save_references
+
+ENOUGH = 50
+"""Distinct pictures, below which the held-out figures swing too far to rely on."""
+ENOUGH_OF_EACH = 10
+
+
+@dataclass(frozen=True)
+class Fit:
+    probe: Probe
+    counts: Counter[str]
+    validation: Validation | None
+    """None if there were too few ratings to hold any out."""
+    warnings: list[str]
+    references: set[Path]
+    """The loved pictures that were copied."""
+    task: str
+    """The task of the latest rated sample, or the config's."""
+
+
+def fit_probe(
+    sources: Sequence[Path],
+    out: Path,
+    config: Config | None = None,
+    references: Path | None = None,
+    progress: Progress = no_progress,
+) -> Fit:
+    """Fit a probe to rated runs, folders and tables, and save it. The default embedder is the latest rated run's."""
+    _check_target(out)
+    rated = read_rated(sources)
+    ratings = [one.rating for one in rated]
+    counts = Counter(ratings)
+    if len(counts) < 2:
+        raise InputError(f"too few ratings: all {len(rated)} are {ratings[0]}, and a probe needs two kinds at least")
+    config = config or _config_of(rated)
+    embedder, room = Embedder(config.embedder), asyncio.Semaphore(16)
+    try:
+        vectors = in_order(embedding_of(one, embedder, room) for one in rated)
+        embeddings = np.stack(list(progress(vectors, len(rated))))
+    finally:
+        wait(embedder.close())
+    probe = Probe.fit(embeddings, ratings, embedder.name)
+    try:
+        validation = cross_validate(embeddings, ratings)
+    except InputError:
+        validation = None
+    probe.save(out)
+    copied = save_references([one for one in rated if one.rating == "love"], references) if references else set()
+    task = next((one.record.task for one in reversed(rated) if one.record), config.task)
+    return Fit(probe, counts, validation, _warnings(counts, validation), copied, task)
+
+
+def _check_target(out: Path) -> None:
+    try:
+        if out.exists():
+            Probe.load(out)
+    except InputError:
+        raise InputError(f"{out} exists and is not a probe; name another file with --out") from None
+
+
+def _config_of(rated: list[Rated]) -> Config:
+    """The embedder that the latest rated run used."""
+    stored = (read_settings(one.run, one.record.settings) for one in reversed(rated) if one.run and one.record)
+    settings = next(filter(None, stored), None)
+    return Config(embedder=settings.config.get("embedder", {})) if settings else Config()
+
+
+def _warnings(counts: Counter[str], validation: Validation | None) -> list[str]:
+    if validation is None:
+        return [f"too few ratings to trust, or even to test. Rate at least {ENOUGH} different pictures."]
+    warnings = []
+    scarce = [name for name in ("love", "nope") if counts[name] < ENOUGH_OF_EACH]
+    if validation.groups < ENOUGH:
+        warnings.append(f"too few ratings to trust: {validation.groups} distinct pictures. Rate at least {ENOUGH}.")
+    elif scarce:
+        warnings.append(f"too few ratings to trust: rate at least {ENOUGH_OF_EACH} pictures {' and '.join(scarce)}.")
+    if validation.interval[0] <= 0.5:
+        warnings.append("the probe is not clearly better than chance. Rate more pictures before you train with it.")
+    return warnings

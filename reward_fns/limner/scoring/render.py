@@ -1,0 +1,89 @@
+"""Drawing samples to PNG files, with no scoring."""
+
+import asyncio
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from limner.core import Sample, Status
+from limner.core.errors import InputError, describe
+from limner.core.scorer import in_order, wait
+from limner.core.task import makes_pictures
+from limner.media import all_media
+from limner.scoring.formula import partial_reason
+from limner.scoring.inputs import Input, in_own_medium
+from limner.scoring.pipeline import Pipeline
+
+ANY_MEDIUM = "draw"
+"""The task that draws a sample whose own task cannot."""
+
+
+@dataclass(frozen=True)
+class Rendered:
+    name: str
+    status: Status
+    reason: str | None
+    repairs: Sequence[str] = ()
+    engine: str | None = None
+    file: str | None = None
+
+
+def render_files(pipeline: Pipeline, inputs: Sequence[Input], out: Path, task: str | None = None) -> Iterator[Rendered]:
+    """Write each sample's picture to `out`/NAME.png, in input order. `task` overrules the labels'."""
+    samples = [_drawable(pipeline, found, task) for found in inputs]
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}") from None
+    for medium in {pipeline.task(s.label["task"])[0].medium_for(s.label) for s in samples if s.picture is None}:
+        if medium:
+            wait(pipeline.tools.renderer.start(medium, browsers=len(samples)))
+    jobs = zip(samples, _file_names(samples), strict=True)
+    return in_order(_render(pipeline, sample, out / name) for sample, name in jobs)
+
+
+def _drawable(pipeline: Pipeline, found: Input, task_name: str | None) -> Sample:
+    label = found.sample.label | {"task": task_name or found.sample.label.get("task", pipeline.config.task)}
+    sample = in_own_medium(pipeline, found.sample.model_copy(update={"label": label}), found)
+    task = pipeline.task(label["task"])[0]
+    try:
+        medium = task.medium_for(sample.label)
+    except ValueError as error:
+        raise InputError(f"{found.where}: label: {error}") from None
+    other_medium = medium and found.medium and medium.suffix != found.medium.suffix
+    if makes_pictures(task, sample.label) and not other_medium:
+        return sample
+    return sample.model_copy(update={"label": {"task": ANY_MEDIUM, "medium": (found.medium or all_media()[0]).name}})
+
+
+async def _render(pipeline: Pipeline, sample: Sample, file: Path) -> Rendered:
+    drawing = await pipeline.draw(sample)
+    if drawing.failure:
+        score = drawing.failed(drawing.failure)
+        return Rendered(sample.name, score.status, score.reason)
+    if (picture := drawing.picture) is None:
+        return Rendered(sample.name, "rejected", f"the task {drawing.task} made no picture")
+    try:
+        await asyncio.to_thread(lambda: file.write_bytes(picture.png))
+    except OSError as error:
+        return Rendered(sample.name, "unscored", describe(error))
+    return Rendered(sample.name, "ok", partial_reason(drawing), picture.repairs, picture.engine, str(file))
+
+
+def _file_names(samples: Sequence[Sample]) -> list[str]:
+    """A file for each sample that stays inside the folder and is no other sample's."""
+    stems = [
+        re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", sample.name).encode()[:200].decode(errors="ignore") for sample in samples
+    ]
+    wanted = {stem.lower() for stem in stems}
+    taken: set[str] = set()
+    files = []
+    for stem in stems:
+        unique, copy = stem, 1
+        while unique.lower() in taken or (copy > 1 and unique.lower() in wanted):
+            copy += 1
+            unique = f"{stem}-{copy}"
+        taken.add(unique.lower())
+        files.append(f"{unique}.png")
+    return files
