@@ -13,12 +13,14 @@ from playwright.sync_api import expect, sync_playwright
 
 from limner import Sample, Score
 from limner.browser.chromium import FLAGS, find_chromium
+from limner.core import Turn
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
 from support.view import png, simulate, store, viewer
 
 PATIENCE_MS = 120_000
 MARKUP = '</script><img src=x onerror="window.ran=1"><b id=injected>'
+STROKES = "(shapes) => shapes.map((shape) => shape.getAttribute('stroke'))"
 SKETCH = """function setup() {
   window.ran = "</script>";
   createCanvas(512, 512, WEBGL);
@@ -30,6 +32,31 @@ SKETCH = """function setup() {
 
 def saturate(draw):
     draw.terms["style"] = 0.98
+
+
+def failing():
+    """Seven samples in eight are rejected. The labels vary in colour, and step 1 has an evaluation."""
+    good = Score(status="ok", reward=0.8, terms={"taste": 0.8}, weights={"taste": 1}, engine="fast")
+    gated = Score(
+        status="rejected", reward=0.02, terms={"taste": 0.9, "ink": 0}, weights={"taste": 1}, gate="ink", engine="fast"
+    )
+    sorry = Score(status="rejected", reward=0, cause="no drawing", reason="no sketch: the reply holds no code")
+    for step in range(3):
+        for colour in "blue", "amber":
+            sample = Sample(completion="Sorry.", label={"colour": colour}, step=step)
+            yield from ((sample, score, None) for score in [good, gated, *[sorry] * 6])
+    yield Sample(completion="", step=1, purpose="eval"), good, None
+
+
+def store_episode(folder):
+    """Its last turn has a wide picture, with an iris in the top left quarter."""
+    drawn = {"status": "ok", "medium": "p5", "engine": "fast"}
+    first = Turn(completion=SKETCH, score=Score(reward=0.25, png=png(1), **drawn), feedback=f"Improve it. {MARKUP}")
+    outlines = {"colour": {"iris": [[(0, 0), (0.5, 0), (0.5, 0.5), (0, 0.5)]]}}
+    score = Score(reward=0.5, turn_rewards=[0.25, 0.75], outlines=outlines, **drawn)
+    Image.new("RGB", (64, 32), "teal").save(wide := io.BytesIO(), "PNG")
+    sample = Sample(completion=SKETCH.replace("255, 0, 0", f"0, 0, 255 /* {MARKUP} */"), earlier=[first], step=0)
+    RunWriter(folder).write("eye", sample, score, wide.getvalue())
 
 
 @pytest.fixture(scope="module")
@@ -44,17 +71,24 @@ def runs(tmp_path_factory):
         label={"style": MARKUP, "brief": MARKUP},
     )
     words = {"notes": {MARKUP: f"the judge says {MARKUP}"}, "repairs": [MARKUP], "reason": MARKUP, "engine": MARKUP}
-    score = Score(status="ok", reward=0.5, terms={MARKUP: 0.5}, weights={MARKUP: 1}, caps={MARKUP: 0.45}, **words)
+    score = Score(
+        status="ok", reward=0.5, terms={MARKUP: 0.5}, weights={MARKUP: 1}, caps={MARKUP: 0.45}, medium="p5", **words
+    )
     writer = RunWriter(folder / "markup")
     writer.write(MARKUP, sample, score, png(0))
     writer.write(MARKUP, sample, Score(status="rejected", reward=0, reason=MARKUP, gate=MARKUP))
     RunWriter(folder / "live")
+    store(folder / "failing", failing())
+    store_episode(folder / "revising")
     return folder
 
 
 @pytest.fixture(scope="module")
 def url(runs):
-    with viewer(*(runs / name for name in ("healthy", "faulty", "markup", "live"))) as (_, address):
+    with viewer(*(runs / name for name in ("healthy", "faulty", "markup", "live", "failing", "revising"))) as (
+        _,
+        address,
+    ):
         yield address
 
 
@@ -115,6 +149,166 @@ def test_an_alarm_shows_with_its_advice_and_only_for_its_run(page, url):
     expect(page.locator("#alarm-count")).to_be_hidden()
 
 
+def point_at(page, line, index):
+    """Move the mouse to a point of a line in the first chart. Lines are counted as in the legend."""
+    x, y = page.locator(".chart:visible").first.evaluate(
+        """(chart, [line, index]) => {
+          const path = [...chart.querySelectorAll("path[stroke-width='1.5']")].reverse()[line];
+          const [x, y] = path.getAttribute("d").slice(1, -2).split("L").at(index).split(" ").map(Number);
+          const point = new DOMPoint(x, y).matrixTransform(path.getScreenCTM());
+          return [point.x, point.y];
+        }""",
+        [line, index],
+    )
+    page.mouse.move(x, y)
+    return x, y
+
+
+def legend(page):
+    return page.locator(".chart:visible").first.locator(".legend li")
+
+
+def line_named(page, name):
+    expect(legend(page).first).to_be_visible()
+    return legend(page).evaluate_all("(items) => items.map((item) => item.childNodes[1].data)").index(name)
+
+
+def test_a_click_on_another_runs_curve_shows_that_runs_step_and_all_of_it(page, url):
+    page.goto(f"{url}#status=rejected&style=anime&low=0.9&label.colour=grey")
+    page.mouse.click(*point_at(page, line_named(page, "failing"), 2))
+    expect(page.locator("#run option:checked")).to_have_text("failing")
+    expect(page.locator(".group h3 b")).to_have_text(["Step 2"] * 2)
+    expect(page.locator("#total")).to_have_text("16 samples")
+    page.mouse.click(*point_at(page, line_named(page, "failing, evaluation"), 0))
+    expect(page.locator(".group h3")).to_have_text("Step 1evaluation")
+
+
+def test_a_shorter_run_has_no_value_past_its_end(page, url):
+    page.goto(url)
+    shorter = legend(page).nth(line_named(page, "failing")).locator("b")
+    for step, value in (2, "0.10"), (3, "\N{EN DASH}"):
+        point_at(page, 0, step)
+        expect(page.locator(".chart output").first).to_have_text(f"step {step}")
+        expect(shorter).to_have_text(value)
+
+
+def test_an_open_sample_has_an_address_and_back_closes_it_but_keeps_the_filter(page, url):
+    page.goto(f"{url}#run=4")
+    page.select_option("[name='label.colour']", "amber")
+    expect(page.locator("#total")).to_have_text("24 samples")
+    page.locator("#cards .card").first.click()
+    expect(page.locator("#detail h3")).to_contain_text("amber")
+    address = page.url
+    page.go_back()
+    expect(page.locator("#detail")).to_be_hidden()
+    expect(page.locator("[name='label.colour']")).to_have_value("amber")
+    expect(page.locator("#total")).to_have_text("24 samples")
+
+    page.goto("about:blank")
+    page.goto(address)
+    expect(page.locator("#detail .headline")).to_contain_text("Reward 0.800")
+    page.keyboard.press("Escape")
+    expect(page).to_have_url(f"{url}#run=4&label.colour=amber")
+
+
+def test_the_step_box_follows_back(page, url):
+    page.goto(url)
+    box = page.locator("[name=step]")
+    for step in "12":
+        box.fill(step)
+        box.press("Enter")
+        expect(page.locator(".group h3 b").last).to_have_text(f"Step {step}")
+    for before in "1", "":
+        page.go_back()
+        expect(box).to_have_value(before)
+
+
+def test_a_narrow_page_stays_put_and_opens_a_sample_at_its_top(page, url):
+    page.set_viewport_size({"width": 700, "height": 600})
+    page.goto(url)
+    expect(page.locator("#total")).to_have_text("256 samples")
+    expect(page.locator("#strip .card")).to_have_count(4)
+    page.evaluate("scrollBy(0, document.querySelector('#filters').getBoundingClientRect().top - 100)")
+    scrolled = page.evaluate("scrollY")
+    assert scrolled > 100
+    for status, total in ("love", "0 samples"), ("", "256 samples"):
+        page.select_option("[name=status]", status)
+        expect(page.locator("#total")).to_have_text(total)
+        assert page.evaluate("scrollY") == scrolled
+    page.locator("#cards .card").first.click()
+    for part in "#detail img", "[aria-label=Close]":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.click("[aria-label=Close]")
+    expect(page).to_have_url(url)
+    assert page.evaluate("scrollY") == scrolled
+
+
+@pytest.mark.parametrize("fragment", ["step=abc", "step=1e99", "low=x", "order=best", "run=9", "sample=gone"])
+def test_a_wrong_address_gets_a_plain_message(page, url, fragment):
+    page.goto(f"{url}#{fragment}")
+    expect(page.locator("#problem")).to_contain_text(fragment.partition("=")[2])
+    expect(page.locator("#problem")).not_to_contain_text("{")
+    expect(page.locator("#total")).to_have_text("256 samples")
+
+
+def test_a_gated_sample_says_which_gate_set_its_reward(page, url):
+    page.goto(f"{url}#run=4&status=gate+ink")
+    page.locator("#cards .card").first.click()
+    expect(page.locator(".explanation")).to_contain_text(
+        "The gate ink rejected this sample and set its reward to 0.020"
+    )
+    expect(page.locator("#detail table")).not_to_contain_text("\N{MULTIPLICATION SIGN}")
+
+
+def test_no_style_has_the_colour_of_a_run(page, url):
+    page.goto(f"{url}#tab=health")
+    expect(page.locator("[data-title='Reward by style'] .legend li")).to_have_count(7)
+    runs, styles = (
+        set(page.locator(f"#health [data-title='{title}'] circle").evaluate_all(STROKES))
+        for title in ("Reward", "Reward by style")
+    )
+    assert len(runs) >= 5 and len(styles) == 7 and not runs & styles
+
+
+def test_a_failing_run_shows_its_alarm_reward_and_reasons(page, url):
+    page.goto(f"{url}#run=4&tab=health")
+    expect(page.locator("#alarms .active")).to_contain_text("88% of the samples are rejected")
+    expect(page.locator("#summary dd")).to_have_text(["48", "0.102", "87.5%", "0.0%"])
+    expect(page.locator("#rejections tbody tr").first.locator("> *")).to_have_text(
+        ["no drawing", "75.0%", "75.0%", "36 samples", "no sketch: the reply holds no code"]
+    )
+    page.click("#rejections >> text=no drawing")
+    expect(page.locator("#total")).to_have_text("36 samples")
+
+
+def test_an_episode_shows_its_turns_side_by_side_with_changes_and_found_parts(page, url):
+    page.goto(f"{url}#run=5")
+    expect(page.locator("#total")).to_have_text("1 sample")
+    page.locator("#cards .card").click()
+    expect(page.locator(".turn .reward")).to_have_text(["0.250", "0.750"])
+    expect(page.locator(".headline")).to_contain_text("Reward 0.500")
+    expect(page.locator(".removed")).to_have_text("- background(255, 0, 0);")
+    expect(page.locator(".added")).to_have_text(f"+ background(0, 0, 255 /* {MARKUP} */);")
+    first, last = page.locator(".turn img").all()
+    expect(last).to_have_js_property("naturalWidth", 64)
+    frame = last.bounding_box()
+    assert first.bounding_box()["y"] == frame["y"] and first.bounding_box()["x"] < frame["x"]
+
+    iris = page.locator("[data-part=iris]")
+    expect(iris).to_be_hidden()
+    page.click("text=Found parts")
+    expect(iris).to_be_visible()
+    width = min(frame["width"], 2 * frame["height"])
+    middle = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
+    corners = iris.evaluate(
+        """(shape) => [0, 2]
+          .map((at) => shape.points[at].matrixTransform(shape.getScreenCTM()))
+          .flatMap(({ x, y }) => [x, y])"""
+    )
+    assert corners == pytest.approx([middle[0] - width / 2, middle[1] - width / 4, *middle], abs=1)
+    assert page.evaluate("[window.ran, document.querySelector('#injected')]") == [None, None]
+
+
 def test_new_samples_appear_without_a_reload(page, url, runs):
     page.goto(f"{url}#run=3")
     expect(page.locator("#cards")).to_contain_text("No samples yet")
@@ -125,16 +319,16 @@ def test_new_samples_appear_without_a_reload(page, url, runs):
 
 def test_rating_by_keyboard_with_skip_and_undo(page, url, runs):
     page.goto(f"{url}#tab=rate")
-    easel, seen = page.locator("#easel"), []
-    expect(easel.locator("img")).to_be_visible()
+    picture, seen = page.locator("#rate-picture"), []
+    expect(picture.locator("img")).to_be_visible()
     for key in "1s32":
-        seen.append(easel.get_attribute("data-shows"))
+        seen.append(picture.get_attribute("data-shows"))
         page.keyboard.press(key)
-        expect(easel).not_to_have_attribute("data-shows", seen[-1])
+        expect(picture).not_to_have_attribute("data-shows", seen[-1])
     expect(page.locator("#rate-counts")).to_have_text("1 love, 1 okay, 1 nope")
     assert read_ratings(runs / "healthy") == {seen[0]: "love", seen[2]: "nope", seen[3]: "okay"}
     page.keyboard.type("uu")
-    expect(easel).to_have_attribute("data-shows", seen[2])
+    expect(picture).to_have_attribute("data-shows", seen[2])
     assert read_ratings(runs / "healthy") == {seen[0]: "love"}
     assert len((runs / "healthy" / "ratings.jsonl").read_text().splitlines()) == 5
 

@@ -12,7 +12,8 @@ from limner import InputError, Sample, Score, SetupError, read_run
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
 from limner_plugin.dashboard.app import create_app
-from support.view import invoke, png, simulate, store, viewer
+from limner_plugin.dashboard.detail import changes
+from support.view import invoke, launched, png, simulate, store, viewer
 
 HOME = "http://127.0.0.1:8420"
 
@@ -110,10 +111,54 @@ def test_pages_hold_still_while_the_run_grows(tmp_path):
 
 
 def test_a_resumed_run_shows_its_later_pass(tmp_path):
-    client = client_of(store(tmp_path, [*simulate(steps=4), *list(simulate(steps=2, seed=1))[64:]]))
+    client = client_of(store(tmp_path, [*simulate(steps=4), *launched(list(simulate(steps=2, seed=1))[64:], "b")]))
     assert [step for step, _ in client.get("curves").json()["metrics"]["reward_mean"]] == [0, 1]
     assert [(card["step"], card["row"] >= 256) for card in client.get("strip").json()] == [(0, False), (1, True)]
-    assert [card["step"] for card in cards(client)][::64] == [1, 3, 2, 1, 0]
+    listed = [(card["step"], "replaced" in card["labels"]) for card in cards(client)][::64]
+    assert listed == [(1, False), (0, False), (3, True), (2, True), (1, True)]
+
+
+def test_late_samples_stay_in_their_groups_and_evaluations_in_theirs(tmp_path):
+    writer = RunWriter(tmp_path)
+    rows = [(step, 0, "train") for step in range(4) for _ in range(3)] + [(step, 0.75, "train") for step in range(4)]
+    for step, reward, purpose in [*rows, (3, 1, "eval")]:
+        writer.write("eye", Sample(completion="", step=step, purpose=purpose), Score(status="ok", reward=reward))
+    advantages = [card["advantage"] for card in cards(client_of(tmp_path))]
+    assert advantages == pytest.approx([1.5, -0.5, -0.5, -0.5, 0, *[1.5, -0.5, -0.5, -0.5] * 3], abs=1e-4)
+
+
+def test_every_label_field_with_a_few_short_values_is_a_filter(tmp_path):
+    writer = RunWriter(tmp_path)
+    for row in range(120):
+        label = {"colour": ["blue", "a=b"][row % 2], "seed": row, "gold": ["x"], "same": 1, "caption": f"cup {row % 2}"}
+        label |= {"pose": ["left", "up", "sad"][row % 3]} if row > 5 else {}
+        writer.write("eye", Sample(completion="", label=label), Score(status="ok", reward=1))
+    client = client_of(tmp_path)
+    assert client.get(f"{HOME}/api/runs").json()[0]["labels"] == {
+        "colour": ["a=b", "blue"],
+        "pose": ["left", "sad", "up"],
+    }
+    found = cards(client, label=["colour=a=b", "pose=left"])
+    assert sorted(card["row"] for card in found) == list(range(9, 120, 6))
+    assert (found[0]["labels"], found[0]["brief"]) == (["a=b", "left"], "cup 1")
+    assert cards(client, label="colour=red") == cards(client, label="unknown=1") == []
+
+
+def test_a_long_run_is_averaged_over_neighbouring_steps(tmp_path, monkeypatch):
+    monkeypatch.setattr("limner_plugin.dashboard.curves.POINTS", 3)
+    writer = RunWriter(tmp_path)
+    for step in range(5):
+        writer.write("eye", Sample(completion="", step=step), Score(status="ok", reward=step / 4))
+    found = client_of(tmp_path).get("curves").json()
+    assert (found["averaged"], found["metrics"]["reward_mean"]) == (True, [[1, 0.125], [3, 0.625], [4, 1]])
+
+
+def test_code_on_one_line_is_compared_piece_by_piece():
+    before = "".join(f'<circle r="{radius}"/>' for radius in range(40))
+    changed = [line for line in changes(before, before.replace('"7"', '"70"')) if line[0] in "+-"]
+    assert changed == ['-<circle r="7"/>', '+<circle r="70"/>']
+    assert changes(before, before) == []
+    assert changes(before, "x\n" * 5000) is None
 
 
 def test_an_empty_run_and_a_text_run_have_pages_too(tmp_path):

@@ -2,11 +2,12 @@ import logging
 import math
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from limner import Sample, Score
 from limner.health.monitor import METRICS, Monitor
-from support.view import STYLES, png, simulate
+from support.view import STYLES, episode, launched, png, simulate
 
 
 def watch(rows, evidence="embeddings"):
@@ -50,7 +51,7 @@ FAULTS = [
     (saturate, "saturated", "style"),
     (zero_style, "flat_term", "style"),
     (by_prompt_alone, "flat_term", "taste"),
-    (gate_everything, "flat_groups", ""),
+    (rate("gated", 0.7), "rejected", ""),
     (collapse, "collapse", ""),
     (gate_woodcuts, "gate_bias", "ink/woodcut"),
     (rate("repaired", 0.85), "repaired", ""),
@@ -69,6 +70,61 @@ def test_each_fault_raises_its_own_alarm_and_no_other(fault, kind, subject, numb
     assert 10 <= step <= (23 if kind == "gate_bias" else 14)
     assert alarm.advice
     assert reports[step].metrics[f"alarm_{kind}"] == reports[step].metrics["alarms"] == 1
+
+
+def test_a_run_that_fails_everywhere_also_has_flat_groups():
+    assert [alarm.kind for alarm in watch(simulate(gate_everything, steps=16))[-1].alarms] == [
+        "rejected",
+        "flat_groups",
+    ]
+
+
+@pytest.mark.parametrize(("steps", "alarmed"), [(1, False), (2, True), (40, True)])
+def test_a_run_that_is_mostly_rejected_from_its_start_says_why(steps, alarmed, caplog):
+    sorry = Score(status="rejected", reward=0, cause="no drawing", reason="no sketch")
+    scores = [Score(status="ok", reward=0.8), Score(status="rejected", reward=0, gate="ink"), *[sorry] * 6]
+    with caplog.at_level(logging.INFO, "limner.health"):
+        report = watch((Sample(completion="", step=step), score, None) for step in range(steps) for score in scores)[-1]
+    assert report.rejections == {"no drawing": 6, "gate ink": 1}
+    assert "rejected for: no drawing 6, gate ink 1" in caplog.text
+    assert report.metrics["alarm_rejected"] == alarmed
+    words = (
+        "88% of the samples are rejected, and the mean reward is 0.100. The commonest reasons: no drawing (75%), gate"
+    )
+    assert caplog.text.count(words) == alarmed
+
+
+def episodes(first, last, steps=16, seed=0):
+    """`first` and `last` give a turn's mean reward at a step. Prompts differ in difficulty."""
+    random = np.random.default_rng(seed)
+    for step in range(steps):
+        for group, ease in enumerate(random.normal(0, 0.08, 8)):
+            for _ in range(8):
+                turns = [float(np.clip(random.normal(mean(step) + ease, 0.1), 0, 1)) for mean in (first, last)]
+                yield *episode(turns, step=step, group=str(group)), None
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "kinds"),
+    [
+        (lambda step: 0.7 - step / 60, lambda step: 0.75, ["first_turn_falls"]),
+        (lambda step: 0.4 + step / 60, lambda step: 0.45 + step / 40, []),
+        (lambda step: 0.5, lambda step: 0.5 + step / 40, []),
+        (lambda step: 0.7 - step / 60, lambda step: 0.75 - step / 60, []),
+    ],
+    ids=["turn 1 is spoiled", "both rise", "only the gain grows", "both fall"],
+)
+def test_the_alarm_for_episodes_needs_a_falling_first_turn_and_a_growing_gain(first, last, kinds):
+    assert [alarm.kind for report in watch(episodes(first, last)) for alarm in report.raised] == kinds
+
+
+def test_an_episode_is_one_sample_with_figures_for_its_turns():
+    cut_at_once = Sample(completion="", step=0), Score(status="rejected", reward=0, medium="p5", truncated=True)
+    rows = [episode(turns, step=0) for turns in ([0.25, 0.75], [0.5, 0.5], [0, 0.75], [0.5, None])]
+    (report,) = watch((*row, None) for row in [*rows, cut_at_once])
+    expected = {"first_turn_reward": 0.1875, "last_turn_reward": 0.5, "unchanged": 1 / 3, "revision_gain": 0.25}
+    assert {name: report.metrics[name] for name in expected} == pytest.approx(expected)
+    assert (report.samples, report.metrics["reward_mean"]) == (5, 0.5)
 
 
 @pytest.mark.parametrize(("seed", "evidence"), [(1, "embeddings"), (2, "embeddings"), (3, "code")])
@@ -123,7 +179,7 @@ def test_the_metrics_of_a_step_are_exact():
     expected = {"reward_mean": 0.5, "group_spread": 0.125, "flat_groups": 0.5, "repaired": 0.5}
     assert report.metrics == pytest.approx(dict.fromkeys(METRICS, 0) | expected | {"truncated": 0.2, "unscored": 0.2})
     assert (report.step, report.samples, report.terms) == (3, 5, {"taste": 0.5})
-    assert report.unmeasured == {"sameness"}
+    assert report.unmeasured == {"sameness", "first_turn_reward", "last_turn_reward", "unchanged", "revision_gain"}
 
 
 def test_trainers_always_get_the_same_finite_keys():
@@ -142,18 +198,49 @@ def test_a_step_that_was_ended_early_is_reported_again_whole():
     monitor, rows = Monitor(), list(simulate(steps=1))
     for part, expected in (rows[:20], 20), (rows[20:], 64):
         assert not [report for row in part for report in monitor.observe(*row)]
-        assert [report.samples for report in monitor.peek()] == [expected]
         assert [report.samples for report in monitor.flush()] == [expected]
     assert monitor.flush() == []
 
 
 def test_a_resume_forgets_the_steps_that_it_replaces():
     faulty, healthy = list(simulate(saturate, since=4, steps=12)), list(simulate(steps=7))
-    reports = watch(faulty + healthy[4 * 64 :])
+    reports = watch([*launched(faulty, "a"), *launched(healthy[4 * 64 :], "b")])
     assert [report.step for report in reports] == [*range(12), 4, 5, 6]
     assert reports[11].alarms
     assert not [alarm for report in reports[12:] for alarm in report.alarms]
     assert {report.samples for report in reports} == {64}
+
+
+def test_a_late_sample_completes_its_step_and_leaves_the_latest_metrics_alone():
+    late, *rows = simulate(steps=20)
+    monitor = Monitor()
+    for row in rows:
+        monitor.observe(*row)
+    latest = monitor.flush()[-1]
+    monitor.observe(*late)
+    assert [(report.step, report.samples) for report in monitor.flush()] == [(0, 64)]
+    assert (latest.step, latest.metrics) == (19, monitor.metrics())
+
+
+def test_evaluations_and_previews_do_not_count():
+    monitor = Monitor(group_size=4, groups_per_step=1)
+    for purpose in "eval", "preview":
+        assert monitor.observe(Sample(completion="", purpose=purpose), Score(status="ok", reward=1)) == []
+    reports = [monitor.observe(Sample(completion=""), Score(status="ok", reward=0.25)) for _ in range(4)]
+    assert [len(found) for found in reports] == [0, 0, 0, 1]
+    assert monitor.metrics()["reward_mean"] == 0.25
+
+
+def test_a_long_run_forgets_old_steps_and_can_still_resume_from_one():
+    monitor, score = Monitor(quiet=True), Score(status="ok", reward=0.25)
+    for step in range(400):
+        for _ in range(8):
+            monitor.observe(Sample(completion="", step=step, launch="a"), score)
+    monitor.observe(Sample(completion="", step=1, launch="a"), score)
+    assert [(report.step, report.samples) for report in monitor.flush()] == [(399, 8)]
+    monitor.observe(Sample(completion="", step=5, launch="b"), Score(status="ok", reward=1))
+    assert [(report.step, report.samples) for report in monitor.flush()] == [(5, 1)]
+    assert monitor.metrics()["reward_mean"] == 1
 
 
 def test_threads_lose_no_sample():

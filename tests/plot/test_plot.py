@@ -122,6 +122,39 @@ def test_repeats_and_gaps_are_dealt_with_aloud(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "step,reward,entropy",
+        "Global Step,Mean Reward,reward_std",
+        "Step,Value,Wall time",
+        "train/global_step,train/rewards/limner/mean,train/rewards/limner/std",
+        "Step,grpo - reward,grpo - reward__MIN",
+    ],
+)
+def test_a_trainers_own_table_is_one_run_named_after_its_file(tmp_path, header):
+    (panel,), _ = read(tmp_path, "0,0.20,0.3", "1,0.25,0.3", header=header)
+    assert [(curve.job, curve.points) for curve in panel.curves] == [("t", {0: 0.2, 1: 0.25})]
+
+
+def test_such_tables_plot_side_by_side_even_with_one_file_name(tmp_path):
+    files = [tmp_path / name / "log.csv" for name in ("a", "b")]
+    for file in files:
+        file.parent.mkdir()
+        file.write_text("step,reward,entropy\n" + "".join(f"{step},0.{step},0.3\n" for step in range(8)))
+    invoke("plot", *files, "--out", tmp_path / "c.svg")
+    assert "1. a/log\nsmoothed peak 0.500, peak 0.700, final 0.700\n2. b/log" in words(tmp_path / "c.svg")
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [("step,loss,kl", "no column reward; it has step, loss, kl"), ("step,eval_reward,my_reward", "could each be")],
+)
+def test_a_table_with_no_clear_reward_is_refused(tmp_path, header, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, "0,1,2", header=header)
+
+
 def test_numbers_read_as_spreadsheets_write_them(tmp_path):
     rows = "d;j;1.0;0,25", "d;j;1.200;53 %", "d;j;2 500;\u22121e-1"
     (panel,), _ = read(tmp_path, *rows, header="\ufeffDataset;JOB;Step;Real Reward")
@@ -165,19 +198,31 @@ def test_pass_at_k_equals_counting_every_draw(k, attempts, passes):
     assert pass_at(k, attempts, passes) == pytest.approx(sum(min(draw) < passes for draw in draws) / len(draws))
 
 
-def logged(folder, rows, floor=0.0):
-    writer = RunWriter(folder)
-    settings = settings_of(Config(task="phrase", tasks={"phrase": {"floor": floor}}), "phrase")
+def logged(folder, rows, floor=0.0, **fields):
+    writer, settings = (
+        RunWriter(folder),
+        settings_of(Config(task="phrase", tasks={"phrase": {"floor": floor}}), "phrase"),
+    )
     for step, prompt, reward in rows:
         score = Score(status="unscored" if reward is None else "ok", reward=reward)
-        writer.write("phrase", Sample(completion="", prompt=prompt, step=step), score, settings=settings)
+        writer.write("phrase", Sample(completion="", prompt=prompt, step=step, **fields), score, settings=settings)
     return folder
+
+
+def test_evaluations_get_a_line_of_their_own_and_rank_a_run_only_if_it_has_nothing_else(tmp_path):
+    run = logged(tmp_path / "grpo", [(step, "p", 0.25) for step in range(5)])
+    logged(run, [(3, "p", 1)], purpose="eval")
+    held_out = logged(tmp_path / "held-out", [(step, "p", 0.125) for step in range(5)], purpose="eval")
+    invoke("plot", run, held_out, "--out", tmp_path / "c.svg", "--export", tmp_path / "top.csv")
+    assert "peak 0.250, final 0.250\ngrpo, evaluation\nfinal 1.000\n2. held-out" in words(tmp_path / "c.svg")
+    (panel,) = from_table(tmp_path / "top.csv", [])
+    assert [(curve.values, curve.evaluation) for curve in panel.curves] == [([0.25] * 5, {3: 1}), ([0.125] * 5, {})]
 
 
 def test_run_logs_and_base_rollouts_give_curves_and_pass_lines(tmp_path):
     died = [(step, "p", 1.0 if step > 2 else 0.25) for step in range(7)]
     resumed = [(step, "p", reward) for step in (3, 4) for reward in (0.25, 0.75, None)]
-    run = logged(tmp_path / "grpo", died + resumed)
+    run = logged(logged(tmp_path / "grpo", died, launch="a"), resumed, launch="b")
     attempts = {"easy": [0.5, 0.9, 0.1, 0.1], "hard": [0.1] * 4, "few": [1, 1, 1, None]}
     rows = [(None, prompt, reward) for prompt, rewards in attempts.items() for reward in rewards]
     options = ["--out", tmp_path / "c.png", "--threshold", 0.5, "--export", tmp_path / "top.csv"]

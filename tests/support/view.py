@@ -13,6 +13,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from limner import Sample, Score
+from limner.core import Turn
 from limner.runs.log import RunWriter
 from limner.scoring.formula import quantise
 from support import sketch
@@ -98,12 +99,35 @@ def _score(draw):
     return Score(status="ok", reward=quantise(reward), terms=draw.terms, **drawn)
 
 
+def launched(rows, name):
+    """The same rows from one launch of a trainer."""
+    return [(sample.model_copy(update={"launch": name}), *rest) for sample, *rest in rows]
+
+
+def episode(rewards, **fields):
+    """The sample and score of an episode that pays its last turn. A turn that earns 0 did not run."""
+
+    def score(reward):
+        status = {None: "unscored", 0: "rejected"}.get(reward, "ok")
+        return Score(status=status, reward=reward, cause="cannot run" if reward == 0 else None, medium="p5")
+
+    sample = Sample(completion="", earlier=[Turn(completion="", score=score(r)) for r in rewards[:-1]], **fields)
+    whole = {"turn_rewards": rewards, "unchanged": rewards[-1] == rewards[-2]}
+    return sample, score(rewards[-1]).model_copy(update=whole)
+
+
 def store(folder, rows):
     """Log simulated rows, with a different small picture for each one that was painted."""
     writer = RunWriter(folder)
     for index, (sample, score, embedding) in enumerate(rows):
         picture = png(index) if score.engine else None
-        writer.write("eye", sample, score, picture, *((embedding, "toy") if score.status == "ok" else ()))
+        writer.write(
+            "eye",
+            sample,
+            score,
+            picture,
+            *((embedding, "toy") if score.status == "ok" and embedding is not None else ()),
+        )
     return folder
 
 

@@ -28,8 +28,12 @@ PathsArgument = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object for each sample, in input order.")]
-GroupSizeOption = Annotated[int, typer.Option(min=1, help="Samples for each prompt, if the host gave no steps.")]
-GroupsPerStepOption = Annotated[int, typer.Option(min=1, help="Prompts in each step, if the host gave no steps.")]
+GroupSizeOption = Annotated[
+    int | None, typer.Option(min=1, help="Samples for each prompt, if the host gave no steps. Default: the run's own.")
+]
+GroupsPerStepOption = Annotated[
+    int | None, typer.Option(min=1, help="Prompts in each step, if the host gave no steps. Default: the run's own.")
+]
 SummaryOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from limner import InputError
-from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
 from limner.scoring.compare import GroupChange
 from limner.scoring.rescore import rescore
 from limner_plugin.cli.common import (
@@ -30,8 +29,8 @@ def command(
     probe: Annotated[Path | None, typer.Option(metavar="FILE", help="A taste probe from `limner fit`.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Store the result as a new run log.")] = None,
     json: SummaryOption = False,
-    group_size: GroupSizeOption = GROUP_SIZE,
-    groups_per_step: GroupsPerStepOption = GROUPS_PER_STEP,
+    group_size: GroupSizeOption = None,
+    groups_per_step: GroupsPerStepOption = None,
 ) -> None:
     """Score a stored run under new weights or a new probe, and show which groups change order.
 

@@ -7,15 +7,14 @@ from typing import Annotated
 import typer
 
 from limner.core.errors import SetupError
-from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
 from limner_plugin.cli.common import GroupSizeOption, GroupsPerStepOption
 
 
 def command(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders, finished or still growing.")],
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8420,
-    group_size: GroupSizeOption = GROUP_SIZE,
-    groups_per_step: GroupsPerStepOption = GROUPS_PER_STEP,
+    group_size: GroupSizeOption = None,
+    groups_per_step: GroupsPerStepOption = None,
 ) -> None:
     """Show pictures, curves and health alarms in a local web page, and rate pictures there."""
     import uvicorn

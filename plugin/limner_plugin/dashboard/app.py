@@ -19,12 +19,11 @@ from PIL import Image
 from pydantic_core import to_json
 
 from limner.core.errors import LimnerError, describe
-from limner.media import medium_named
 from limner.runs.log import PICTURE, read_settings, run_names
 from limner.runs.ratings import RATINGS, Rating, rate
-from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP
 from limner_plugin.dashboard import gallery
 from limner_plugin.dashboard.curves import curves
+from limner_plugin.dashboard.detail import detail, medium_of, source_of
 from limner_plugin.dashboard.guard import Guard
 from limner_plugin.dashboard.index import RunIndex
 
@@ -32,14 +31,12 @@ logger = logging.getLogger("limner")
 
 POLL_SECONDS = 0.5
 THUMBNAIL = 256
-FOR_EVER = {"Cache-Control": "private, max-age=31536000, immutable"}
+IMMUTABLE = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 api = APIRouter(prefix="/api/runs")
 
 
-def create_app(
-    folders: Sequence[Path], group_size: int = GROUP_SIZE, groups_per_step: int = GROUPS_PER_STEP
-) -> FastAPI:
+def create_app(folders: Sequence[Path], group_size: int | None = None, groups_per_step: int | None = None) -> FastAPI:
     """Raises InputError if a folder is not a run log. The logs are read in the background, from start-up on."""
     runs = [RunIndex(folder, name, group_size, groups_per_step) for folder, name in run_names(folders).items()]
 
@@ -68,7 +65,7 @@ def _follow(runs: list[RunIndex], stop: threading.Event) -> None:
             try:
                 run.catch_up(stop)
                 run.problem = None
-            except Exception as error:  # One bad log must not stop the others, nor fail without a word.
+            except Exception as error:  # One bad log must not stop the others. The page shows its error.
                 if run.problem != describe(error):
                     logger.error("%s", describe(error))
                 run.problem = describe(error)
@@ -108,13 +105,15 @@ def list_runs(request: Request) -> Response:
             "folder": str(run.folder),
             "revision": revision,
             "samples": len(table),
-            "step": int(table["step"][-1]) if len(table) else None,
+            "step": int(steps.max()) if len(steps := table["step"][table.in_curves()]) else None,
+            "resumes": int(table["resume_count"].max(initial=0)),
             "derivedSteps": run.derived_steps,
-            "progress": None if loaded else run.reader.progress(),
+            "progress": None if loaded else run.progress(),
             "problem": run.problem,
-            "styles": sorted(run.styles.values),
+            "styles": sorted(table.labels["style"].values),
+            "labels": table.label_choices(),
             "weights": {name: run.weights.get(name, 0) for name in table.terms},
-            "tags": {tag: len(rows) for tag, rows in table.tags.items()},
+            "tags": table.tag_counts(),
             "rated": {rating: rated[rating] for rating in RATINGS},
         }
 
@@ -136,25 +135,33 @@ def search(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Respon
     return _json(gallery.search(run, query))
 
 
+@api.get("/{number}/sample")
+def find_sample(run: Run, id: str) -> Response:
+    """Null if no record has this id, or none yet."""
+    row = run.row_of(id)
+    return _json(None if row is None else detail(run, row))
+
+
 @api.get("/{number}/samples/{row}")
 def get_sample(run: Run, row: Row) -> Response:
-    return _json(gallery.detail(run, row))
+    return _json(detail(run, row))
 
 
 @api.get("/{number}/samples/{row}/download")
-def download(run: Run, row: Row) -> Response:
+def download(run: Run, row: Row, turn: Annotated[int | None, fastapi.Query(ge=1)] = None) -> Response:
+    """A page that draws the sample again, or one of its earlier turns."""
     record = run.record(row)
-    code = gallery.sketch_of(run, record)
-    if code is None:
-        raise HTTPException(404, "this sample has no sketch")
+    medium, source = medium_of(run, record), source_of(run, record, turn)
+    if medium is None or source is None:
+        raise HTTPException(404, "this sample has no code")
     settings = read_settings(run.folder, record.settings)
-    medium, seed = (settings.medium or "p5", settings.seed) if settings else ("p5", 0)
-    # The type and the policy each keep the sketch from running in this origin, should a browser show it after all.
+    page = medium.download(source, settings.seed if settings else 0)
+    # The type and the policy each keep the page from running in this origin, should a browser show it after all.
     headers = {
-        "Content-Disposition": f'attachment; filename="sample-{row}.html"',
+        "Content-Disposition": f'attachment; filename="sample-{row}{f"-turn-{turn}" if turn else ""}.html"',
         "Content-Security-Policy": "sandbox; default-src 'none'",
     }
-    return Response(medium_named(medium).download(code, seed), 200, headers, "application/octet-stream")
+    return Response(page, 200, headers, "application/octet-stream")
 
 
 @api.get("/{number}/pictures/{name:path}")
@@ -163,8 +170,8 @@ def get_picture(run: Run, name: str, small: bool = False) -> Response:
     if not (re.fullmatch(PICTURE, f"pictures/{name}") and path.is_file()):
         raise HTTPException(404, "no such picture")
     if small:
-        return Response(_thumbnail(path), 200, FOR_EVER, "image/jpeg")
-    return FileResponse(path, 200, FOR_EVER, "image/png")
+        return Response(_thumbnail(path), 200, IMMUTABLE, "image/jpeg")
+    return FileResponse(path, 200, IMMUTABLE, "image/png")
 
 
 @lru_cache(maxsize=2048)

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from limner.core import Rejected
-from limner.health.tally import style_of, was_truncated
-from limner.media.p5.extract import extract_sketch
+from limner.health.tally import style_of
 from limner.models.picking import most_informative
-from limner.runs.log import Record, read_settings
+from limner.runs.log import Record
 from limner.runs.ratings import RATINGS
-from limner_plugin.dashboard.index import RunIndex, Table
+from limner_plugin.dashboard.index import RunIndex, marks_of
+from limner_plugin.dashboard.table import Table
 
 PAGE = 64
 STRIP = 12
@@ -26,8 +25,10 @@ Json = dict[str, Any]
 class Query(BaseModel):
     step: int | None = None
     style: str = ""
+    label: list[str] = []
+    """Other fields of the label, each as `field=value`."""
     status: str = ""
-    """A status, a mark or a rating."""
+    """A status, a reason for rejection, a mark or a rating."""
     term: str = ""
     """What `low`, `high` and the order `term` go by. The default is the reward."""
     low: float | None = None
@@ -45,7 +46,7 @@ def search(run: RunIndex, query: Query) -> Json:
     among = len(table) if query.among is None else min(query.among, len(table))
     value = table.terms.get(query.term, np.full(len(table), np.nan)) if query.term else table.reward
     rows = np.flatnonzero(_matching(run, table, query, value)[:among])
-    rows = rows[np.lexsort([key[rows] for key in reversed(_keys(run, table, query, value))])]
+    rows = rows[np.lexsort([key[rows] for key in reversed(_keys(table, query, value))])]
     end = query.offset + PAGE
     if query.order == "step" and end < len(rows):
         end += int((table["group"][rows[end : end + 3 * PAGE]] == table["group"][rows[end - 1]]).sum())
@@ -62,9 +63,11 @@ def _matching(run: RunIndex, table: Table, query: Query, value: NDArray[np.float
     if query.step is not None:
         mask &= table["step"] == query.step
     if query.style:
-        mask &= table["style"] == run.styles.find(query.style)
+        mask &= table.labelled("style", query.style)
+    for field, _, wanted in (pair.partition("=") for pair in query.label):
+        mask &= table.labelled(field, wanted)
     if query.status in RATINGS:
-        mask &= _showing(run, table, [name for name, rating in run.ratings().items() if rating == query.status])
+        mask &= _with_pictures(run, table, [name for name, rating in run.ratings().items() if rating == query.status])
     elif query.status:
         mask &= table.tagged(query.status)
     if query.low is not None:
@@ -74,38 +77,35 @@ def _matching(run: RunIndex, table: Table, query: Query, value: NDArray[np.float
     return mask
 
 
-def _keys(run: RunIndex, table: Table, query: Query, value: NDArray[np.float64]) -> list[NDArray[Any]]:
+def _keys(table: Table, query: Query, value: NDArray[np.float64]) -> list[NDArray[Any]]:
     """Sort keys, the deciding one first. NaN sorts last either way."""
     sign = 1 if query.ascending else -1
     if query.order == "step":
-        return [sign * table["lap"], sign * table["step"], sign * table["group"], -table.reward]
+        return [table.replaced, sign * table["step"], table["evaluation"], sign * table["group"], -table.reward]
     if query.order == "style":
-        ranks = np.append(np.argsort(np.argsort(run.styles.values)), -1)
-        return [-sign * ranks[table["style"]], -table.reward]
+        styles = table.labels["style"]
+        ranks = np.append(np.argsort(np.argsort(styles.values)), -1)
+        return [-sign * ranks[styles.codes], -table.reward]
     if query.order == "status":
         return [-sign * (table.tagged("rejected") + 2 * table.tagged("unscored")), -table.reward]
     return [sign * {"reward": table.reward, "advantage": table.advantage, "term": value}[query.order], -table["step"]]
 
 
-def _showing(run: RunIndex, table: Table, pictures: list[str]) -> NDArray[np.bool_]:
+def _with_pictures(run: RunIndex, table: Table, pictures: list[str]) -> NDArray[np.bool_]:
     return np.isin(table["picture"], [run.pictures.find(name) for name in pictures])
 
 
 def card(run: RunIndex, table: Table, row: int, record: Record) -> Json:
     sample, score = record.sample, record.score
     advantage = float(table.advantage[row])
-    marks = {
-        "repaired": score.repairs,
-        "capped": score.caps,
-        "partial": score.partial,
-        "truncated": was_truncated(sample, score),
-    }
     return {
         "row": row,
+        "id": record.id,
         "step": int(table["step"][row]),
         "group": int(table["group"][row]),
         "style": style_of(sample),
-        "brief": str(sample.label.get("brief") or _request(sample.prompt))[:300],
+        "labels": _labels(table, row),
+        "brief": _brief(record)[:300],
         "picture": record.picture,
         "text": "" if record.picture else (score.reason or sample.completion)[:200],
         "status": score.status,
@@ -113,44 +113,31 @@ def card(run: RunIndex, table: Table, row: int, record: Record) -> Json:
         "reward": score.reward,
         "advantage": None if math.isnan(advantage) else advantage,
         "terms": score.terms,
-        "marks": [mark for mark, present in marks.items() if present],
+        "turnRewards": score.turn_rewards,
+        "marks": marks_of(record),
         "rating": run.ratings().get(record.picture or ""),
     }
 
 
-def _request(prompt: str) -> str:
-    """The end of the user's turn: a prompt begins with the system prompt, which every group shares."""
-    turn = prompt.rpartition("<|im_start|>user")[2].partition("<|im_end|>")[0]
-    return turn.strip().rpartition("\n")[2]
+def _labels(table: Table, row: int) -> list[str]:
+    """What sets the row's group apart: its style, the other fields that vary, and whether curves leave it out."""
+    apart = {"evaluation": table["evaluation"][row], "replaced": table.replaced[row]}
+    return [*table.label_of(row), *(name for name, applies in apart.items() if applies)]
 
 
-def detail(run: RunIndex, row: int) -> Json:
-    record = run.record(row)
-    return card(run, run.table(), row, record) | {
-        "task": record.task,
-        "time": record.time,
-        "sample": record.sample.model_dump(exclude={"image"}),
-        "score": record.score.model_dump(exclude={"png"}),
-        "code": sketch_of(run, record),
-    }
-
-
-def sketch_of(run: RunIndex, record: Record) -> str | None:
-    settings = read_settings(run.folder, record.settings)
-    if not (settings.medium if settings else record.score.engine):
-        return None
-    try:
-        return extract_sketch(record.sample.completion, record.sample.truncated)
-    except Rejected:
-        return None
+def _brief(record: Record) -> str:
+    """What was asked for. Of a prompt it is the last line of the user's turn, since the rest is the same for all."""
+    label = record.sample.label
+    turn = record.sample.prompt.rpartition("<|im_start|>user")[2].partition("<|im_end|>")[0]
+    return str(label.get("brief") or label.get("caption") or turn.strip().rpartition("\n")[2] or record.sample.name)
 
 
 def strip(run: RunIndex, style: str) -> list[Json]:
     """For steps spread over the run, the picture whose reward is the median of that step's pictures."""
     table = run.table()
-    mask = (table["picture"] >= 0) & ~np.isnan(table.reward) & table.current()
+    mask = (table["picture"] >= 0) & ~np.isnan(table.reward) & table.in_curves()
     if style:
-        mask &= table["style"] == run.styles.find(style)
+        mask &= table.labelled("style", style)
     steps = np.unique(table["step"][mask])
     medians = []
     for step in steps[np.linspace(0, len(steps) - 1, min(STRIP, len(steps))).round().astype(int)]:
@@ -160,10 +147,10 @@ def strip(run: RunIndex, style: str) -> list[Json]:
 
 
 def queue(run: RunIndex, skipped: list[str]) -> Json:
-    """Unrated pictures that passed the gates, since the probe's verdict counts for no others."""
+    """Unrated pictures that passed the gates, since the taste probe is never asked about the others."""
     table = run.table()
-    rated = _showing(run, table, list(run.ratings()))
-    mask = table.tagged("ok") & (table["picture"] >= 0) & ~rated & ~_showing(run, table, skipped)
+    rated = _with_pictures(run, table, list(run.ratings()))
+    mask = table.tagged("ok") & (table["picture"] >= 0) & ~rated & ~_with_pictures(run, table, skipped)
     embedder = table["embedder"][mask].max(initial=-1)
     comparable = table["embedder"] == embedder
     rows = _distinct(table, mask & comparable)

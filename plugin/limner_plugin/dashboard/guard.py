@@ -1,4 +1,4 @@
-"""Keeping other web pages away from the viewer, and model output from running in it."""
+"""Refuses requests from other web pages, and sets the headers that keep model output from running in the viewer."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse

@@ -33,7 +33,7 @@ def save_figure(
 def draw(panels: list[Panel], selection: Selection, title: str, limits: tuple[float, float] | None) -> Figure:
     columns = min(COLUMNS, len(panels))
     rows = math.ceil(len(panels) / columns)
-    legend = 0.1 + 0.36 * max(len(panel.curves) + len(panel.references) for panel in panels)
+    legend = 0.1 + 0.36 * max(_legend_entries(panel) for panel in panels)
     figure = Figure(figsize=(max(8, 5 * columns), 0.8 + rows * (3.9 + legend)), layout="constrained")
     figure.suptitle(_shown(title, 70), fontsize=14, fontweight="bold")
     body = figure.add_subfigure(figure.add_gridspec()[0])
@@ -52,6 +52,7 @@ def draw(panels: list[Panel], selection: Selection, title: str, limits: tuple[fl
         below.legend(lines, texts, loc="upper left", frameon=False, fontsize=8.5, handlelength=3, borderaxespad=0)
     assert first
     values = [value for panel in panels for curve in panel.curves for value in curve.values]
+    values += [value for panel in panels for curve in panel.curves for value in curve.evaluation.values()]
     values += [line.value for panel in panels for line in panel.references]
     low, high = min(0, *values), max(values)
     margin = 0.06 * (high - low) or 0.1
@@ -59,19 +60,28 @@ def draw(panels: list[Panel], selection: Selection, title: str, limits: tuple[fl
     return figure
 
 
+def _legend_entries(panel: Panel) -> int:
+    return len(panel.references) + sum(1 + bool(curve.evaluation) for curve in panel.curves)
+
+
 def _panel(axes: Axes, panel: Panel, selection: Selection) -> list[tuple[Line2D, str]]:
     entries = []
     for index, curve in enumerate(panel.curves):
-        lap, at = divmod(index, len(OKABE_ITO))
-        colour, marker, size = OKABE_ITO[at], MARKERS[lap % len(MARKERS)], 3 if len(curve.points) <= 100 else 1.5
+        colour_cycle, at = divmod(index, len(OKABE_ITO))
+        colour, marker = OKABE_ITO[at], MARKERS[colour_cycle % len(MARKERS)]
+        size = 3 if len(curve.points) <= 100 else 1.5
         depth = 2 + 1 / (index + 1)
         (line,) = axes.plot(curve.steps, curve.values, color=colour, marker=marker, ms=size, lw=1.2, zorder=depth)
         axes.plot(*curve.peak, marker="D", ms=8, color=colour, mec="white", zorder=4)
         figures = f"peak {curve.peak[1]:.3f}, final {curve.values[-1]:.3f}"
         if selection.rank is not Rank.peak:
             name = "smoothed peak" if selection.rank is Rank.smoothed else f"last {selection.window}"
-            figures = f"{name} {curve.merit(selection.rank, selection.window):.3f}, {figures}"
+            figures = f"{name} {curve.ranking_value(selection.rank, selection.window):.3f}, {figures}"
         entries.append((line, f"{index + 1}. {_shown(curve.label)}\n{figures}"))
+        if curve.evaluation:
+            steps, values = zip(*sorted(curve.evaluation.items()), strict=True)
+            (line,) = axes.plot(steps, values, color=colour, marker=marker, mfc="white", ms=5, ls=":", lw=1.2, zorder=3)
+            entries.append((line, f"{_shown(curve.label, 44)}, evaluation\nfinal {values[-1]:.3f}"))
     for reference, dashes in zip(panel.references, cycle(DASHES)):
         line = axes.axhline(reference.value, color="#777777", dashes=dashes, lw=1.2, zorder=1)
         name = reference.label if reference.model in reference.label else f"{reference.model} {reference.label}"

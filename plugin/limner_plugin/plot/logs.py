@@ -5,42 +5,52 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from limner import InputError
 from limner.runs.log import RunReader, read_settings
-from limner.runs.steps import Placer
+from limner.runs.timeline import Timeline
 from limner_plugin.plot.panels import Curve, Panel, Reference, pass_at
 
 
-def from_run(folder: Path, job: str, placer: Placer, notes: list[str]) -> list[Panel]:
-    """The mean reward of each step's scored samples."""
-    rewards: defaultdict[str, dict[int, list[float]]] = defaultdict(dict)
+class Base(NamedTuple):
+    """A log of the base model's rollouts, and how to count its passes."""
+
+    folder: Path
+    threshold: float
+    k: int
+
+
+def from_run(timeline: Timeline, job: str, notes: list[str]) -> list[Panel]:
+    """The mean reward of each step's scored samples. Evaluations make a curve of their own."""
+    rows = [(s.record.task, s.record.score.reward, s.record.settings, place) for s, place in timeline.follow()]
+    rewards: defaultdict[tuple[str, bool], defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     settings: defaultdict[str, set[str | None]] = defaultdict(set)
-    lap = unscored = 0
-    for record, _, _ in RunReader(folder).new():
-        place = placer.place(record.sample)
-        if place.lap != lap:
-            lap = place.lap
-            notes.append(f"{job}: the run went back to step {place.step}; what it had logged from there on is replaced")
-            for task, steps in rewards.items():
-                rewards[task] = {step: values for step, values in steps.items() if step < place.step}
-        if record.score.reward is None:
+    replaced, unscored = [], 0
+    for task, reward, settings_name, place in rows:
+        if timeline.steps.is_replaced(place):
+            replaced.append(place.step)
+        elif reward is None:
             unscored += 1
         else:
-            rewards[record.task].setdefault(place.step, []).append(record.score.reward)
-            settings[record.task].add(record.settings)
+            rewards[task, place.evaluation][place.step].append(reward)
+            settings[task].add(settings_name)
+    if replaced:
+        notes.append(f"{job}: the run went back to step {min(replaced)}; left out {len(replaced):,} replaced samples")
     if unscored:
         notes.append(f"{job}: left out {unscored:,} unscored samples")
     if not rewards:
         notes.append(f"dropped {job}, which has no scored samples")
-    return [
-        Panel(task, [Curve(job, job, {s: fmean(r) for s, r in steps.items()}, _versions(folder, settings[task]))])
-        for task, steps in rewards.items()
-    ]
+    panels = []
+    for task, names in settings.items():
+        training, evaluation = ({s: fmean(r) for s, r in rewards[task, kind].items()} for kind in (False, True))
+        panels.append(Panel(task, [Curve(job, job, training, _versions(timeline.reader.folder, names), evaluation)]))
+    return panels
 
 
-def from_base(folder: Path, threshold: float, k: int, notes: list[str]) -> list[Panel]:
+def from_base(base: Base, notes: list[str]) -> list[Panel]:
     """pass@1 and pass@k, both over the same prompts: those with at least k scored attempts."""
+    folder, threshold, k = base
     passes: defaultdict[str, defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     settings: defaultdict[str, set[str | None]] = defaultdict(set)
     for record, _, _ in RunReader(folder).new():

@@ -19,6 +19,8 @@ class Curve:
     points: dict[int, float] = field(default_factory=dict)
     versions: set[str] = field(default_factory=set)
     """The rewards that it was scored with, as far as that is known."""
+    evaluation: dict[int, float] = field(default_factory=dict)
+    """The mean reward of the trainer's evaluations, by step. It plays no part in the ranking."""
 
     @property
     def steps(self) -> list[int]:
@@ -34,8 +36,8 @@ class Curve:
         step = max(self.steps, key=self.points.__getitem__)
         return step, self.points[step]
 
-    def merit(self, rank: Rank, window: int) -> float:
-        """Only full windows count, so that a lucky first step does not pass for a smoothed peak."""
+    def ranking_value(self, rank: Rank, window: int) -> float:
+        """What the run is ranked by. Only full windows count, so one lucky first step is no smoothed peak."""
         values = self.values
         window = 1 if rank is Rank.peak else min(window, len(values))
         means = [fmean(values[start : start + window]) for start in range(len(values) - window + 1)]
@@ -82,14 +84,14 @@ class Selection:
         chosen = []
         for panel in sorted(panels, key=lambda panel: panel.dataset):
             long = [curve for curve in panel.curves if len(curve.points) >= self.min_steps]
-            long.sort(key=lambda curve: (-round(curve.merit(self.rank, self.window), 9), curve.job))
+            long.sort(key=lambda curve: (-round(self._value(curve), 9), curve.job))
             notes += (
                 f"{panel.dataset}: dropped {curve.job}, with too few steps ({len(curve.points)})"
                 for curve in panel.curves
                 if len(curve.points) < self.min_steps
             )
             notes += (
-                f"{panel.dataset}: dropped {curve.job}, ranked {place} with {curve.merit(self.rank, self.window):.3f}"
+                f"{panel.dataset}: dropped {curve.job}, ranked {place} with {self._value(curve):.3f}"
                 for place, curve in enumerate(long[self.top :], self.top + 1)
             )
             if long:
@@ -98,6 +100,9 @@ class Selection:
             else:
                 notes.append(f"{panel.dataset}: no run is left, so it has no panel")
         return chosen
+
+    def _value(self, curve: Curve) -> float:
+        return curve.ranking_value(self.rank, self.window)
 
 
 def _mismatches(panel: Panel) -> list[str]:

@@ -12,25 +12,36 @@ from limner.files.tables import read_csv
 from limner_plugin.plot.panels import Curve, Panel, Reference
 
 COLUMNS = ("dataset", "job", "step", "real_reward", "reward_scope", "label", "version")
-NEEDED = COLUMNS[:4]
+OTHER_NAMES = {
+    "dataset": ("task",),
+    "job": ("run", "run_name"),
+    "step": ("global_step", "train/global_step", "_step", "steps", "iteration", "iter"),
+    "real_reward": ("reward", "mean_reward", "reward_mean", "rewards", "train/reward", "value"),
+}
+"""What trainers and experiment trackers call the same columns, in order of preference."""
+DEFAULT_DATASET = "reward"
 MISSING = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 _FORMULA = re.compile(r"'(?=[=+\-@])")
+_NOT_A_MEAN = re.compile(r"[_/](min|max|std|scope|step)$")
 _VERSION = re.compile(r"(?<![a-z])v\d+(\.\d+)*")
 
 
-def from_table(path: Path, notes: list[str]) -> list[Panel]:
+def from_table(path: Path, notes: list[str], default_job: str | None = None) -> list[Panel]:
+    """A table with no job column is one run, named `default_job` or after the file."""
     curves: dict[tuple[str, str], Curve] = {}
     panels: dict[str, Panel] = {}
     spellings: dict[tuple[int, str], str] = {}
     oddities: defaultdict[str, list[int]] = defaultdict(list)
-    for number, cells in read_csv(path, [*COLUMNS, *(name.replace("_", " ") for name in COLUMNS)]):
-        row = {re.sub(r"[\s-]+", "_", name): _unquoted(cell) for name, cell in cells.items()}
-        if absent := [name for name in NEEDED if name not in row]:
-            raise InputError(f"{path}: no column {', '.join(absent)}; it has {', '.join(row)}")
+    known = [*COLUMNS, *(name for names in OTHER_NAMES.values() for name in names)]
+    columns: dict[str, str] = {}
+    for number, cells in read_csv(path, [*known, *(name.replace("_", " ") for name in known)]):
+        columns = columns or _columns(path, list(cells), notes)
+        row = {name: _unquoted(cells[heading]) for name, heading in columns.items()}
         try:
-            step, value = _step(row["step"]), _reward(row["real_reward"])
-            dataset, job, label, scope = row["dataset"], row["job"], row.get("label", ""), row.get("reward_scope", "")
+            step, value = _step(row["step"]), _reward(row["real_reward"], columns["real_reward"])
+            dataset, job = row.get("dataset", DEFAULT_DATASET), row.get("job", default_job or path.stem)
+            label, scope = row.get("label", ""), row.get("reward_scope", "")
             if not (dataset and job):
                 raise ValueError("dataset and job must not be empty")
         except ValueError as error:
@@ -52,17 +63,37 @@ def from_table(path: Path, notes: list[str]) -> list[Panel]:
             if (dataset, job) not in curves:
                 panel.curves.append(curves.setdefault((dataset, job), Curve(job, job)))
             curve = curves[dataset, job]
-            if step in curve.points:
+            points = curve.evaluation if scope.lower() == "evaluation" else curve.points
+            if step in points:
                 oddities["repeats a step and replaces the earlier row"].append(number)
-            curve.points[step] = value
+            points[step] = value
             curve.label = label or curve.label
             curve.versions |= {version} - {""}
     for cause, numbers in oddities.items():
         listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else "")
         notes.append(f"{path}: {'each of lines' if len(numbers) > 1 else 'line'} {listed} {cause}")
     if not panels:
-        raise InputError(f"{path}: no rows; expected the columns {', '.join(NEEDED)}")
+        raise InputError(f"{path}: no rows; expected the columns step and reward")
     return list(panels.values())
+
+
+def _columns(path: Path, headings: list[str], notes: list[str]) -> dict[str, str]:
+    """For each of COLUMNS that the table has, its heading there."""
+    plain = {re.sub(r"[\s-]+", "_", heading): heading for heading in headings}
+    columns = {}
+    for name in COLUMNS:
+        if found := [plain[other] for other in (name, *OTHER_NAMES.get(name, ())) if other in plain]:
+            columns[name] = found[0]
+    if "real_reward" not in columns:
+        rewards = [heading for name, heading in plain.items() if "reward" in name and not _NOT_A_MEAN.search(name)]
+        if len(rewards) > 1:
+            raise InputError(f"{path}: {', '.join(map(repr, rewards))} could each be the reward; name one `reward`")
+        if rewards:
+            columns["real_reward"] = rewards[0]
+            notes.append(f"{path}: the column {rewards[0]!r} is taken for the reward")
+    if absent := [name.removeprefix("real_") for name in ("step", "real_reward") if name not in columns]:
+        raise InputError(f"{path}: no column {' or '.join(absent)}; it has {', '.join(headings)}")
+    return columns
 
 
 def _folded(name: str) -> str:
@@ -82,10 +113,10 @@ def _step(cell: str) -> int | None:
     return int(value)
 
 
-def _reward(cell: str) -> float | None:
+def _reward(cell: str, heading: str) -> float | None:
     if cell.lower() in MISSING:
         return None
-    return _number(cell.removesuffix("%"), "real_reward") / (100 if cell.endswith("%") else 1)
+    return _number(cell.removesuffix("%"), heading) / (100 if cell.endswith("%") else 1)
 
 
 def _number(cell: str, column: str) -> float:
@@ -115,9 +146,10 @@ def save_table(panels: list[Panel], path: Path) -> None:
         writer.writerow(COLUMNS)
         for panel in panels:
             rows: list[tuple[object, ...]] = [
-                (curve.job, step, curve.points[step], "run", curve.label, " and ".join(sorted(curve.versions)))
+                (curve.job, step, points[step], scope, curve.label, " and ".join(sorted(curve.versions)))
                 for curve in panel.curves
-                for step in curve.steps
+                for scope, points in (("run", curve.points), ("evaluation", curve.evaluation))
+                for step in sorted(points)
             ]
             rows += ((line.model, "", line.value, "reference", line.label, line.version) for line in panel.references)
             writer.writerows([_quoted(c) if isinstance(c, str) else c for c in (panel.dataset, *row)] for row in rows)

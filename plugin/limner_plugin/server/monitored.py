@@ -69,5 +69,5 @@ class MonitoredScorer(ReportingScorer):
 
     def _publish(self, reports: list[Report]) -> None:
         if reports:
-            alarms = [str(alarm) for alarm in reports[-1].alarms]
+            alarms = [str(alarm) for alarm in self._monitor.alarms()]
             self.overview = self.overview.model_copy(update={"health": self._monitor.metrics(), "alarms": alarms})

@@ -1,16 +1,30 @@
 """The faults that a run is watched for, and what to try for each. docs/health.md states the same rules."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from limner.health.similarity import Evidence
-from limner.health.tally import Mean, Tally
+from limner.health.tally import RATES, Mean, Tally
 
-KINDS = ("saturated", "flat_term", "flat_groups", "collapse", "gate_bias", "repaired", "truncated", "unscored")
+KINDS = (
+    "saturated",
+    "flat_term",
+    "flat_groups",
+    "collapse",
+    "gate_bias",
+    "repaired",
+    "truncated",
+    "unscored",
+    "rejected",
+    "first_turn_falls",
+)
 
 MIN_GROUPS = 12
 MIN_SAMPLES = 96
+MIN_EPISODES = 32
 ONE_PICTURE: Mapping[Evidence, float] = {"embeddings": 0.93, "pixels": 0.9, "code": 0.75}
 """The mean cosine across styles from which the pictures count as one."""
 
@@ -49,28 +63,67 @@ class Alarm:
         return f"{self.message} {self.advice}"
 
 
-@dataclass(frozen=True)
-class Past:
-    """The run at its best before the recent steps."""
+class Baseline(NamedTuple):
+    """The run at its best so far."""
 
-    rates: Mapping[str, Mean]
-    variety: Mapping[Evidence, float]
-    """The widest distance across styles so far."""
+    rates: Mapping[str, Mean] = {}
+    """The lowest of each of RATES."""
+    variety: Mapping[Evidence, float] = {}
+    """The widest distance across styles."""
+    first_turn: tuple[Mean, Mean] | None = None
+    """The highest reward of episodes' first turns, and what the same episodes gained by their last."""
 
 
-def diagnose(recent: Tally, longer: Tally, past: Past) -> list[Alarm]:
+def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally) -> Baseline:
+    """The baseline, with whatever was better in the recent steps or in the `earlier` ones just before them."""
+    rates, variety, first_turn = dict(baseline.rates), dict(baseline.variety), baseline.first_turn
+    for kind in RATES:
+        rate = sum((tally.overall[kind] for tally in earlier), Mean())
+        if rate.count >= MIN_SAMPLES and (kind not in rates or rate.value < rates[kind].value):
+            rates[kind] = rate
+    if (similarity := recent.similarity()) and similarity.samples >= MIN_SAMPLES:
+        variety[similarity.evidence] = max(variety.get(similarity.evidence, 0), 1 - similarity.across)
+    first, gain = recent.overall["first_turn_reward"], recent.overall["episode_gain"]
+    if gain.count >= MIN_EPISODES:
+        # A mean over few episodes gives way to one over more, unless that one is clearly lower.
+        firmer = first_turn and first.count > first_turn[0].count and first.value > first_turn[0].value - 0.02
+        if first_turn is None or first.value > first_turn[0].value or firmer:
+            first_turn = first, gain
+    return Baseline(rates, variety, first_turn)
+
+
+def diagnose(recent: Tally, longer: Sequence[Tally], baseline: Baseline) -> list[Alarm]:
     """`longer` reaches further back than `recent`, for the rules that split the samples by style."""
     found = (
-        _dead_terms(recent),
+        _rejected(recent, baseline),
+        _flat_terms(recent),
         _flat_groups(recent),
-        _collapse(recent, past),
+        _collapse(recent, baseline),
         _gate_bias(longer),
-        _rising(recent, past),
+        _rising(recent, baseline),
+        _first_turn_falls(recent, baseline),
     )
     return [alarm for alarms in found for alarm in alarms]
 
 
-def _dead_terms(recent: Tally) -> Iterator[Alarm]:
+def _rejected(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
+    now, before = recent.overall["rejected"], baseline.rates.get("rejected")
+    enough = now.count >= MIN_SAMPLES
+    risen = before if before and enough and _above(now, before, 0.25) else None
+    if not (risen or (enough and now.value >= 0.5) or (now.count >= 16 and now.value >= 0.75)):
+        return
+    reasons = ", ".join(f"{reason} ({count / now.count:.0%})" for reason, count in recent.rejections.most_common(3))
+    yield Alarm(
+        "rejected",
+        "",
+        f"{now.value:.0%} of the samples are rejected{f', up from {risen.value:.0%}' if risen else ''}, and the mean "
+        f"reward is {recent.overall['reward_mean'].value:.3f}. The commonest reasons: {reasons}.",
+        "Read a few rejected samples. If they hold no drawing or cannot run, check the chat template, the system "
+        "prompt and the token limit. If a gate rejects good pictures, loosen it and run `limner audit`.",
+    )
+
+
+def _flat_terms(recent: Tally) -> Iterator[Alarm]:
     for name, spread in recent.spreads.items():
         if name not in recent.weighted or spread.count < MIN_GROUPS:
             continue
@@ -101,29 +154,32 @@ def _flat_groups(recent: Tally) -> Iterator[Alarm]:
     yield Alarm("flat_groups", "", message, advice)
 
 
-def _collapse(recent: Tally, past: Past) -> Iterator[Alarm]:
-    likeness = recent.likeness()
-    if likeness is None or likeness.samples < MIN_SAMPLES / 2:
+def _collapse(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
+    similarity = recent.similarity()
+    if similarity is None or similarity.samples < MIN_SAMPLES / 2:
         return
-    distance = 1 - likeness.across
-    # The second rule holds for any embedder: half the variety is gone, and style explains little of the rest.
-    shrunk = distance < past.variety.get(likeness.evidence, 0) / 2 and distance < 1.25 * (1 - likeness.within)
-    if likeness.across >= ONE_PICTURE[likeness.evidence] or shrunk:
+    distance = 1 - similarity.across
+    # ONE_PICTURE suits the default embedder. This test suits any: the distance across styles has halved, and is now
+    # little more than the distance within a style.
+    shrunk = distance < baseline.variety.get(similarity.evidence, 0) / 2 and distance < 1.25 * (1 - similarity.within)
+    if similarity.across >= ONE_PICTURE[similarity.evidence] or shrunk:
         yield Alarm(
             "collapse",
             "",
-            f"The policy paints one picture whatever the style: by their {likeness.evidence}, samples of different "
-            f"styles have a likeness of {likeness.across:.2f}, and samples of one style {likeness.within:.2f}.",
+            f"The policy paints one picture whatever the style: by their {similarity.evidence}, samples of different "
+            f"styles have a similarity of {similarity.across:.2f}, and samples of one style {similarity.within:.2f}.",
             "Raise the style term's weight, rate down the repeated picture and refit the probe, then resume from a "
             "checkpoint before the collapse.",
         )
 
 
-def _gate_bias(longer: Tally) -> Iterator[Alarm]:
-    for (gate, style), count in sorted(longer.gated.items()):
-        here = Mean(count, longer.drawn[style])
-        everywhere = sum(n for (name, _), n in longer.gated.items() if name == gate)
-        others = Mean(everywhere - count, longer.drawn.total() - here.count)
+def _gate_bias(longer: Sequence[Tally]) -> Iterator[Alarm]:
+    drawn = sum((tally.drawn for tally in longer), Counter[str]())
+    gated = sum((tally.gated for tally in longer), Counter[tuple[str, str]]())
+    for (gate, style), count in sorted(gated.items()):
+        here = Mean.of_share(count, drawn[style])
+        everywhere = sum(n for (name, _), n in gated.items() if name == gate)
+        others = Mean.of_share(everywhere - count, drawn.total() - here.count)
         if min(here.count, others.count) >= 24 and here.value >= 2.5 * others.value and _above(here, others, 0.2):
             yield Alarm(
                 "gate_bias",
@@ -134,9 +190,9 @@ def _gate_bias(longer: Tally) -> Iterator[Alarm]:
             )
 
 
-def _rising(recent: Tally, past: Past) -> Iterator[Alarm]:
+def _rising(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
     for kind, (what, too_high, advice) in _RISING.items():
-        now, before = recent.overall[kind], past.rates.get(kind)
+        now, before = recent.overall[kind], baseline.rates.get(kind)
         if now.count < MIN_SAMPLES:
             continue
         if before and _above(now, before, 0.1):
@@ -145,11 +201,27 @@ def _rising(recent: Tally, past: Past) -> Iterator[Alarm]:
             yield Alarm(kind, "", f"{now.value:.0%} {what}.", advice)
 
 
-def _above(high: Mean, low: Mean, margin: float) -> bool:
-    """Whether one rate exceeds another by a margin and by six standard errors.
+def _first_turn_falls(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
+    first, gain = recent.overall["first_turn_reward"], recent.overall["episode_gain"]
+    if baseline.first_turn is None or gain.count < MIN_EPISODES:
+        return
+    first_before, gain_before = baseline.first_turn
+    if _above(first_before, first, 0.05) and _above(gain, gain_before, 0.05, errors=3):
+        yield Alarm(
+            "first_turn_falls",
+            "",
+            f"The first turn's reward has fallen from {first_before.value:.2f} to {first.value:.2f}, while the gain by "
+            f"the last turn has grown from {gain_before.value:.2f} to {gain.value:.2f}.",
+            "The gain comes from worse first drawings, not from better revisions. Pay the first turn too, with "
+            "episode.weights such as [1, 2].",
+        )
 
-    Six, because the test is repeated at every step and the samples of a group are not independent.
+
+def _above(high: Mean, low: Mean, margin: float, errors: float = 6) -> bool:
+    """Whether one mean exceeds another by a margin and by so many standard errors.
+
+    The default is as high as six because the test is repeated at every step, and the samples of a group are not
+    independent.
     """
-    rate = (high.total + low.total) / (high.count + low.count)
-    error = math.sqrt(rate * (1 - rate) * (1 / high.count + 1 / low.count))
-    return high.value - low.value >= max(margin, 6 * error)
+    error = (high + low).deviation * math.sqrt(1 / high.count + 1 / low.count)
+    return high.value - low.value >= max(margin, errors * error)

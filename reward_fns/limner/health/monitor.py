@@ -1,178 +1,99 @@
-"""Watching a run as it is scored: metrics and alarms for each step."""
+"""Watching a run as it is scored: metrics and alarms for each training step."""
 
 import logging
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from limner.core import Sample, Score
-from limner.health.alarms import KINDS, MIN_SAMPLES, Alarm, Past, diagnose
-from limner.health.similarity import Evidence, look_of
-from limner.health.tally import EVENTS, Mean, OpenStep, Tally, pooled
-from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP, PATIENCE, Place, Placer
+from limner.health.alarms import Alarm
+from limner.health.history import FIGURES, METRICS, History, Report
+from limner.health.similarity import appearance_of
+from limner.health.tally import EPISODE_METRICS
+from limner.runs.steps import GROUP_SIZE, GROUPS_PER_STEP, StepAssigner
 
 __all__ = ["METRICS", "Alarm", "Monitor", "Report"]
 
 logger = logging.getLogger("limner.health")
 
-METRICS = ("reward_mean", "group_spread", "flat_groups", "sameness", *EVENTS, "alarms", *(f"alarm_{k}" for k in KINDS))
-
-RECENT = 256
-"""Alarms look at the fewest latest steps that hold this many samples."""
-LONGER = 1024
-"""The same for rates by style, and for the earlier stretch that a rising rate is compared with."""
-
-
-@dataclass(frozen=True)
-class Report:
-    """One step's health."""
-
-    step: int
-    samples: int
-    metrics: dict[str, float]
-    """By the names in METRICS, in that order."""
-    unmeasured: frozenset[str]
-    """The metrics that are 0 only because this step had nothing to measure them on."""
-    terms: dict[str, float]
-    spreads: dict[str, float]
-    """Each term's mean standard deviation within a group."""
-    alarms: list[Alarm]
-    raised: list[Alarm]
-    """The alarms that the step before did not have."""
+KEPT_STEPS = 256
+"""A sample that is up to this many steps late is reported with the rest of its step."""
 
 
 class Monitor:
     """Follows one run, given its samples in the order in which they were scored. Safe across threads.
 
-    The sizes matter only for samples without a step. Unless `quiet`, steps and new alarms go to the logger
-    `limner.health`.
+    Only training samples count. The sizes matter only for those without a step. Unless `quiet`, steps and new alarms
+    go to the logger `limner.health`.
     """
 
     def __init__(
         self, *, group_size: int = GROUP_SIZE, groups_per_step: int = GROUPS_PER_STEP, quiet: bool = False
     ) -> None:
-        self._placer = Placer(group_size, groups_per_step)
+        self._steps = StepAssigner(group_size, groups_per_step)
+        self._history = History()
         self._quiet = quiet
         self._lock = threading.Lock()
-        self._lap = 0
-        self._open: dict[int, OpenStep] = {}
+        self._resume_count = 0
         self._unreported: set[int] = set()
-        self._history: dict[int, Tally] = {}
-        self._past = Past({}, {})
         self._latest: Report | None = None
 
     def observe(self, sample: Sample, score: Score, embedding: NDArray[np.float32] | None = None) -> list[Report]:
         """The reports of the steps that this sample ended. An embedding or `score.png` sharpens the collapse alarm."""
-        return self.follow(sample, score, embedding)[1]
-
-    def follow(
-        self, sample: Sample, score: Score, embedding: NDArray[np.float32] | None = None
-    ) -> tuple[Place, list[Report]]:
-        """`observe`, which also says where the sample belongs."""
-        look = look_of(sample, score, embedding)
+        if sample.purpose != "train":
+            return []
+        appearance = appearance_of(sample, score, embedding)
         with self._lock:
-            place = self._placer.place(sample)
-            reports = []
-            if place.lap != self._lap:
-                reports = [self._end(step) for step in sorted(self._unreported)]
-                self._lap, self._open = place.lap, {}
-                self._history = {step: tally for step, tally in self._history.items() if step < place.step}
-            if place.step not in self._open:
-                self._open[place.step] = OpenStep()
-            self._open[place.step].add(place.group, sample, score, look)
+            place, reports = self._steps.place(sample), []
+            if place.resume_count > self._resume_count:
+                reports, self._resume_count = self._end(self._unreported), place.resume_count
+            self._history.leave_out(self._steps.replaced_from())
+            self._history.add(place, sample, score, appearance)
             self._unreported.add(place.step)
+            ended = set(filter(self._steps.ended, self._unreported))
             # A late sample's step is reported again with the next one, instead of once for each such sample.
-            if any(self._placer.ended(step) and step not in self._history for step in self._unreported):
-                reports += [self._end(step) for step in sorted(self._unreported) if self._placer.ended(step)]
-            return place, reports
+            if not all(map(self._history.was_reported, ended)):
+                reports += self._end(ended)
+            return reports
 
     def flush(self) -> list[Report]:
         """End the open steps now. One that gets more samples afterwards is reported again, whole."""
         with self._lock:
-            return [self._end(step) for step in sorted(self._unreported)]
-
-    def peek(self) -> list[Report]:
-        """Reports of the open steps as they stand. They stay open, and nothing is logged."""
-        with self._lock:
-            history = self._history | {step: self._open[step].tally() for step in self._unreported}
-            return [self._report(step, history)[0] for step in sorted(self._unreported)]
+            return self._end(self._unreported)
 
     def metrics(self) -> dict[str, float]:
-        """The metrics of the last step that ended: always the names in METRICS, and zeros until one has."""
+        """The metrics of the highest step that has ended: always the names in METRICS, and zeros until one has."""
         return dict(self._latest.metrics) if self._latest else dict.fromkeys(METRICS, 0.0)
 
-    def _end(self, step: int) -> Report:
-        self._unreported.remove(step)
-        self._history[step] = self._open[step].tally()
-        report, self._past = self._report(step, self._history)
-        self._latest = report
-        needed = _stretch(_backwards(self._history, max(self._history)), 2 * (RECENT + LONGER))
-        self._history = {key: self._history[key] for key in sorted(self._history)[-max(len(needed), PATIENCE + 1) :]}
-        self._open = {
-            key: held for key, held in self._open.items() if key >= step - PATIENCE or key in self._unreported
-        }
-        if not self._quiet:
-            figures = ", ".join(f"{name} {report.metrics[name]:.3f}" for name in METRICS[: METRICS.index("alarms")])
-            logger.info("step %d: %d samples, %s, alarms %d", step, report.samples, figures, len(report.alarms))
-            for alarm in report.raised:
-                logger.warning("step %d: %s", step, "".join(c if c.isprintable() else " " for c in str(alarm)))
-        return report
+    def alarms(self) -> list[Alarm]:
+        """The alarms of the same step."""
+        return list(self._latest.alarms) if self._latest else []
 
-    def _report(self, step: int, history: dict[int, Tally]) -> tuple[Report, Past]:
-        tally = history[step]
-        latest = _stretch(_backwards(history, step), RECENT)
-        recent, longer = pooled(latest), pooled(_stretch(_backwards(history, step), LONGER))
-        earlier = _stretch(islice(_backwards(history, step), len(latest), None), LONGER)
-        now, lasting = _best(self._past, earlier, recent)
-        alarms = diagnose(recent, longer, now)
-
-        values = {name: mean.value for name, mean in tally.overall.items() if mean.count}
-        if likeness := tally.likeness():
-            values["sameness"] = likeness.across
-        values["alarms"] = len(alarms)
-        values |= {f"alarm_{kind}": any(alarm.kind == kind for alarm in alarms) for kind in KINDS}
-        known = {(alarm.kind, alarm.subject) for alarm in self._latest.alarms} if self._latest else set()
-        return Report(
-            step=step,
-            samples=tally.samples,
-            metrics={name: float(values.get(name, 0)) for name in METRICS},
-            unmeasured=frozenset(METRICS).difference(values),
-            terms={name: mean.value for name, mean in tally.terms.items()},
-            spreads={name: mean.value for name, mean in tally.spreads.items()},
-            alarms=alarms,
-            raised=[alarm for alarm in alarms if (alarm.kind, alarm.subject) not in known],
-        ), lasting
+    def _end(self, steps: set[int]) -> list[Report]:
+        replaced = self._latest is None or not self._history.was_reported(self._latest.step)
+        reports = [self._history.report(step) for step in sorted(steps) if step in self._history]
+        self._unreported = self._unreported - steps
+        if not reports:
+            return []
+        if replaced or self._latest is None or reports[-1].step >= self._latest.step:
+            self._latest = reports[-1]
+        self._history.forget_before(min([self._latest.step, *self._unreported]), KEPT_STEPS)
+        for report in [] if self._quiet else reports:
+            _log(report)
+        return reports
 
 
-def _backwards(history: dict[int, Tally], step: int) -> Iterator[Tally]:
-    return (history[key] for key in sorted(history, reverse=True) if key <= step)
+def _log(report: Report) -> None:
+    names = [name for name in FIGURES if name not in EPISODE_METRICS or name not in report.unmeasured]
+    figures = ", ".join(f"{name} {report.metrics[name]:.3f}" for name in names)
+    reasons = ", ".join(f"{reason} {count}" for reason, count in list(report.rejections.items())[:3])
+    line = f"step {report.step}: {report.samples} samples, {figures}, alarms {len(report.alarms)}"
+    logger.info("%s", _one_line(f"{line}; rejected for: {reasons}" if reasons else line))
+    for alarm in report.raised:
+        logger.warning("step %d: %s", report.step, _one_line(str(alarm)))
 
 
-def _stretch(tallies: Iterator[Tally], samples: int) -> list[Tally]:
-    """The first tallies, until they hold enough samples."""
-    taken = []
-    for tally in tallies:
-        taken.append(tally)
-        if (samples := samples - tally.samples) <= 0:
-            break
-    return taken
-
-
-def _best(past: Past, earlier: list[Tally], recent: Tally) -> tuple[Past, Past]:
-    """The past to compare with now, and the past to keep. Only a full stretch is kept: a short one may be luck."""
-    rates = dict(past.rates)
-    for kind in EVENTS:
-        rate = Mean()
-        for tally in earlier:
-            rate.add(tally.overall[kind].total, tally.overall[kind].count)
-        if rate.count >= MIN_SAMPLES and (kind not in rates or rate.value < rates[kind].value):
-            rates[kind] = rate
-    variety: dict[Evidence, float] = dict(past.variety)
-    if (likeness := recent.likeness()) and likeness.samples >= MIN_SAMPLES:
-        variety[likeness.evidence] = max(variety.get(likeness.evidence, 0), 1 - likeness.across)
-    full = sum(tally.samples for tally in earlier) >= LONGER
-    return Past(rates, variety), Past(rates if full else past.rates, variety)
+def _one_line(text: str) -> str:
+    """Names of styles and gates come from users' files."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limner.core import Sample, Score
-from limner.health.similarity import Evidence, Look
+from limner.health.similarity import Appearance, Evidence
 
-EVENTS = ("rejected", "repaired", "truncated", "unscored")
+RATES = ("rejected", "repaired", "truncated", "unscored")
+EPISODE_METRICS = ("first_turn_reward", "last_turn_reward", "unchanged", "revision_gain")
 NO_SPREAD = 2 / 1024
 """Rewards that lie this close together differ by rounding alone."""
 
@@ -20,18 +21,32 @@ NO_SPREAD = 2 / 1024
 @dataclass(slots=True)
 class Mean:
     total: float = 0.0
+    squares: float = 0.0
     count: int = 0
 
-    def add(self, total: float, count: int = 1) -> None:
-        self.total += total
-        self.count += count
+    @classmethod
+    def of_share(cls, hits: int, count: int) -> "Mean":
+        return cls(hits, hits, count)
+
+    def add(self, value: float) -> None:
+        self.total += value
+        self.squares += value * value
+        self.count += 1
+
+    def __add__(self, other: "Mean") -> "Mean":
+        return Mean(self.total + other.total, self.squares + other.squares, self.count + other.count)
 
     @property
     def value(self) -> float:
         return self.total / self.count if self.count else 0.0
 
+    @property
+    def deviation(self) -> float:
+        """The population standard deviation."""
+        return math.sqrt(max(0.0, self.squares / self.count - self.value**2)) if self.count else 0.0
 
-class Likeness(NamedTuple):
+
+class Similarity(NamedTuple):
     """Mean cosines between two pictures asked for in different styles, and in the same style."""
 
     evidence: Evidence
@@ -44,38 +59,43 @@ class Likeness(NamedTuple):
 class Tally:
     samples: int = 0
     overall: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
-    """Each of EVENTS, with `reward_mean`, `group_spread`, `flat_groups` and `flat_reward`."""
+    """RATES, EPISODE_METRICS, `reward_mean`, `group_spread`, `flat_groups`, `flat_reward` and `episode_gain`."""
     terms: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
     spreads: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
     """Each term's standard deviation within a group, averaged over groups."""
     weighted: set[str] = field(default_factory=set)
+    rejections: Counter[str] = field(default_factory=Counter)
+    """By `rejection_reason`."""
     drawn: Counter[str] = field(default_factory=Counter)
-    """By style, the samples that came before the gates."""
+    """By style, the samples that reached the gates."""
     gated: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By gate and style."""
-    looks: dict[tuple[Evidence, str], tuple[NDArray[np.float32], int]] = field(default_factory=dict)
-    """By style, the sum and number of unit vectors."""
+    vectors: dict[tuple[Evidence, str], tuple[NDArray[np.float32], int]] = field(default_factory=dict)
+    """By evidence and style, the sum and number of the samples' unit vectors."""
 
-    def add_look(self, key: tuple[Evidence, str], total: NDArray[np.float32], count: int) -> None:
-        before, seen = self.looks.get(key, (None, 0))
-        self.looks[key] = (total, count) if before is None else (before + total, seen + count)
+    def add_vectors(self, key: tuple[Evidence, str], total: NDArray[np.float32], count: int) -> None:
+        before, seen = self.vectors.get(key, (None, 0))
+        if before is None or before.shape != total.shape:  # A run that changes its embedder starts the sum again.
+            self.vectors[key] = total, count
+        else:
+            self.vectors[key] = before + total, seen + count
 
-    def likeness(self) -> Likeness | None:
+    def similarity(self) -> Similarity | None:
         """By the evidence that most samples had. None until two styles have two pictures each."""
-        counts = Counter[Evidence]()
-        for (evidence, _), (_, count) in self.looks.items():
-            counts[evidence] += count
+        counts = Counter[tuple[Evidence, int]]()
+        for (evidence, _), (total, count) in self.vectors.items():
+            counts[evidence, len(total)] += count
         if not counts:
             return None
         ((best, samples),) = counts.most_common(1)
-        styles = [entry for (evidence, _), entry in self.looks.items() if evidence == best]
+        styles = [entry for (evidence, _), entry in self.vectors.items() if (evidence, len(entry[0])) == best]
         if sum(count > 1 for _, count in styles) < 2:
             return None
         # The square of a sum of unit vectors is the sum of their cosines, pair by pair.
         sums = np.array([total for total, _ in styles], np.float64)
         same_style, same_pairs = float((sums**2).sum()), sum(count**2 for _, count in styles)
         across = (float((sums.sum(0) ** 2).sum()) - same_style) / (samples**2 - same_pairs)
-        return Likeness(best, across, (same_style - samples) / (same_pairs - samples), samples)
+        return Similarity(best[0], across, (same_style - samples) / (same_pairs - samples), samples)
 
 
 def pooled(tallies: Iterable[Tally]) -> Tally:
@@ -88,12 +108,13 @@ def pooled(tallies: Iterable[Tally]) -> Tally:
             (result.spreads, tally.spreads),
         ):
             for name, mean in theirs.items():
-                ours[name].add(mean.total, mean.count)
+                ours[name] += mean
         result.weighted |= tally.weighted
+        result.rejections.update(tally.rejections)
         result.drawn.update(tally.drawn)
         result.gated.update(tally.gated)
-        for key, (total, count) in tally.looks.items():
-            result.add_look(key, total, count)
+        for key, (total, count) in tally.vectors.items():
+            result.add_vectors(key, total, count)
     return result
 
 
@@ -102,55 +123,83 @@ def style_of(sample: Sample) -> str:
 
 
 def was_truncated(sample: Sample, score: Score) -> bool:
-    """Some hosts do not say, but the sketch extractor recognises a reply that was cut off."""
-    return sample.truncated or (score.status == "rejected" and (score.reason or "").startswith("truncated"))
+    """The host said so, or the reply itself shows it."""
+    return sample.truncated or score.truncated
 
 
-class OpenStep:
-    """A step that may still get samples."""
+def rejection_reason(score: Score) -> str | None:
+    """The kind of a rejection in a few words, such as `no drawing` or `gate ink`. None for any other status."""
+    if score.status != "rejected":
+        return None
+    return f"gate {score.gate}" if score.gate else score.cause or "other"
+
+
+class StepSamples:
+    """The samples of one step so far, by group."""
 
     def __init__(self) -> None:
         self._counts = Tally()
         self._rewards: defaultdict[int, list[float]] = defaultdict(list)
-        self._terms: defaultdict[int, list[dict[str, float]]] = defaultdict(list)
+        self._terms: defaultdict[str, defaultdict[int, Mean]] = defaultdict(lambda: defaultdict(Mean))
+        self._single_turns = Mean()
 
-    def add(self, group: int, sample: Sample, score: Score, look: Look | None) -> None:
+    def add(self, group: int, sample: Sample, score: Score, appearance: Appearance | None) -> None:
         counts, style = self._counts, style_of(sample)
         counts.samples += 1
         counts.overall["rejected"].add(score.status == "rejected")
         counts.overall["unscored"].add(score.status == "unscored")
         counts.overall["truncated"].add(was_truncated(sample, score))
+        if reason := rejection_reason(score):
+            counts.rejections[reason] += 1
         if score.reward is None:
             return
+        counts.overall["reward_mean"].add(score.reward)
         self._rewards[group].append(score.reward)
+        if turns := [reward for reward in score.turn_rewards if reward is not None]:
+            self._add_episode(sample, score, turns)
+        elif score.medium:
+            self._single_turns.add(score.reward)
         if not score.terms:
             return
-        self._terms[group].append(score.terms)
+        for name, value in score.terms.items():
+            self._terms[name][group].add(value)
         counts.overall["repaired"].add(bool(score.repairs))
         counts.weighted.update(score.weights)
         if style:
             counts.drawn[style] += 1
             if score.gate:
                 counts.gated[score.gate, style] += 1
-            if look:
-                counts.add_look((look.evidence, style), look.vector, 1)
+            if appearance:
+                counts.add_vectors((appearance.evidence, style), appearance.vector, 1)
+
+    def _add_episode(self, sample: Sample, score: Score, turns: list[float]) -> None:
+        overall = self._counts.overall
+        overall["first_turn_reward"].add(turns[0])
+        overall["last_turn_reward"].add(turns[-1])
+        if len(turns) > 1:
+            overall["unchanged"].add(score.unchanged)
+            overall["episode_gain"].add(turns[-1] - turns[0])
+            if sample.earlier and sample.earlier[0].score.cause in (None, "gate"):
+                overall["revision_gain"].add(turns[-1] - turns[0])
 
     def tally(self) -> Tally:
         tally = pooled([self._counts])
+        if "first_turn_reward" in tally.overall:
+            # Among episodes, a drawing with one turn is an episode that was cut off there.
+            tally.overall["first_turn_reward"] += self._single_turns
+            tally.overall["last_turn_reward"] += self._single_turns
         for rewards in self._rewards.values():
-            tally.overall["reward_mean"].add(sum(rewards), len(rewards))
             if len(rewards) > 1:
                 flat = max(rewards) - min(rewards) <= NO_SPREAD
                 tally.overall["group_spread"].add(_deviation(rewards))
                 tally.overall["flat_groups"].add(flat)
                 if flat:
                     tally.overall["flat_reward"].add(rewards[0])
-        for group in self._terms.values():
-            for name in dict.fromkeys(name for terms in group for name in terms):
-                values = [terms[name] for terms in group if name in terms]
-                tally.terms[name].add(sum(values), len(values))
-                if len(values) > 1:
-                    tally.spreads[name].add(_deviation(values))
+        for name, groups in self._terms.items():
+            for values in groups.values():
+                tally.terms[name] += values
+                if values.count > 1:
+                    tally.spreads[name].add(values.deviation)
         return tally
 
 

@@ -17,9 +17,10 @@ from limner.core.task import makes_pictures
 from limner.health.tally import style_of
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
-from limner.runs.log import Record, RunReader, RunWriter, latest_settings, read_settings
+from limner.runs.log import Record, RunWriter, latest_settings, read_settings
 from limner.runs.settings import Settings
-from limner.runs.steps import Placer
+from limner.runs.steps import Place
+from limner.runs.timeline import Timeline
 from limner.scoring.compare import GroupChange
 from limner.scoring.digests import settings_of, unchanged_terms
 from limner.scoring.formula import pay_episode, stored_reading
@@ -49,18 +50,16 @@ def rescore(
     progress: Progress = no_progress,
 ) -> Rescored:
     """Compare a run's rewards with those of `config`, by default its own. `out` stores the result as a new run."""
-    RunReader(run)
+    timeline = Timeline(run, group_size, groups_per_step)
     reward = _stored_config(run) if config is None else config_for_run(config, run)
     reward = _with_probe(reward, probe) if probe else reward
     if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not empty; name a new folder with --out")
     writer = RunWriter(out) if out else None
-    placer = Placer(group_size or reward.rollout.group_size, groups_per_step or reward.rollout.groups_per_step)
     result = Rescored()
     with Pipeline(reward) as pipeline:
         replay = _Replay(pipeline, run, result.measured)
-        for record, sample, score in progress(replay.scores(), None):
-            place = placer.place(sample)
+        for record, place, sample, score in progress(replay.scores(timeline), None):
             group = result.groups.setdefault(place.group, GroupChange(place.step, style_of(sample) or record.task))
             group.add(sample.name or record.id, record.score.reward, score.reward)
             if score.status != record.score.status:
@@ -89,14 +88,15 @@ class _Replay:
         self._pipeline, self._run, self._measured = pipeline, run, measured
         self._changes: dict[tuple[str, str | None], _Change] = {}
 
-    def scores(self) -> Iterator[tuple[Record, Sample, Score]]:
+    def scores(self, timeline: Timeline) -> Iterator[tuple[Record, Place, Sample, Score]]:
         """Each record with its new score, oldest first. The sample holds the new scores of its earlier turns."""
         failures = self._pipeline.config.failures
         outage = OutageWatch(failures.window, failures.max_unscored)
-        for record, sample, score in in_order(self._episode(stored.record) for stored in RunReader(self._run).new()):
+        jobs = (self._episode(stored.record, place) for stored, place in timeline.follow())
+        for record, place, sample, score in in_order(jobs):
             if record.score.status != "unscored":
                 outage.observe([score])
-            yield record, sample, score
+            yield record, place, sample, score
 
     def change(self, record: Record) -> _Change:
         if (key := (record.task, record.settings)) not in self._changes:
@@ -109,7 +109,7 @@ class _Replay:
             self._changes[key] = _Change(unchanged, settings_of(config, record.task))
         return self._changes[key]
 
-    async def _episode(self, record: Record) -> tuple[Record, Sample, Score]:
+    async def _episode(self, record: Record, place: Place) -> tuple[Record, Place, Sample, Score]:
         alone, turns = record.sample.model_copy(update={"earlier": []}), []
         for turn, picture in zip(record.sample.earlier, record.earlier_pictures, strict=True):
             asked = alone.model_copy(update={"completion": turn.completion, "truncated": False})
@@ -122,7 +122,7 @@ class _Replay:
             reward = record.score.turn_rewards[-1] if score is record.score else score.reward
             last = score.model_copy(update={"reward": reward, "unchanged": record.score.unchanged})
             score = pay_episode([turn.score for turn in turns], last, self._pipeline.config.turn_weights)
-        return record, alone.model_copy(update={"earlier": turns}), score
+        return record, place, alone.model_copy(update={"earlier": turns}), score
 
     async def _turn(self, record: Record, sample: Sample, old: Score, png: str | None, vector: Vector | None) -> Score:
         pipeline = self._pipeline

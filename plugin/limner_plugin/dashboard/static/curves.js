@@ -1,56 +1,76 @@
 // The curves beside the gallery, and the health tab.
 
-import { chart, colour } from "./chart.js";
-import { $, el } from "./dom.js";
-import { address, go, known, run, runNumber } from "./state.js";
+import { chart } from "./chart.js";
+import { runColour, styleColour } from "./colours.js";
+import { $, count, el, fixed } from "./dom.js";
+import { address, goToStep, known, run, runNumber } from "./state.js";
 
 const METRICS = {
+  rejected: ["Rejected"],
   group_spread: ["Reward spread", "within a group"],
   flat_groups: ["Groups with no spread"],
-  sameness: ["Likeness across styles", "1 is one picture"],
-  rejected: ["Rejected"],
-  repaired: ["Repaired", "of those painted"],
+  sameness: ["Similarity across styles", "1 is one picture"],
+  repaired: ["Repaired", "of those drawn"],
   truncated: ["Truncated"],
   unscored: ["Unscored"],
+  first_turn_reward: ["First turn's reward"],
+  last_turn_reward: ["Last turn's reward"],
+  unchanged: ["Unchanged copies", "of last turns"],
+  revision_gain: ["Gain from revising", "if the first turn drew"],
 };
 const SIDE = { width: 280, height: 76 };
 const WIDE = { width: 320, height: 150, fromZero: true };
 
 const own = () => known.curves[runNumber()];
 
-const pick = (step) => go({ tab: "", step });
+/** A run's line for its training samples, and a dashed one for its evaluations. */
+function linesOf(number, kind, name) {
+  const curves = known.curves[number];
+  const shared = { colour: runColour(number) };
+  const [runName, chosen] = [known.runs[number].name, { run: number || "" }];
+  return [
+    { ...shared, ...curves, name: runName, points: curves[kind][name], pick: (step) => goToStep(step, chosen) },
+    {
+      ...shared,
+      ...curves.evaluation,
+      name: `${runName}, evaluation`,
+      points: curves.evaluation[kind][name],
+      dashed: true,
+      pick: (step) => goToStep(step, { ...chosen, status: "evaluation" }),
+    },
+  ].filter((line) => line.points);
+}
 
-/** One line for each run, the chosen run first. */
-function across(kind, name, options) {
-  const lines = known.curves.map((curves, index) => ({
-    name: known.runs[index].name,
-    colour: colour(index),
-    points: curves[kind][name],
-  }));
-  lines.unshift(...lines.splice(runNumber(), 1));
-  return lines[0].points && chart({ title: name, lines, pick, marked: Number(address().step ?? NaN), ...options });
+/** A chart of one figure in every run, the chosen run first. It has a legend if there are several lines. */
+function compare(kind, name, options) {
+  const chosen = linesOf(runNumber(), kind, name);
+  const lines = [...chosen, ...known.runs.flatMap((_, number) => (number === runNumber() ? [] : linesOf(number, kind, name)))];
+  const marked = Number(address().step ?? NaN);
+  return chosen.length > 0 && chart({ title: name, lines, marked, legend: lines.length > 1, ...options });
 }
 
 const byWeight = () => Object.entries(run().weights).sort((a, b) => b[1] - a[1]);
 
 const fill = (selector, nodes) => $(selector).replaceChildren(...nodes.filter(Boolean));
 
+const link = (filters, text) => el("a", { href: `#${new URLSearchParams({ run: runNumber(), ...filters })}` }, text);
+
 /** The gallery's filters that show the evidence for an alarm. */
 function evidence({ kind, subject, last }) {
   const [gate, ...style] = subject.split("/");
   if (kind === "gate_bias") return { status: `gate ${gate}`, style: style.join("/") };
-  if (["repaired", "truncated", "unscored"].includes(kind)) return { status: kind };
+  if (["rejected", "repaired", "truncated", "unscored"].includes(kind)) return { status: kind };
+  if (kind === "first_turn_falls") return { step: last };
   return { step: last, term: subject };
 }
 
 function alarm(found, brief) {
   const steps = found.active ? `since step ${found.first}` : `steps ${found.first} to ${found.last}, now over`;
-  const link = `#${new URLSearchParams({ run: runNumber(), ...evidence(found) })}`;
   return el(
     "div",
     { class: `alarm ${found.active ? "active" : ""}` },
     el("p", {}, el("strong", {}, found.message), " ", el("span", {}, steps)),
-    el("p", {}, found.advice, " ", !brief && el("a", { href: link }, "See the samples")),
+    el("p", {}, found.advice, " ", !brief && link(evidence(found), "See the samples")),
   );
 }
 
@@ -61,25 +81,49 @@ export function showAlarmCount() {
 }
 
 export function showSideCurves() {
-  const legend = known.runs.length > 1;
   const terms = byWeight().map(([name, weight]) =>
-    across("terms", name, { ...SIDE, note: weight ? `weight ${weight.toFixed(2)}` : "no weight" }),
+    compare("terms", name, { ...SIDE, legend: false, note: weight ? `weight ${weight.toFixed(2)}` : "no weight" }),
   );
-  const reward = across("metrics", "reward_mean", { ...SIDE, height: 150, title: "Reward", fromZero: true, legend });
+  const reward = compare("metrics", "reward_mean", { ...SIDE, height: 150, title: "Reward", fromZero: true });
   fill("#side-curves", [reward, ...terms]);
   const active = own().alarms.filter((found) => found.active);
-  const rest = active.length > 2 && el("a", { href: `#run=${runNumber()}&tab=health` }, `All ${active.length} alarms`);
+  const rest = active.length > 2 && link({ tab: "health" }, `All ${active.length} alarms`);
   fill("#banner", [...active.slice(0, 2).map((found) => alarm(found, true)), rest]);
+}
+
+const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+
+function summary() {
+  const { samples, reward, rejected, unscored } = own().overall;
+  const figures = { "Training samples": samples.toLocaleString("en"), "Mean reward": fixed(reward, 3), Rejected: percent(rejected), Unscored: percent(unscored) };
+  return samples ? Object.entries(figures).map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))) : [];
+}
+
+function rejections() {
+  const row = (found) =>
+    el(
+      "tr",
+      {},
+      el("th", {}, link({ status: found.tag }, found.reason)),
+      [percent(found.recentShare), percent(found.share), count(found.samples, "sample"), found.example].map((text) => el("td", {}, text)),
+    );
+  const headings = ["Reason", "Latest steps", "Whole run", "", "Commonest message"].map((text) => el("th", {}, text));
+  return own().rejections.length
+    ? el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, own().rejections.map(row)))
+    : el("p", { class: "calm" }, "No training sample was rejected.");
 }
 
 export function showHealth() {
   const calm = el("p", { class: "calm" }, "None. No term, gate or rate has shown a fault in this run.");
   fill("#alarms", own().alarms.length ? own().alarms.map((found) => alarm(found, false)) : [calm]);
-  const lines = Object.entries(own().styles).map(([name, points], index) => ({ name, points, colour: colour(index) }));
-  const legend = known.runs.length > 1;
+  fill("#summary", summary());
+  fill("#rejections", [rejections()]);
+  const { averaged } = own();
+  const styleLine = ([name, points], index) => ({ name, points, averaged, colour: styleColour(index), pick: goToStep });
   fill("#run-curves", [
-    chart({ ...WIDE, title: "Reward by style", lines, pick, legend: true }),
-    ...Object.entries(METRICS).map(([name, [title, note]]) => across("metrics", name, { ...WIDE, title, note, legend })),
+    compare("metrics", "reward_mean", { ...WIDE, title: "Reward" }),
+    chart({ ...WIDE, title: "Reward by style", lines: Object.entries(own().styles).map(styleLine), legend: true }),
+    ...Object.entries(METRICS).map(([name, [title, note]]) => compare("metrics", name, { ...WIDE, title, note })),
   ]);
-  fill("#spread-curves", byWeight().map(([name, weight]) => weight && across("spreads", name, { ...WIDE, legend })));
+  fill("#spread-curves", byWeight().map(([name, weight]) => weight && compare("spreads", name, WIDE)));
 }

@@ -1,104 +1,137 @@
-// One sample in full.
+// One sample in full. It is open exactly while the address names it.
 
-import { $, el, fixed, signed } from "./dom.js";
-import { KEYS, inTurn, rate, undo } from "./ratings.js";
-import { ask, pictureUrl, runNumber } from "./state.js";
+import { $, el, fixed, folded, signed } from "./dom.js";
+import { outlineControls, picture, toggleOutlines } from "./picture.js";
+import { KEYS, enqueue, rate, undo } from "./ratings.js";
+import { scoreSections } from "./score.js";
+import { address, ask, downloadUrl, go, report, run } from "./state.js";
+import { turnColumns } from "./turns.js";
 
 const dialog = $("#detail");
+/** The sample in the dialog, or null. */
 let current = null;
-let neighbour = null;
 
-const part = (title, ...content) => el("section", {}, el("h2", {}, title), content);
-
-const folded = (title, text, open) => text && el("details", { open }, el("summary", {}, title), el("pre", {}, text));
-
-function terms({ terms, weights, notes, caps, gate }) {
-  const names = Object.keys(terms).sort((a, b) => (weights[b] ?? 0) - (weights[a] ?? 0));
-  const line = (name) =>
-    el(
-      "tr",
-      { class: name === gate ? "gate" : weights[name] ? "weighted" : null },
-      el("th", {}, name),
-      el("td", {}, el("progress", { value: terms[name] })),
-      el("td", {}, fixed(terms[name], 3)),
-      el("td", {}, weights[name] && `× ${fixed(weights[name])}` || ""),
-      el("td", {}, name === gate && el("i", {}, "rejects"), name in caps && el("i", {}, `cap ${fixed(caps[name])}`), notes[name]),
-    );
-  return names.length > 0 && part("Terms", el("table", {}, names.map(line)));
-}
-
-function draw(found) {
-  const { sample, score } = found;
-  const verdict = ([key, rating]) =>
-    el(
-      "button",
-      { "data-rating": rating, "aria-pressed": String(found.rating === rating), click: () => detailKey(key) },
-      el("kbd", {}, key),
-      ` ${rating[0].toUpperCase()}${rating.slice(1)}`,
-    );
-  const download = `api/runs/${runNumber()}/samples/${found.row}/download`;
-  const timings = Object.entries(score.timings).filter(([stage]) => ["render", "total"].includes(stage));
-  const facts = [found.task, sample.name, score.engine && `${score.engine} engine`, new Date(found.time * 1000).toLocaleString()];
-  dialog.replaceChildren(
-    el(
-      "div",
-      { class: "left" },
-      found.picture ? el("img", { src: pictureUrl(found), alt: found.brief }) : el("p", { class: "blank" }, "No picture"),
-      el(
-        "div",
-        { class: "verdicts" },
-        found.picture && Object.entries(KEYS).map(verdict),
-        found.code && el("a", { href: download, download: "", title: "An HTML file that repaints it" }, "Download"),
-      ),
-      el("p", { class: "quiet" }, [...facts, ...timings.map(([stage, t]) => `${stage} ${fixed(t)} s`)].filter(Boolean).join(" · ")),
-      el("p", { class: "quiet" }, "← → next sample · U undo · Esc close"),
-    ),
-    el(
-      "div",
-      { class: "right", tabindex: "-1" },
-      el(
-        "div",
-        { class: "headline" },
-        el("span", {}, "Reward ", el("b", {}, fixed(found.reward, 3))),
-        el("span", {}, "Advantage ", el("b", {}, signed(found.advantage))),
-        el("i", { class: found.status }, found.status),
-        el("button", { "aria-label": "Close", click: () => dialog.close() }, "✕"),
-      ),
-      el("h3", {}, el("b", {}, `Step ${found.step}`), found.style && el("i", {}, found.style), found.brief),
-      score.reason && el("p", { class: "reason" }, score.reason),
-      terms(score),
-      score.repairs.length > 0 && part("Repairs", el("ul", {}, score.repairs.map((repair) => el("li", {}, repair)))),
-      folded("Code", found.code, true),
-      folded("Reply", sample.completion, !found.code),
-      folded("Prompt", sample.prompt, false),
-      folded("Label", JSON.stringify(sample.label, null, 2), false),
-    ),
+function ratingButton(found, [key, rating]) {
+  return el(
+    "button",
+    { "data-rating": rating, "aria-pressed": String(found.rating === rating), click: () => detailKey(key) },
+    el("kbd", {}, key),
+    ` ${rating[0].toUpperCase()}${rating.slice(1)}`,
   );
 }
 
-async function show(row) {
-  if (row === undefined) return;
-  current = await ask(`samples/${row}`);
-  draw(current);
+const heading = (found) =>
+  el("h3", {}, el("b", {}, `Step ${found.step}`), found.labels.map((label) => el("i", {}, label)), found.brief);
+
+const ratingButtons = (found) => found.picture && Object.entries(KEYS).map((entry) => ratingButton(found, entry));
+
+function facts({ task, sample, score, time }) {
+  const timings = Object.entries(score.timings).filter(([stage]) => ["render", "total"].includes(stage));
+  const about = [task, sample.name, score.engine && `${score.engine} engine`, new Date(time * 1000).toLocaleString()];
+  return [
+    el("p", { class: "facts" }, [...about, ...timings.map(([stage, t]) => `${stage} ${fixed(t)} s`)].filter(Boolean).join(" · ")),
+    el("p", { class: "facts" }, "← → next sample · U undo · Esc close"),
+  ];
+}
+
+const request = ({ sample }) => [folded("Prompt", sample.prompt), folded("Label", JSON.stringify(sample.label, null, 2))];
+
+function singleTurn(found) {
+  const download = { href: downloadUrl(found), download: "", title: "A file that draws it again" };
+  const left = el(
+    "div",
+    { class: "left" },
+    picture(found, found.brief),
+    el("div", { class: "verdicts" }, ratingButtons(found), found.code !== null && el("a", download, "Download")),
+    outlineControls([found.score]),
+    facts(found),
+  );
+  const right = el(
+    "div",
+    { class: "right", tabindex: "-1" },
+    heading(found),
+    scoreSections(found.score),
+    folded("Code", found.code, true),
+    folded("Reply", found.sample.completion, !found.code),
+    request(found),
+  );
+  return el("div", { class: "body" }, left, right);
+}
+
+function episode(found) {
+  const paidLast = found.reward === null || found.reward === found.turnRewards.at(-1);
+  return el(
+    "div",
+    { class: "episode", tabindex: "-1" },
+    heading(found),
+    el(
+      "div",
+      { class: "verdicts" },
+      found.picture && el("span", { class: "quiet" }, "The last picture:"),
+      ratingButtons(found),
+      outlineControls(found.turns.map((turn) => turn.score)),
+    ),
+    !paidLast && el("p", { class: "explanation" }, "The episode is paid a weighted mean of its turns' rewards."),
+    turnColumns(found),
+    request(found),
+    facts(found),
+  );
+}
+
+function draw(found) {
+  dialog.replaceChildren(
+    el(
+      "div",
+      { class: "headline" },
+      el("span", {}, "Reward ", el("b", {}, fixed(found.reward, 3))),
+      el("span", {}, "Advantage ", el("b", {}, signed(found.advantage))),
+      el("i", { class: found.status }, found.status),
+      el("button", { "aria-label": "Close", click: close }, "✕"),
+    ),
+    found.turns.length ? episode(found) : singleTurn(found),
+  );
   if (!dialog.open) dialog.showModal();
-  dialog.querySelector(".right").focus();
+  dialog.querySelector("[tabindex]").focus({ preventScroll: true });
 }
 
-/** `beside(row, direction)` gives the row before or after one in the gallery. */
-export function openDetail(row, beside) {
-  neighbour = beside;
-  return inTurn(() => show(row));
+/** Make the dialog show what the address names. `refresh` fetches an open sample again. */
+async function follow(refresh) {
+  const id = address().sample;
+  if (id === current?.id && !refresh) return;
+  const found = id ? await ask(`sample?${new URLSearchParams({ id })}`) : null;
+  if (id !== address().sample) return;
+  report("sample", id && !found && run().progress === null && `This run has no sample “${id}”.`);
+  current = found;
+  if (found) draw(found);
+  else dialog.close();
 }
 
-export function detailKey(key) {
+export const showDetail = () => enqueue(() => follow(false));
+
+export const openDetail = (id) => go({ sample: id }, { state: { openedFromGallery: true } });
+
+/** Closing undoes the opening, so that Back does not lead through every sample that was looked at. */
+function close() {
+  dialog.close();
+  if (history.state?.openedFromGallery) history.back();
+  else go({}, { replace: true });
+}
+
+/** `neighbour(id, direction)` gives the id before or after one in the gallery. */
+export function detailKey(key, neighbour) {
+  if (key === "o") toggleOutlines();
   const direction = { arrowleft: -1, arrowright: 1 }[key];
   if (!(direction || KEYS[key] || key === "u")) return;
-  inTurn(async () => {
+  enqueue(async () => {
+    if (!current) return;
     if (KEYS[key] && current.picture) await rate(current, KEYS[key]);
     const undone = key === "u" ? await undo() : null;
-    const row = direction ? await neighbour(current.row, direction) : (undone ?? current).row;
-    if (dialog.open) await show(row);
+    const id = direction ? await neighbour(current.id, direction) : (undone ?? current).id;
+    if (!id || !dialog.open) return;
+    go({ sample: id }, { replace: true, state: history.state });
+    await follow(true);
   });
 }
 
-dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+dialog.addEventListener("click", (event) => event.target === dialog && close());
+dialog.addEventListener("cancel", close);

@@ -17,6 +17,13 @@ export const el = (tag, attributes = {}, ...children) => filled(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** Text under a heading that unfolds it. Nothing if there is no text. */
+export const folded = (title, text, open) => text && el("details", { open }, el("summary", {}, title), el("pre", {}, text));
+
+/** A legend's dot, or a ring if `hollow`. */
+export const swatch = (colour, hollow) =>
+  svg("svg", { viewBox: "0 0 8 8" }, svg("circle", { cx: 4, cy: 4, r: 3.2, stroke: colour, "stroke-width": 1.5, fill: hollow ? "none" : colour }));
+
 export const fixed = (value, digits = 2) => (value === null || value === undefined ? "–" : value.toFixed(digits));
 
 export const signed = (value) => (value === null ? "–" : (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2));

@@ -2,7 +2,7 @@
 
 import { openDetail } from "./detail.js";
 import { $, count, el, fixed, setChoices, signed } from "./dom.js";
-import { address, ask, go, pictureUrl, run, runNumber } from "./state.js";
+import { LABEL, address, ask, go, goToStep, isLabelKey, pictureUrl, run, runNumber } from "./state.js";
 
 const FILTERS = ["step", "style", "status", "term", "low", "high", "order", "ascending"];
 const STATUSES = ["ok", "rejected", "unscored"];
@@ -12,20 +12,26 @@ const form = $("#filters");
 let shown = { key: null, cards: [] };
 let stripKey = null;
 
-const filters = () => Object.fromEntries(FILTERS.map((name) => [name, address()[name]]).filter(([, value]) => value));
+/** The [key, value] of each filter that is set. */
+const filters = () => Object.entries(address()).filter(([key]) => FILTERS.includes(key) || isLabelKey(key));
+
+const asParameter = ([key, value]) => (isLabelKey(key) ? ["label", `${key.slice(LABEL.length)}=${value}`] : [key, value]);
+
+const isGrouped = () => (address().order ?? "step") === "step";
 
 function tile(card) {
-  const { term, order } = address();
-  const lean = card.advantage > 0.005 ? "up" : card.advantage < -0.005 ? "down" : "";
+  const { term } = address();
+  const direction = card.advantage > 0.005 ? "up" : card.advantage < -0.005 ? "down" : "";
   const tags = [card.gate ? `gate: ${card.gate}` : card.status !== "ok" && card.status, ...card.marks].filter(Boolean);
+  if (!isGrouped()) tags.push(...card.labels.filter((label) => label !== card.style));
   return el(
     "button",
     {
-      class: `card ${card.status}`,
+      class: `card ${card.status}${card.labels.includes("replaced") ? " replaced" : ""}`,
       "data-row": card.row,
       "data-picture": card.picture,
       "data-rated": card.rating,
-      click: () => openDetail(card.row, neighbour),
+      click: () => openDetail(card.id),
     },
     card.picture
       ? el("img", { src: pictureUrl(card, true), loading: "lazy", alt: card.brief })
@@ -35,19 +41,21 @@ function tile(card) {
       "span",
       { class: "figures" },
       el("b", { title: "Reward" }, fixed(card.reward, 3)),
-      el("span", { class: lean, title: "Advantage" }, signed(card.advantage)),
+      el("span", { class: direction, title: "Advantage" }, signed(card.advantage)),
     ),
+    card.turnRewards.length > 1 &&
+      el("span", { class: "figures quiet", title: "Each turn's reward" }, el("span", {}, card.turnRewards.map((reward) => fixed(reward)).join(" → "))),
     term && el("span", { class: "figures quiet" }, el("span", {}, term), el("span", {}, fixed(card.terms[term], 3))),
-    order && el("span", { class: "figures quiet" }, el("span", {}, `step ${card.step}`), el("span", {}, card.style)),
+    !isGrouped() && el("span", { class: "figures quiet" }, el("span", {}, `step ${card.step}`), el("span", {}, card.style)),
   );
 }
 
 function append(cards) {
-  const grouped = !address().order;
+  const grouped = isGrouped();
   for (const card of cards) {
     const previous = shown.cards.at(-1);
     if (!previous || (grouped && previous.group !== card.group)) {
-      const heading = [el("b", {}, `Step ${card.step}`), card.style && el("i", {}, card.style), card.brief];
+      const heading = [el("b", {}, `Step ${card.step}`), ...card.labels.map((label) => el("i", {}, label)), card.brief];
       $("#cards").append(el("section", { class: "group" }, grouped && el("h3", {}, heading), el("div")));
     }
     $("#cards").lastChild.lastChild.append(tile(card));
@@ -59,7 +67,7 @@ function append(cards) {
 function extend(listing) {
   listing.pending ??= (async () => {
     const paging = listing.next ? { offset: listing.next, among: listing.among } : {};
-    const page = await ask(`samples?${new URLSearchParams({ ...filters(), ...paging })}`);
+    const page = await ask(`samples?${new URLSearchParams([...filters().map(asParameter), ...Object.entries(paging)])}`);
     if (listing !== shown) return;
     if (!listing.cards.length) {
       const empty = run().samples ? "No sample matches these filters." : "No samples yet. They appear here as they are scored.";
@@ -73,13 +81,32 @@ function extend(listing) {
   return listing.pending;
 }
 
-async function neighbour(row, direction) {
-  const at = shown.cards.findIndex((card) => card.row === row) + direction;
-  if (at === shown.cards.length && shown.next) await extend(shown);
-  return shown.cards[at]?.row;
+/** The id of the sample before or after one in the listing, if there is any. */
+export async function neighbour(id, direction) {
+  const at = shown.cards.findIndex((card) => card.id === id);
+  if (at < 0) return null;
+  if (at + direction === shown.cards.length && shown.next) await extend(shown);
+  return shown.cards[at + direction]?.id;
+}
+
+/** A menu for each label field that varies in the run, or that the address names. */
+function showLabelFilters() {
+  const chosen = address();
+  const values = new Map(Object.entries(run().labels).map(([field, list]) => [LABEL + field, list]));
+  const keys = [...new Set([...values.keys(), ...Object.keys(chosen).filter(isLabelKey)])];
+  const holder = $("#label-filters");
+  if (holder.dataset.keys !== JSON.stringify(keys)) {
+    holder.dataset.keys = JSON.stringify(keys);
+    holder.replaceChildren(...keys.map((name) => el("label", {}, `${name.slice(LABEL.length)} `, el("select", { name }))));
+  }
+  for (const select of holder.querySelectorAll("select")) {
+    const choices = (values.get(select.name) ?? []).map((value) => [value, value]);
+    setChoices(select, [["", "all"], ...choices], chosen[select.name] ?? "");
+  }
 }
 
 function showFilters() {
+  showLabelFilters();
   const { styles, tags, weights } = run();
   const chosen = address();
   const marks = Object.keys(tags).filter((tag) => !STATUSES.includes(tag)).sort();
@@ -90,16 +117,21 @@ function showFilters() {
   };
   for (const name of FILTERS) {
     const field = form.elements[name];
-    if (choices[name]) setChoices(field, choices[name], chosen[name] ?? "");
-    else if (field.type === "checkbox") field.checked = Boolean(chosen[name]);
-    else if (field !== document.activeElement || field.tagName === "SELECT") field.value = chosen[name] ?? "";
+    const value = chosen[name] ?? "";
+    // What someone is typing stays, until the address itself changes.
+    const typing = field === document.activeElement && value === field.dataset.inAddress;
+    if (choices[name]) setChoices(field, choices[name], value);
+    else if (field.type === "checkbox") field.checked = Boolean(value);
+    else if (!typing) field.value = value;
+    field.dataset.inAddress = value;
   }
-  $("#clear").hidden = !Object.keys(filters()).length;
+  form.elements.style.parentElement.hidden = !styles.length && !chosen.style;
+  $("#clear").hidden = !filters().length;
 }
 
 async function showStrip() {
   const style = address().style ?? "";
-  const key = JSON.stringify([runNumber(), style, run().samples]);
+  const key = JSON.stringify([runNumber(), style, run().revision]);
   if (key === stripKey) return;
   stripKey = key;
   const cards = await ask(`strip?${new URLSearchParams({ style })}`);
@@ -108,24 +140,30 @@ async function showStrip() {
   const frame = (card) =>
     el(
       "button",
-      { class: "card", title: `Show step ${card.step}`, click: () => go({ step: card.step }) },
+      { class: "card", title: `Show step ${card.step}`, click: () => goToStep(card.step, { style }) },
       el("img", { src: pictureUrl(card, true), alt: `The median picture of step ${card.step}` }),
       el("span", { class: "figures" }, el("span", { class: "quiet" }, `#${card.step}`), el("b", {}, fixed(card.reward))),
     );
   $("#strip").replaceChildren(...cards.map(frame));
 }
 
+/** Scroll up to the first sample if it is above the window. Otherwise the page stays where it is. */
+function scrollToListing() {
+  const above = $("#listing-start").getBoundingClientRect().top - $("header").offsetHeight;
+  if ($("#cards").getBoundingClientRect().top < $("header").offsetHeight) scrollBy(0, above);
+}
+
 /** New samples replace the listing only while nobody is reading further down it. */
 export async function showGallery(force = false) {
   showFilters();
-  const key = JSON.stringify([runNumber(), filters()]);
+  const key = JSON.stringify([runNumber(), run().resumes, filters().sort()]);
   const fresh = run().samples - (shown.among ?? run().samples);
   const idle = scrollY < 40 && !$("#detail").open;
   const reload = force || key !== shown.key || (fresh > 0 && idle);
   $("#fresh").hidden = reload || fresh <= 0;
   $("#fresh").textContent = `Show ${count(fresh, "new sample")}`;
   if (reload) {
-    scrollTo(0, 0);
+    scrollToListing();
     shown = { key, cards: [] };
   }
   try {
@@ -139,9 +177,9 @@ export async function showGallery(force = false) {
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("change", ({ target }) => {
   if (target.type === "checkbox") go({ [target.name]: target.checked ? "1" : "" });
-  else if (target.reportValidity()) go({ [target.name]: target.value });
+  else if (target.reportValidity()) go({ [target.name]: target.value && target.type === "number" ? target.valueAsNumber : target.value });
 });
-$("#clear").addEventListener("click", () => go(Object.fromEntries(FILTERS.map((name) => [name, ""]))));
+$("#clear").addEventListener("click", () => go(Object.fromEntries(filters().map(([key]) => [key, ""]))));
 $("#fresh").addEventListener("click", () => showGallery(true));
 $("#more").addEventListener("click", () => extend(shown));
 new IntersectionObserver(([more]) => more.isIntersecting && extend(shown), { rootMargin: "300px" }).observe($("#more"));

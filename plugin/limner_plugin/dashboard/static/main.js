@@ -1,16 +1,17 @@
 // Keeps the page in step with the address and with the growing logs.
 
 import { showAlarmCount, showHealth, showSideCurves } from "./curves.js";
-import { detailKey } from "./detail.js";
+import { detailKey, showDetail } from "./detail.js";
 import { $, count, setChoices } from "./dom.js";
-import { showGallery } from "./gallery.js";
+import { neighbour, showGallery } from "./gallery.js";
 import { rateKey, showRate } from "./rate.js";
-import { address, ask, go, known, report, run, runNumber } from "./state.js";
+import { address, addressProblems, ask, go, known, report, run, runNumber } from "./state.js";
 
 const POLL_MS = 2000;
 
-/** What each run looked like when its curves were fetched. */
+/** Each run's revision and folder at the time its curves were fetched. */
 const fetched = [];
+/** What the charts on the page were drawn from. */
 let drawn = null;
 
 const tab = () => (["health", "rate"].includes(address().tab) ? address().tab : "gallery");
@@ -33,12 +34,12 @@ function showHeader() {
 
 async function show() {
   if (!known.curves.length) return;
+  report("address", addressProblems());
   showHeader();
-  const key = JSON.stringify([location.hash, fetched]);
+  const key = JSON.stringify([tab(), runNumber(), address().step, fetched]);
   if (key !== drawn && tab() !== "rate") (tab() === "health" ? showHealth : showSideCurves)();
   drawn = key;
-  if (tab() === "gallery") await showGallery();
-  if (tab() === "rate") await showRate();
+  await Promise.all([showDetail(), tab() === "gallery" && showGallery(), tab() === "rate" && showRate()]);
 }
 
 async function poll() {
@@ -59,16 +60,13 @@ async function poll() {
   setTimeout(poll, known.runs.some((each) => each.progress !== null) ? POLL_MS / 2 : POLL_MS);
 }
 
-addEventListener("hashchange", () => {
-  $("#detail").close();
-  show();
-});
+addEventListener("hashchange", show);
 addEventListener("unhandledrejection", ({ reason }) => report("server", reason.message));
 addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   const held = event.repeat && !key.startsWith("arrow");
   if (held || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  if ($("#detail").open) detailKey(key);
+  if ($("#detail").open) detailKey(key, neighbour);
   else if (tab() === "rate") rateKey(key);
 });
 $("#run").addEventListener("change", ({ target }) => {

@@ -5,12 +5,12 @@ import { ask, known, report, runNumber } from "./state.js";
 export const KEYS = { 1: "love", 2: "okay", 3: "nope" };
 
 const done = [];
-let turn = Promise.resolve();
+let lastJob = Promise.resolve();
 
 /** Run jobs one after another, so that quick key presses are saved in the order in which they came. */
-export function inTurn(job) {
-  const result = turn.then(job);
-  turn = result.catch(() => {});
+export function enqueue(job) {
+  const result = lastJob.then(job);
+  lastJob = result.catch(() => {});
   return result;
 }
 
@@ -24,9 +24,9 @@ async function save(number, picture, rating) {
     if (rating) card.dataset.rated = rating;
     else delete card.dataset.rated;
   }
-  const { rated } = known.runs[number];
-  if (before) rated[before] -= 1;
-  if (rating) rated[rating] += 1;
+  const counts = known.runs[number].rated;
+  if (before) counts[before] -= 1;
+  if (rating) counts[rating] += 1;
   return before;
 }
 
@@ -36,11 +36,11 @@ export async function rate(card, rating) {
 }
 
 /** The chosen run's ratings since the page was opened, oldest first. */
-export const history = () => done.filter(({ number }) => number === runNumber());
+export const givenRatings = () => done.filter(({ number }) => number === runNumber());
 
 /** Restore the rating before the last one, and give its card. */
 export async function undo() {
-  const last = history().at(-1);
+  const last = givenRatings().at(-1);
   if (!last) return null;
   await save(last.number, last.card.picture, last.before);
   done.splice(done.indexOf(last), 1);

@@ -5,25 +5,69 @@ import { $ } from "./dom.js";
 /** The server's latest summary of each run, and its curves. */
 export const known = { runs: [], curves: [] };
 
-export const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const ORDERS = [...$("[name=order]").options].map((option) => option.value).filter(Boolean);
+const NUMBER = [(text) => /^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text), "a number"];
+/** For each key whose value can be wrong: a test, and what the value must be. */
+const RULES = new Map([
+  ["run", [(text) => /^\d+$/.test(text) && Number(text) < known.runs.length, "the number of an open run, counted from 0"]],
+  ["step", [(text) => /^-?\d{1,15}$/.test(text), "a whole number"]],
+  ["low", NUMBER],
+  ["high", NUMBER],
+  ["order", [(text) => ["step", ...ORDERS].includes(text), `one of ${ORDERS.join(", ")}`]],
+  ["ascending", [(text) => text === "1", "1"]],
+]);
 
-export function go(changes) {
-  const entries = Object.entries({ ...address(), ...changes }).filter(([, value]) => value !== "");
-  location.hash = new URLSearchParams(entries).toString();
+/** A filter on a field of the label is `label.FIELD=VALUE` in the address. */
+export const LABEL = "label.";
+export const isLabelKey = (key) => key.startsWith(LABEL);
+
+const entries = () => [...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value !== "");
+
+const isValid = ([key, value]) => !RULES.has(key) || RULES.get(key)[0](value);
+
+/** The address's keys and values, without those that are not valid. */
+export const address = () => Object.fromEntries(entries().filter(isValid));
+
+/** A sentence for each value that `address` leaves out. */
+export const addressProblems = () =>
+  entries()
+    .filter((entry) => !isValid(entry))
+    .map(([key, value]) => `“${key}=${value}” in the address is ignored: it must be ${RULES.get(key)[1]}.`)
+    .join(" ");
+
+/** Change some keys of the address; "" removes one. An open sample closes unless `changes` names one. */
+export function go(changes, { replace = false, state = null } = {}) {
+  const kept = Object.entries({ ...address(), sample: "", ...changes }).filter(([, value]) => value !== "");
+  const fragment = new URLSearchParams(kept).toString();
+  if (fragment === location.hash.slice(1)) return;
+  // Assigning an empty fragment to `location` would scroll to the top.
+  history[replace ? "replaceState" : "pushState"](state, "", fragment ? `#${fragment}` : location.pathname);
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
-export const runNumber = () => (known.runs[Number(address().run)] ? Number(address().run) : 0);
+/** Show every sample of a step, whatever filters were set. `changes` are applied on top. */
+export function goToStep(step, changes) {
+  const filters = ["style", "status", "low", "high", ...Object.keys(address()).filter(isLabelKey)];
+  go({ ...Object.fromEntries(filters.map((key) => [key, ""])), tab: "", step, ...changes });
+}
+
+export const runNumber = () => Number(address().run ?? 0);
 
 export const run = () => known.runs[runNumber()];
 
 export const pictureUrl = (card, small) => `api/runs/${runNumber()}/${card.picture}${small ? "?small=1" : ""}`;
 
+export const downloadUrl = (card, turn) => `api/runs/${runNumber()}/samples/${card.row}/download${turn ? `?turn=${turn}` : ""}`;
+
 /** Ask the server about one run, or send it `body`. */
 export async function ask(path, body, number = runNumber()) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(path ? `api/runs/${number}/${path}` : "api/runs", body ? post : {});
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  if (response.ok) return response.json();
+  const text = await response.text();
+  if (!response.headers.get("Content-Type")?.includes("json")) throw new Error(text);
+  const { detail } = JSON.parse(text);
+  throw new Error(Array.isArray(detail) ? detail.map(({ loc, msg }) => `${loc.at(-1)}: ${msg}.`).join(" ") : detail);
 }
 
 const problems = new Map();

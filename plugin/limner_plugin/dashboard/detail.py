@@ -1,0 +1,88 @@
+"""One sample in full: its code, and for an episode each turn and what it changed."""
+
+import difflib
+import re
+from itertools import pairwise
+
+from limner.core import Medium, Rejected, Score
+from limner.media import all_media
+from limner.runs.log import Record, read_settings
+from limner_plugin.dashboard.gallery import Json, card
+from limner_plugin.dashboard.index import RunIndex
+
+LONG_LINE = 200
+"""Longer lines are compared statement by statement or tag by tag, since a whole drawing may be on one."""
+MAX_COMPARED_LINES = 3000
+
+
+def detail(run: RunIndex, row: int) -> Json:
+    record = run.record(row)
+    return card(run, run.table(), row, record) | {
+        "task": record.task,
+        "time": record.time,
+        "sample": record.sample.model_dump(exclude={"image", "picture", "earlier"}),
+        "score": _shown(record.score),
+        "code": source_of(run, record),
+        "turns": _turns(run, record) if record.sample.earlier else [],
+    }
+
+
+def medium_of(run: RunIndex, record: Record) -> Medium | None:
+    """What the sample's code is written for. Records from the first release leave that to their settings."""
+    settings = None if record.score.medium else read_settings(run.folder, record.settings)
+    name = settings.medium if settings else record.score.medium
+    if name or settings:
+        return next((medium for medium in all_media() if medium.name == name), None)
+    return next((medium for medium in all_media() if record.score.engine in medium.engines), None)
+
+
+def source_of(run: RunIndex, record: Record, turn: int | None = None) -> str | None:
+    """The code of the sample, or of its turn counted from 1. None for text, and for a picture that came finished."""
+    sample, medium = record.sample, medium_of(run, record)
+    if medium is None or (record.picture and not record.score.engine):
+        return None
+    if turn is not None and turn <= len(sample.earlier):
+        reply, truncated = sample.earlier[turn - 1].completion, sample.earlier[turn - 1].score.truncated
+    else:
+        reply, truncated = sample.completion, sample.truncated
+    try:
+        return medium.extract(reply, truncated)
+    except Rejected:
+        return None
+
+
+def _shown(score: Score) -> Json:
+    return score.model_dump(exclude={"png"})
+
+
+def _turns(run: RunIndex, record: Record) -> list[Json]:
+    sample, score = record.sample, record.score
+    pictures = dict(enumerate(record.earlier_pictures))
+    turns: list[Json] = [
+        {"picture": pictures.get(at), "score": _shown(turn.score), "reply": turn.completion, "feedback": turn.feedback}
+        for at, turn in enumerate(sample.earlier)
+    ]
+    # The record's reward is what the whole episode was paid.
+    own = {"reward": score.turn_rewards[-1]} if score.turn_rewards else {}
+    turns.append({"picture": record.picture, "score": _shown(score) | own, "reply": sample.completion, "feedback": ""})
+    for number, turn in enumerate(turns, 1):
+        turn.update(code=source_of(run, record, number), changes=None)
+    for before, after in pairwise(turns):
+        if before["code"] is not None and after["code"] is not None:
+            after["changes"] = changes(before["code"], after["code"])
+    return turns
+
+
+def changes(before: str, after: str) -> list[str] | None:
+    """The lines of a unified diff, which each begin with `+`, `-`, a space or `@`. None if the code is too long."""
+    old, new = _lines(before), _lines(after)
+    if max(len(old), len(new)) > MAX_COMPARED_LINES:
+        return None
+    return list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:]
+
+
+def _lines(code: str) -> list[str]:
+    lines = code.strip().splitlines()
+    if max(map(len, lines), default=0) <= LONG_LINE:
+        return lines
+    return [part for line in lines for part in (re.split(r"(?<=[;>])(?=.)", line) if len(line) > LONG_LINE else [line])]
