@@ -1,0 +1,4 @@
+version: 1
+task: phrase
+tasks:
+  phrase: {}
