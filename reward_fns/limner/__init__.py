@@ -6,11 +6,13 @@ from limner.core.errors import InputError, LimnerError, OutageError, SetupError
 from limner.core.scorer import Scorer
 from limner.media.p5.task import SketchTask
 from limner.runs.log import read_run
+from limner.scoring.episode import Episode
 from limner.scoring.pipeline import Pipeline
 
 __all__ = [
     "Attempt",
     "Config",
+    "Episode",
     "InputError",
     "LimnerError",
     "OutageError",

@@ -102,3 +102,9 @@ def test_a_mistake_is_named_with_its_file(load, text, cause):
 def test_a_missing_file_lists_the_presets():
     with pytest.raises(InputError, match="no such file or preset; the presets are"):
         Config.load("absent.yaml")
+
+
+def test_a_gated_sample_cannot_be_paid_more_than_the_floor(tmp_path):
+    (tmp_path / "reward.yaml").write_text("tasks: {eye: {gated: 0.5}}")
+    with pytest.raises(InputError, match=r"tasks.eye: gated \(0.5\) exceeds floor \(0.05\)"):
+        Config.load(tmp_path / "reward.yaml")

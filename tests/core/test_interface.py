@@ -8,8 +8,8 @@ import limner
 from limner import Sample, Score
 from support import ROOT
 
-PUBLIC = """Attempt Config InputError LimnerError OutageError Picture Pipeline Prompt Reading Rejected Sample Score
-Scorer SetupError SketchTask Task Term read_run"""
+PUBLIC = """Attempt Config Episode InputError LimnerError OutageError Picture Pipeline Prompt Reading Rejected Sample
+Score Scorer SetupError SketchTask Task Term read_run"""
 
 LIGHT = """
 import sys, limner, psutil
@@ -38,7 +38,7 @@ raise SystemExit(3)
 
 def test_the_public_names_are_these_and_each_is_documented():
     assert sorted(limner.__all__) == PUBLIC.split()
-    manual = (ROOT / "docs/config.md").read_text()
+    manual = (ROOT / "docs/interface.md").read_text()
     assert [name for name in limner.__all__ if not hasattr(limner, name) or f"`{name}" not in manual] == []
 
 

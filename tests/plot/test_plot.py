@@ -10,8 +10,9 @@ from PIL import Image
 from limner import Config, InputError, Sample, Score
 from limner.runs.log import RunWriter
 from limner.scoring.digests import settings_of
+from limner_plugin.evaluation.passing import pass_at
 from limner_plugin.plot.figure import draw
-from limner_plugin.plot.panels import Rank, Selection, pass_at
+from limner_plugin.plot.panels import Rank, Selection
 from limner_plugin.plot.table import from_table
 from support.view import invoke
 

@@ -1,13 +1,15 @@
 import json
 import shutil
+from statistics import fmean
 
 import pytest
 import yaml
+from PIL import Image, ImageColor
 
-from limner import InputError
+from limner import InputError, Picture, Prompt, Reading, Task
 from support import sketches
 from support.view import invoke
-from support.view_terms import calls
+from support.view_terms import NeedsSubject, calls
 
 SKETCHES = {
     "good": {"cool-a": "#e0e0ff", "warm-a": "#ffe000", "plain": "#d0d080"},
@@ -89,3 +91,64 @@ def test_the_real_reward_is_caught_if_it_pays_for_a_failed_gate(tmp_path):
     failed = failures(invoke("audit", tmp_path, "--json", "--config", tmp_path / "open.yaml"))
     assert "crosshair earns 0.300" in failed["cheats"]
     assert "gates" not in failed
+
+
+class Shapes(Task):
+    """A reply such as `red top` paints that half in that colour, with a fine stripe."""
+
+    def terms(self):
+        return {"colour": Asked(weight=1)}
+
+    def prompts(self, split):
+        pairs = [(style, half) for style in ("red", "blue") for half in ("top", "left")]
+        return [Prompt("", {"style": style, "subject": half, "brief": f"{style} {half}"}) for style, half in pairs]
+
+    async def picture(self, sample, tools):
+        colour, half = sample.completion.split()
+        image = Image.new("RGB", (200, 200), "white")
+        image.paste(colour, (0, 0, 200, 100) if half == "top" else (0, 0, 100, 200))
+        image.paste("black", (0, 0, 200, 200) if half == "all" else (20, 20, 22, 90))
+        return Picture(image)
+
+
+class Asked(NeedsSubject):
+    """Careless, it only looks for the colour somewhere. Careful, it wants it in the right half, with a sharp stripe."""
+
+    careful: bool = False
+
+    async def measure(self, attempt):
+        label, image = attempt.sample.label, attempt.image
+        colour = ImageColor.getrgb(label["style"])
+        if not self.careful:
+            return Reading(float(colour in {found for _, found in image.getcolors(200 * 200)}))
+        inside, outside = ((170, 70), (30, 130))[:: 1 if label["subject"] == "top" else -1]
+        wanted = {inside: colour, outside: (255, 255, 255), (20, 70): (0, 0, 0)}
+        return Reading(fmean(image.getpixel(place) == pixel for place, pixel in wanted.items()))
+
+
+def audit_shapes(folder, careful, *options):
+    answers = {"good/red-top": "red top", "good/blue-left": "blue left", "weak/a": "green all", "lazy/a": "red all"}
+    for name, text in (answers | ({} if careful else {"lazy/b": "red left"})).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / f"{name}.txt").write_text(text)
+    task = {"use": f"{__file__}:Shapes", "terms": {"colour": {"careful": careful}}}
+    (folder / "reward.yaml").write_text(yaml.safe_dump({"task": "shapes", "tasks": {"shapes": task}}))
+    return failures(invoke("audit", folder, "--json", "--config", folder / "reward.yaml", *options))
+
+
+def test_a_field_that_changes_nothing_and_spoiled_and_lazy_pictures_that_pay_are_found(tmp_path):
+    failed = audit_shapes(tmp_path, False)
+    assert set(failed) == {"field subject", "field brief", "turned", "tiled", "blurred", "lazy"}
+    assert "changes nothing" in failed["field subject"] and "lazy b earns 1.000 as red" in failed["lazy"]
+    assert "turned" not in audit_shapes(tmp_path, False, "--skip", "turned")
+    with pytest.raises(InputError, match="the checks are"):
+        audit_shapes(tmp_path, False, "--skip", "upside-down")
+
+
+def test_a_reward_that_reads_every_field_passes_though_one_field_only_restates_the_others(tmp_path):
+    assert audit_shapes(tmp_path, True) == {}
+
+
+def test_the_labels_can_come_from_a_file_of_rows(tmp_path):
+    (tmp_path / "rows.csv").write_text("prompt,style,subject\nA,red,top\nB,blue,top\n")
+    assert "field subject" not in audit_shapes(tmp_path, False, "--data", tmp_path / "rows.csv")

@@ -8,8 +8,9 @@ from PIL import Image
 from limner import Config, InputError, Pipeline, Sample, Score, read_run
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
-from limner.runs.log import RunWriter
+from limner.runs.log import RunWriter, read_settings
 from limner.scoring.digests import settings_of
+from limner.scoring.rescore import rescore as rescore_run
 from support.view import invoke, png, unit
 from support.view_terms import calls
 
@@ -122,3 +123,93 @@ def test_it_never_writes_into_a_folder_that_holds_something(tmp_path):
     scored(tmp_path / "run")
     with pytest.raises(InputError, match="is not empty"):
         rescore(tmp_path / "run", "--out", tmp_path / "run")
+
+
+def one_score(config, completion, run=None):
+    with Pipeline(config, run) as pipeline:
+        return pipeline.score_sync([Sample(completion=completion)])[0]
+
+
+def after(run, config=None, **options):
+    (group,) = rescore_run(run, config, **options).groups.values()
+    return group.after
+
+
+@pytest.mark.parametrize("fault", [{"green": {"down": True}}, {"no": {"use": "support.view_terms:Refuses"}}], ids=str)
+def test_repairs_and_a_partial_picture_still_cost_after_an_outage_or_a_rejection(tmp_path, fault):
+    reply = "#ffff00!!!!!?"
+    assert one_score(Config(**settings(**fault)), reply, tmp_path).status != "ok"
+    assert after(tmp_path, Config(**settings())) == [one_score(Config(**settings()), reply).reward]
+    assert after(tmp_path, Config(**settings())) == [pytest.approx(0.05 + 0.95 * 0.81, abs=0.001)]
+
+
+@pytest.mark.parametrize(
+    ("change", "environment"),
+    [
+        ({"judge": {"model": "another"}}, {}),
+        ({"judge": {"votes": 5}}, {}),
+        ({"judge": {"image_size": 128}}, {}),
+        ({"embedder": {"precision": "float32"}}, {}),
+        ({}, {"LIMNER_JUDGE_MODEL": "another"}),
+    ],
+    ids=str,
+)
+def test_a_users_term_is_measured_again_when_a_model_changes(tmp_path, monkeypatch, change, environment):
+    own = settings(ink=None, green=None, red={"use": "support.view_terms:Constant", "weight": 1})
+    one_score(Config(**own), "#ffff00", tmp_path)
+    assert not rescore_run(tmp_path, Config(**own)).measured
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    assert rescore_run(tmp_path, Config(**own, **change)).measured == {"red": 1}
+
+
+def test_a_term_of_the_same_name_in_another_file_is_measured_again(tmp_path):
+    def config(file, value):
+        lines = ["from limner import Reading, Term", "class Mine(Term):", "  async def measure(self, attempt):"]
+        (tmp_path / file).write_text("\n".join([*lines, f"    return Reading({value})"]))
+        return Config(**settings(green=None, red={"use": f"{tmp_path / file}:Mine", "weight": 1}))
+
+    one_score(config("v1.py", 0), "#ffff00", tmp_path / "run")
+    assert after(tmp_path / "run", config("v2.py", 1)) == [1]
+
+
+def test_a_digest_does_not_depend_on_the_current_folder(tmp_path, monkeypatch):
+    before = settings_of(Config.load("eye-judge"), "eye")
+    (tmp_path / "style").mkdir()
+    (tmp_path / "style" / "a.txt").write_text("a")
+    monkeypatch.chdir(tmp_path)
+    assert settings_of(Config.load("eye-judge"), "eye") == before
+
+
+def test_the_default_config_is_the_one_that_scored_last(tmp_path):
+    first, second = Config(**settings()), Config(**settings(red={"weight": 9}))
+    rewards = [one_score(config, "#ff4000", tmp_path).reward for config in (first, second, first)]
+    assert rewards[0] != rewards[1] and after(tmp_path) == [rewards[0]] * 3
+
+
+def test_a_rescored_run_keeps_the_seed_that_drew_its_pictures(tmp_path):
+    one_score(Config(**settings(), render={"seed": 7}), "#ff4000", tmp_path / "run")
+    rescore_run(tmp_path / "run", Config(**settings()), out=tmp_path / "out")
+    assert read_settings(tmp_path / "out", read_run(tmp_path / "out")[0].settings).seed == 7
+
+
+@pytest.mark.parametrize("reply", ["#ff4000", "Sorry."])
+def test_a_label_that_scoring_refuses_is_refused_in_the_same_words(tmp_path, reply):
+    one_score(Config(**settings()), reply, tmp_path)
+    strict = Config(**settings(subject={"use": "support.view_terms:NeedsSubject"}))
+    with pytest.raises(InputError) as live:
+        one_score(strict, reply)
+    with pytest.raises(InputError) as again:
+        rescore_run(tmp_path, strict)
+    assert str(again.value) == str(live.value) == "label: needs subject"
+
+
+def test_a_probe_replaces_the_phrases_of_the_default_watercolour(tmp_path):
+    config, vectors = Config(task="watercolour"), unit(np.eye(3, 768))
+    name, terms = Embedder(config.embedder).name, dict.fromkeys(config.build("watercolour")[1], 0.5)
+    for index, vector in enumerate(vectors):
+        score, stored = Score(status="ok", reward=0.5, terms=terms), settings_of(config, "watercolour")
+        RunWriter(tmp_path / "run").write("watercolour", Sample(completion=""), score, png(index), vector, name, stored)
+    Probe.fit(vectors, ["love", "okay", "nope"], name).save(tmp_path / "probe.json")
+    love, okay, nope = after(tmp_path / "run", probe=tmp_path / "probe.json")
+    assert love > okay > nope

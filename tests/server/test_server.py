@@ -14,6 +14,7 @@ from limner import Config, InputError, OutageError, Pipeline, Sample, SetupError
 from limner.core.scorer import wait
 from limner_plugin.client import Client
 from limner_plugin.server import queue
+from limner_plugin.server.monitored import MonitoredScorer
 from support import limner
 from support.server import config_file, light_sketch, metric, serve_command, serving, until
 
@@ -259,3 +260,25 @@ def test_the_command_refuses_what_would_not_be_safe_or_would_not_work(tmp_path, 
     result = limner("serve", "--port", 0, "--config", broken)
     assert (result.returncode, result.stdout) == (1, "")
     assert "/no/such/browser does not exist" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_identical_samples_that_fail_are_an_outage_as_in_process(tmp_path):
+    config = config_file(tmp_path, failures={"retries": 0, "window": 16})
+    samples = [Sample(completion="fail", step=0)] * 16
+    with MonitoredScorer(Pipeline(config)) as local, serving(config, tmp_path / "run") as url, Client(url) as client:
+        for scorer in local, client:
+            with pytest.raises(OutageError, match="the judge is down"):
+                scorer.score_sync(samples)
+            wait(scorer.end_step())
+            assert scorer.overview.health["unscored"] == 1
+        body = {"samples": [sample.model_dump() for sample in samples]}
+        assert httpx.post(f"{url}/reward", json=body, trust_env=False).json()["kind"] == "outage"
+
+
+def test_a_preview_is_scored_and_reaches_neither_the_log_nor_health(tmp_path):
+    config = config_file(tmp_path, rollout={"group_size": 2, "groups_per_step": 1})
+    with serving(config, tmp_path / "run") as url, Client(url) as client:
+        assert client.score_sync([Sample(completion="0", purpose="preview")])[0].reward == 0
+        client.score_sync([Sample(completion="1", name=name) for name in "ab"])
+        client.score_sync([Sample(completion="0", purpose="preview")])
+        assert (client.overview.health["reward_mean"], len(read_run(tmp_path / "run"))) == (1, 2)

@@ -72,3 +72,14 @@ class Swatch(Task):
             raise Rejected("no colour")
         image = Image.new("RGB", (8, 8), text.strip("!?"))
         return Picture(image, "toy", ("shouting",) * text.count("!"), "lost (for words)" if "?" in text else None)
+
+
+class Refuses(Term):
+    async def measure(self, attempt):
+        raise Rejected("not allowed")
+
+
+class NeedsSubject(Constant):
+    def check(self, label):
+        if "subject" not in label:
+            raise ValueError("needs subject")

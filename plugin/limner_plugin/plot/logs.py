@@ -10,7 +10,8 @@ from typing import NamedTuple
 from limner import InputError
 from limner.runs.log import RunReader, read_settings
 from limner.runs.timeline import Timeline
-from limner_plugin.plot.panels import Curve, Panel, Reference, pass_at
+from limner_plugin.evaluation.passing import pass_at
+from limner_plugin.plot.panels import Curve, Panel, Reference
 
 
 class Base(NamedTuple):

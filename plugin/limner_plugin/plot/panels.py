@@ -1,6 +1,5 @@
 """Curves and base-model lines by dataset, and the choice of the runs to show."""
 
-import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import fmean
@@ -115,8 +114,3 @@ def _mismatches(panel: Panel) -> list[str]:
         elif {version} != versions:
             notes.append(f"mismatch: the base model was scored with {version}, and the runs with {named}")
     return [f"{panel.dataset}: {note}" for note in dict.fromkeys(notes)]
-
-
-def pass_at(k: int, attempts: int, passes: int) -> float:
-    """The chance that k of the attempts, drawn without replacement, include a pass."""
-    return 1 - math.comb(attempts - passes, k) / math.comb(attempts, k)

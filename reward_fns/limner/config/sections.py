@@ -41,6 +41,8 @@ class EpisodeOptions(Options):
     """One for each turn, to pay their weighted mean. The default pays the last turn alone."""
     show_reward: bool = False
     """Tell the policy its reward and the terms' notes along with its picture."""
+    picture_size: int = Field(default=512, ge=32, le=2048)
+    """The side of the square picture that the policy is shown."""
 
     @model_validator(mode="after")
     def _one_weight_a_turn(self) -> Self:
