@@ -1,15 +1,19 @@
 PYTHON ?= python3
+# The PyTorch of `make demo`. Any from 2.6 works; a CPU build saves about 4 GB of CUDA libraries.
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
-RENDER := reward_fns/limner/media/p5
+PIP := -m pip install --disable-pip-version-check
+SOURCES := pyproject.toml setup.py package-lock.json $(wildcard reward_fns/limner/media/p5/wasm/*)
 
 .PHONY: setup demo test system
 
 setup: .venv/installed
 
-demo: setup
+demo: .venv/scoring-installed
+	@echo "==> Scoring a small rollout"
 	$(BIN)/python -m limner_plugin.examples.demo
 
-test: setup .venv/pyppeteer/installed
+test: setup .venv/pyppeteer/installed .venv/verifiers/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -17,17 +21,34 @@ test: setup .venv/pyppeteer/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 system:
+	@echo "==> Checking for Chromium and Node.js"
 	@sh scripts/system-packages.sh
 
-# OpenRLHF's own dependencies need a GPU. Its executors, which the tests run, do not.
-.venv/installed: pyproject.toml setup.py package-lock.json $(wildcard $(RENDER)/wasm/*) | system
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	$(BIN)/python -m pip install --quiet --no-deps openrlhf==0.11.2
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/scoring-installed: $(SOURCES) | system $(BIN)/python
+	@echo "==> Installing PyTorch"
+	$(BIN)/python -m pip show --quiet torch 2>/dev/null || $(BIN)/python $(PIP) --no-compile $(TORCH)
+	@echo "==> Installing Limner, without trainers or test tools"
+	$(BIN)/python $(PIP) --no-compile --editable .
 	touch $@
+
+# The hosts' own dependencies need a GPU, and their pins conflict. The code that the tests run needs neither.
+.venv/installed: $(SOURCES) Makefile | system $(BIN)/python
+	@echo "==> Installing Limner with the trainers and test tools"
+	$(BIN)/python $(PIP) --quiet --editable ".[dev]"
+	$(BIN)/python $(PIP) --quiet --no-deps openrlhf==0.11.2 verl==0.9.1 TransferQueue==0.1.11 tensordict==0.10.0 pyvers==0.1.0
+	touch $@ .venv/scoring-installed
 
 # pyppeteer pulls other packages back to old versions, so it is tested apart, with only what rendering needs.
 .venv/pyppeteer/installed: | .venv/installed
 	$(PYTHON) -m venv .venv/pyppeteer
 	.venv/pyppeteer/bin/python -m pip install --quiet pyppeteer==2.0.0 numpy lxml pillow platformdirs psutil pydantic pyyaml tenacity typer
+	touch $@
+
+# verifiers needs an older openai than the tests do. It gets the client-only install of Limner.
+.venv/verifiers/installed: | .venv/installed
+	$(PYTHON) -m venv .venv/verifiers
+	.venv/verifiers/bin/python $(PIP) --quiet --no-compile verifiers==0.4.0 ./client
 	touch $@

@@ -7,8 +7,10 @@ tasks: [eye]
 steps: 300
 prompts: 8
 samples: 8
+# The public run that taught this model to paint eyes made 8 updates of 8 samples a step, and allowed 6,144 tokens.
+updates: 8
 max_prompt_tokens: 3072
-max_response_tokens: 3072
+max_response_tokens: 6144
 temperature: 1.0
 learning_rate: 1.0e-6
 save_every: 10
@@ -17,7 +19,7 @@ openrlhf:
   hardware: one node of 8 x H100 80 GB
   gpus: 8
   args:
-    ds.zero_stage: 3
+    ds.zero_stage: 2 # Stage 3 would hang if only some rows had images.
     actor.gradient_checkpointing_enable: true
     actor.freeze_visual_encoder: true
     actor.adam.betas: [0.9, 0.98]
@@ -25,7 +27,6 @@ openrlhf:
     actor.eps_clip_low_high: [0.2, 0.28]
     vllm.tensor_parallel_size: 1
     vllm.gpu_memory_utilization: 0.6
-    ckpt.save_hf: true
   image_args:
     ds.attn_implementation: eager
 
@@ -72,7 +73,7 @@ slime:
     recompute-method: uniform
     recompute-num-layers: 1
     use-dynamic-batch-size: true
-    max-tokens-per-gpu: 8192
+    max-tokens-per-gpu: 9216 # The longest prompt and its answer.
     balance-data: true
     rollout-num-gpus-per-engine: 1
     sglang-mem-fraction-static: 0.75
@@ -90,3 +91,18 @@ trl:
     lora_alpha: 32
     lora_dropout: 0.0
     epsilon_high: 0.28
+
+verl:
+  hardware: one node of 8 x H100 80 GB
+  gpus: 8
+  args:
+    actor_rollout_ref.actor.strategy: fsdp2
+    actor_rollout_ref.actor.use_torch_compile: false
+    actor_rollout_ref.actor.entropy_from_logits_with_chunking: true
+    actor_rollout_ref.actor.optim.betas: [0.9, 0.98]
+    actor_rollout_ref.actor.optim.weight_decay: 0.1
+    actor_rollout_ref.actor.clip_ratio_high: 0.28
+    actor_rollout_ref.rollout.gpu_memory_utilization: 0.6
+    # These two are as in verl's own Qwen3.5 script.
+    actor_rollout_ref.rollout.enable_prefix_caching: false
+    actor_rollout_ref.rollout.checkpoint_engine.update_weights_bucket_megabytes: 6144

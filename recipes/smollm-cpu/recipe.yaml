@@ -2,8 +2,8 @@ version: 1
 description: SmolLM2-135M learns to paint eyes, with no GPU
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 tasks: [eye]
-# The reward is the default. Only the system prompt is cut, since the warm start teaches the format.
-reward: {tasks: {eye: {system: Paint with p5.js.}}}
+# Its published result was made with the version 1 reward. The system prompt is cut, as the warm start teaches the format.
+reward: {version: 1, tasks: {eye: {system: Paint with p5.js.}}}
 
 steps: 32
 prompts: 4
@@ -15,6 +15,7 @@ learning_rate: 8.0e-5
 save_every: 4
 
 openrlhf: null
+verl: null
 trl:
   hardware: 2 cores and 8 GB of memory
   train_layers: 12

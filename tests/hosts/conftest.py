@@ -1,7 +1,7 @@
 import pytest
 
 from limner.core.scorer import wait
-from limner_plugin.hosts import _link
+from support.qwen import tiny_qwen
 from support.server import config_file
 
 
@@ -10,9 +10,9 @@ def scorers(monkeypatch):
     """Each test starts as a new trainer process does: no settings, and no scorer yet."""
     for name in ("LIMNER_CONFIG", "LIMNER_RUN", "LIMNER_URL", "LIMNER_TOKEN"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(_link, "_scorers", made := {})
+    monkeypatch.setattr("limner_plugin.hosts.scorers._scorers", made := {})
     yield made
-    for scorer in made.values():
+    for _, scorer in made.values():
         wait(scorer.close())
 
 
@@ -34,3 +34,23 @@ def tokenizer():
     from transformers import AutoTokenizer
 
     return AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+
+
+@pytest.fixture(scope="session")
+def qwen(tmp_path_factory):
+    return str(tiny_qwen(tmp_path_factory.mktemp("qwen")))
+
+
+@pytest.fixture
+def offline_wandb(monkeypatch, tmp_path):
+    """The folder that W&B writes to. It reports to no service."""
+    import wandb
+
+    for name in ("DIR", "CACHE_DIR", "CONFIG_DIR", "DATA_DIR"):
+        monkeypatch.setenv(f"WANDB_{name}", str(tmp_path))
+    monkeypatch.setenv("WANDB_MODE", "offline")
+    monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
+    # Its system monitor would otherwise ask the machine's cloud for metadata.
+    wandb.setup(wandb.Settings(x_disable_stats=True, x_disable_meta=True, x_disable_machine_info=True, console="off"))
+    yield tmp_path
+    wandb.teardown()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limner import InputError
-from limner_plugin.hosts._text import answer_of, without_end_tokens
+from limner_plugin.hosts.answers import answer_of, without_end_tokens
 
 EXAMPLE = "```js\nfunction setup() { if (a<b) circle(0, 0, 9); }\n```"
 IMAGE = "<|vision_start|><|image_pad|><|vision_end|>"

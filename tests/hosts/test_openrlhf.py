@@ -9,84 +9,34 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import torch
 from PIL import Image
 
 import limner_plugin.hosts
 from limner import InputError, OutageError, Sample, read_run
-from limner_plugin.hosts import _link, _openrlhf
+from limner_plugin.data import prepare
+from limner_plugin.hosts import groups
+from limner_plugin.hosts.openrlhf.text_reward import RunStopped
 from support import sketch
-from support.hosts import host_module, needs_openrlhf, openrlhf_args
+from support.data import read_jsonl
+from support.hosts import host_module, needs_openrlhf
+from support.openrlhf import PROMPT, OpenRLHF
 from support.server import serving
 
 pytestmark = needs_openrlhf
 
 SHIMS = Path(limner_plugin.hosts.__file__).parent
 ROUTES = ["agent", "file", "url"]
-PROMPT = "<|im_start|>user\nSay a number, like this:\n1 is one<|im_end|>\n<|im_start|>assistant\n"
 GROUP = ["0.125", "0.25", "0.3", "0.5", "0.7", "0.75", "0.9"]
-
-
-class Host:
-    """OpenRLHF's rollout actor and experience maker, with scripted replies in place of vLLM."""
-
-    def __init__(self, tokenizer):
-        self.tokenizer = tokenizer
-        self.engines = host_module("openrlhf.trainer.ray.vllm_engine")
-        self.generator = host_module("openrlhf.trainer.ppo_utils.samples_generator").SamplesGenerator
-        self.maker = host_module("openrlhf.trainer.ppo_utils.experience_maker").RemoteExperienceMaker
-        self.batches = host_module("openrlhf.trainer.ppo_utils.experience")
-        flags = "--actor.model_name_or_path none --train.agent_func_path none.py --algo.kl.init_coef 0"
-        self.args = openrlhf_args([*flags.split(), "--rollout.micro_batch_size", "3"])
-
-    async def group(self, executor, replies, prompt=PROMPT, label="", room=4096, images=None, tokenizer=None):
-        """One prompt's responses. A reply that ends in `...` was cut by the token limit."""
-        script = iter(replies)
-        tokenizer = tokenizer or self.tokenizer
-        text = getattr(tokenizer, "tokenizer", tokenizer)
-
-        async def generate(ids, params, multi_modal_data=None):
-            reply = next(script)
-            cut = reply.endswith("...")
-            tokens = text.encode(reply, add_special_tokens=False) + [text.eos_token_id] * (not cut)
-            output = SimpleNamespace(token_ids=tokens, finish_reason="length" if cut else "stop", logprobs=None)
-            return SimpleNamespace(outputs=[output])
-
-        actor = SimpleNamespace(executor=executor, generate=generate)
-        params = SimpleNamespace(max_tokens=3072, logprobs=None)
-        run = self.engines.RolloutRayActor.__ray_actor_class__.generate_responses
-        return await run(actor, prompt, label, params, 3072 + room, tokenizer, len(replies), images)
-
-    def rollout(self, executor, *groups):
-        async def together():
-            return await asyncio.gather(*(self.group(executor, **group) for group in groups))
-
-        return [response for responses in asyncio.run(together()) for response in responses]
-
-    def learn(self, responses, group_size, estimator="group_norm"):
-        """Each sample's advantage, and the logs of the batch that would be trained on."""
-        self.args.rollout.n_samples_per_prompt, self.args.algo.advantage.estimator = group_size, estimator
-        strategy = SimpleNamespace(args=self.args)
-        generator = self.generator(strategy, None, None, self.tokenizer, [])
-        maker = self.maker(None, None, None, None, SimpleNamespace(value=0), strategy, self.tokenizer)
-        samples = [generator._process_response_into_experience(each, max_len=8192) for each in responses]
-        batches = maker.split_rollout_samples(samples)
-        for batch in batches:
-            batch.kl = torch.zeros(batch.action_mask.shape)
-        batches = maker.compute_advantages_and_returns(batches)
-        items = [item for batch in batches for item in self.batches.split_experience_batch(batch)]
-        advantages = [item.advantages[item.action_mask.bool()][0].item() for item in items]
-        return advantages, {name: torch.tensor(v) for name, v in self.batches.make_experience_batch(items).info.items()}
 
 
 @pytest.fixture(scope="module")
 def host(tokenizer):
-    return Host(tokenizer)
+    return OpenRLHF(tokenizer)
 
 
 @pytest.fixture
 def executor_for(host, configure, tmp_path, monkeypatch):
-    monkeypatch.setattr(_openrlhf, "QUIET", 0.5)
+    monkeypatch.setattr(groups, "QUIET", 0.5)
     with ExitStack() as stack:
 
         def load(route, *tasks, **settings):
@@ -102,7 +52,7 @@ def executor_for(host, configure, tmp_path, monkeypatch):
 
 
 def test_the_real_executor_gets_the_real_eye_rewards(host, pipeline, scorers, monkeypatch):
-    monkeypatch.setattr(_link, "Pipeline", lambda config, run: pipeline)
+    monkeypatch.setattr("limner_plugin.hosts.scorers.Pipeline", lambda config, run: pipeline)
     fenced = [f"Here it is:\n```js\n{sketch(name)}\n```" for name in ("eyes/graphic-a", "weak/two-circles")]
     replies = [*fenced, f"```js\n{sketch('cheats/blank')}\n```", "Sorry."]
     label = json.dumps({"task": "eye", "style": "graphic"})
@@ -131,8 +81,8 @@ def test_an_unscored_sample_has_no_advantage(host, executor_for, route):
     executor = executor_for(route)
     tied = ["0.7"] * 7
     close = ["0.7"] * 6 + ["0.701"]
-    groups = [["fail", *GROUP], [*tied, "fail"], [*close[:3], "fail", *close[3:]], ["fail"] * 8]
-    responses = host.rollout(executor, *({"replies": g, "prompt": f"{n} {PROMPT}"} for n, g in enumerate(groups)))
+    scripts = [["fail", *GROUP], [*tied, "fail"], [*close[:3], "fail", *close[3:]], ["fail"] * 8]
+    responses = host.rollout(executor, *({"replies": g, "prompt": f"{n} {PROMPT}"} for n, g in enumerate(scripts)))
     for estimator in ("group_norm", "dr_grpo", "rloo"):
         advantages, logs = host.learn(responses, 8, estimator)
         assert logs["limner/unscored"].nonzero().flatten().tolist() == [0, 15, 19, *range(24, 32)]
@@ -231,7 +181,7 @@ def test_the_agent_route_can_use_a_server(host, configure, monkeypatch):
     assert [response["extra_logs"]["limner/scripted/said"] for response in responses] == [0.25, 0, 0.75]
 
 
-@pytest.mark.parametrize(("route", "stop"), [("agent", (OutageError, InputError)), ("file", _openrlhf.RunStopped)])
+@pytest.mark.parametrize(("route", "stop"), [("agent", (OutageError, InputError)), ("file", RunStopped)])
 def test_an_outage_or_a_bad_label_stops_the_rollout_with_its_cause(host, executor_for, route, stop):
     executor = executor_for(route, failures={"window": 8, "retries": 0})
     with pytest.raises(stop, match="unknown task 'sculpt'"):
@@ -266,3 +216,25 @@ def test_a_batch_of_three_gets_lists(executor_for, route):
     )
     assert reply["rewards"] == reply["scores"] == [0.25, 0, 1]
     assert reply["extra_logs"]["limner/ok"] == [1, 0, 1]
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_reply_cut_inside_a_thought_that_the_prompt_opened_has_no_answer(host, executor_for, route, tmp_path):
+    executor = executor_for(route, "phrase")
+    label = json.dumps({"gold_phrase": "a cup"})
+    replies = ["a cup...", "hm</think>a cup"]
+    responses = host.rollout(executor, {"replies": replies, "prompt": f"{PROMPT}<think>\n", "label": label})
+    assert [response["reward"] for response in responses] == [0, 1]
+
+
+def test_a_launch_and_an_evaluation_are_recorded(host, executor_for, tmp_path, monkeypatch):
+    monkeypatch.setenv("LIMNER_LAUNCH", "second")
+    monkeypatch.setenv("LIMNER_FIRST_STEP", "10")
+    executor = executor_for("agent")
+    data = prepare("eye", host="openrlhf", out=tmp_path / "data")
+    for path in (data.train, data.eval):
+        label = json.loads(read_jsonl(path)[0]["label"]) | {"task": "scripted"}
+        host.rollout(executor, {"replies": ["0.5"], "label": json.dumps(label)})
+    trained, evaluated = (record.sample for record in read_run(tmp_path / "run"))
+    assert (trained.launch, trained.first_step, trained.purpose, evaluated.purpose) == ("second", 10, "train", "eval")
+    assert trained.label.keys() == evaluated.label.keys()

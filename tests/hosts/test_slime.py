@@ -5,8 +5,6 @@ import base64
 import enum
 import io
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
@@ -15,7 +13,9 @@ from PIL import Image
 from limner import InputError, OutageError, read_run
 from limner_plugin.hosts import slime
 from support.hosts import host_module, needs_slime, slime_args, stand_ins
+from support.logs import tensorboard_contents, wandb_contents
 from support.server import light_sketch, serving
+from support.slime import slime_rollouts
 
 Status = enum.Enum("Status", {name.upper(): name for name in ("completed", "truncated", "aborted")})
 GROUP = ["0.125", "0.25", "0.3", "0.5", "0.7", "0.75", "0.9"]
@@ -26,8 +26,8 @@ ALL_FLAGS = (
 
 
 @pytest.fixture(autouse=True)
-def new_ledger(monkeypatch):
-    monkeypatch.setattr(slime, "_ledger", slime._Ledger())
+def no_open_groups(monkeypatch):
+    monkeypatch.setattr(slime.hooks, "_stand_ins", slime.hooks._StandIns())
 
 
 def lookalike(response, **fields):
@@ -104,44 +104,18 @@ def rollout(tmp_path, tokenizer, monkeypatch):
     """Runs one step of slime's rollout manager against a scripted router. Gives the training data and the logs."""
     scripts = {}
 
-    class Router(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.reply({"workers": []})
+    def generate(request):
+        text = scripts[tokenizer.decode(request["input_ids"])].pop(0)
+        cut = text.endswith("...")
+        text += "<|im_end|>" * (not cut)
+        return text, tokenizer.encode(text), cut
 
-        def do_POST(self):
-            prompt = tokenizer.decode(json.loads(self.rfile.read(int(self.headers["content-length"])))["input_ids"])
-            text = scripts[prompt].pop(0)
-            cut = text.endswith("...")
-            text += "<|im_end|>" * (not cut)
-            tokens = [[-1.0, token, None] for token in tokenizer.encode(text)]
-            info = {"finish_reason": {"type": "length" if cut else "stop"}, "output_token_logprobs": tokens}
-            self.reply({"text": text, "meta_info": info})
+    for name in ("sglang_rollout", "data_source"):
+        monkeypatch.setattr(host_module(f"slime.rollout.{name}"), "load_tokenizer", lambda *_, **__: tokenizer)
+        monkeypatch.setattr(host_module(f"slime.rollout.{name}"), "load_processor", lambda *_, **__: None)
 
-        def reply(self, body):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setattr(ThreadingHTTPServer, "request_queue_size", 128)
-    router = ThreadingHTTPServer(("127.0.0.1", 0), Router)
-    threading.Thread(target=router.serve_forever, args=(0.01,), daemon=True).start()
-    managers, generation = host_module("slime.ray.rollout"), host_module("slime.rollout.sglang_rollout")
-    sources = host_module("slime.rollout.data_source")
-    for module in (generation, sources):
-        monkeypatch.setattr(module, "load_tokenizer", lambda *_, **__: tokenizer)
-        monkeypatch.setattr(module, "load_processor", lambda *_, **__: None)
-    monkeypatch.setattr(host_module("slime.rollout.sample_hooks"), "_current_rollout_id", None)
-    logs = {}
-    monkeypatch.setattr(managers.logging_utils, "log", lambda args, metrics, step_key: logs.update(metrics))
-    monkeypatch.setattr(managers, "configure_logger", lambda: None)
-    monkeypatch.setattr(managers, "start_rollout_servers", lambda args, pg: ({}, []))
-    monkeypatch.setattr(managers, "Lock", SimpleNamespace(options=lambda **_: SimpleNamespace(remote=lambda: None)))
-
-    def run(*groups, flags=""):
-        scripts.update({f"Prompt {n}": list(group) for n, group in enumerate(groups)})
+    def run(*groups, flags="", evaluated=()):
+        scripts.update({f"Prompt {n}": [*group, *evaluated] for n, group in enumerate(groups)})
         rows = [json.dumps({"prompt": f"Prompt {n}", "label": "{}"}) for n in range(len(groups))]
         (tmp_path / "rows.jsonl").write_text("\n".join(rows))
         args, left_over = slime_args(
@@ -150,17 +124,10 @@ def rollout(tmp_path, tokenizer, monkeypatch):
             f"--rollout-max-response-len 99 --rollout-num-gpus 1 {flags}".split()
         )
         assert not left_over
-        vars(args).update(sglang_router_ip="127.0.0.1", sglang_router_port=router.server_port, sglang_dp_size=1)
-        vars(args).update(sglang_server_concurrency=64, sglang_speculative_algorithm=None)
-        generation.GenerateState.clear_instances()
-        with stand_ins():
-            manager = managers.RolloutManager.__ray_actor_class__(args, None)
-            manager._split_train_data_by_dp = lambda data: data
-            return manager.generate(7), logs
+        return step(args)
 
-    yield run
-    router.shutdown()
-    router.server_close()
+    with slime_rollouts(monkeypatch, generate) as step:
+        yield run
 
 
 def removed(data):
@@ -222,7 +189,36 @@ def test_terms_health_step_group_and_truncation_are_logged(configure, rollout, t
 
 
 @needs_slime
+def test_pictures_reach_tensorboard_and_wandb(configure, tmp_path, offline_wandb, monkeypatch):
+    import wandb
+
+    configure("painted")
+    monkeypatch.setenv("TENSORBOARD_DIR", str(tmp_path / "board"))
+    args = arguments(use_wandb=True, use_tensorboard=True, tb_project_name=None, tb_experiment_name=None)
+    samples = [lookalike(light_sketch(red)) for red in (250, 50, 150)]
+    asyncio.run(slime.reward(args, samples))
+    wandb.init()
+    with stand_ins():
+        slime.log_rollout(4, args, samples, {}, 1.0)
+    reds, _ = tensorboard_contents(tmp_path / "board")
+    assert reds == {("rollout/limner/best", 4): 250, ("rollout/limner/median", 4): 150, ("rollout/limner/worst", 4): 50}
+    assert wandb_contents(offline_wandb)[0] == [50, 150, 250]
+
+
+@needs_slime
 def test_an_outage_ends_the_rollout_with_its_cause(configure, rollout):
     configure(failures={"window": 8, "retries": 0})
     with pytest.raises(OutageError, match="the judge is down"):
         rollout(["fail"] * 8, flags="--group-rm")
+
+
+@needs_slime
+def test_an_evaluation_is_kept_apart_from_training(configure, rollout, tmp_path):
+    configure()
+    flags = f"--eval-interval 1 --eval-prompt-data held-out {tmp_path}/rows.jsonl --n-samples-per-eval-prompt 1"
+    rollout(["0.25", "0.5"], flags=flags, evaluated=["1"])
+    samples = [record.sample for record in read_run(tmp_path / "run")]
+    assert {(s.completion, s.purpose, s.step) for s in samples} == {
+        *(("0.25", "train", 7), ("0.5", "train", 7), ("1", "eval", 7))
+    }
+    assert len({sample.launch for sample in samples} - {None}) == 1

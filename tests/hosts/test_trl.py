@@ -1,6 +1,7 @@
 """The reward inside TRL's own trainer, with a tiny random model whose replies are scripted."""
 
 import asyncio
+import copy
 import pickle
 import subprocess
 import sys
@@ -10,7 +11,9 @@ import torch
 
 from limner import Config, InputError, OutageError, read_run
 from limner_plugin.hosts.trl import Reward, reward
-from support.server import config_file, serving
+from support.data import qwen_tokenizer
+from support.logs import tensorboard_contents, wandb_contents
+from support.server import config_file, light_sketch, serving
 
 LIMIT = 12
 
@@ -23,7 +26,7 @@ def train(tokenizer, tmp_path):
 
     trl = pytest.importorskip("trl")
 
-    def run(rewards, replies):
+    def run(rewards, replies, label='{"task": "scripted"}', tokenizer=tokenizer, **options):
         shape = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
         model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), **shape))
         rows = [[*tokenizer.encode(reply), *[tokenizer.eos_token_id] * LIMIT][:LIMIT] for reply in replies]
@@ -36,13 +39,13 @@ def train(tokenizer, tmp_path):
             max_steps=1,
             logging_steps=1,
             save_strategy="no",
-            report_to="none",
             use_cpu=True,
             bf16=False,
             gradient_checkpointing=False,
+            **options,
         )
-        data = Dataset.from_list([{"prompt": [{"role": "user", "content": "Say 1"}], "label": '{"task": "scripted"}'}])
-        trainer = trl.GRPOTrainer(model, rewards, settings, train_dataset=data, processing_class=tokenizer)
+        data = Dataset.from_list([{"prompt": [{"role": "user", "content": "Say 1"}], "label": label}])
+        trainer = trl.GRPOTrainer(model, rewards, settings, data, data, processing_class=tokenizer)
         trainer.train()
         return list(trainer._logs["advantages"]), trainer.state.log_history[0]
 
@@ -70,6 +73,39 @@ def test_two_rewards_log_under_two_names(train, tmp_path):
     assert len({each.__name__ for each in rewards}) == 4
     for each in rewards:
         assert logs[f"rewards/{each.__name__}/mean"] == logs[f"{each.__name__}/health/reward_mean"] == 0.5
+
+
+def test_an_evaluation_is_kept_apart_and_each_start_has_its_name(configure, train, tmp_path):
+    configure()
+    train(reward, ["0.25", "0.75"], eval_strategy="steps", eval_steps=1, per_device_eval_batch_size=2)
+    train(reward, ["0.25", "0.75"])
+    samples = [record.sample for record in read_run(tmp_path / "run")]
+    assert [(sample.purpose, sample.step) for sample in samples[::2]] == [("train", 0), ("eval", 1), ("train", 0)]
+    assert samples[0].launch == samples[2].launch != samples[4].launch
+
+
+@pytest.mark.parametrize("parsed", [False, True])
+def test_a_thought_that_the_template_opens_must_be_closed(configure, train, tmp_path, parsed):
+    from trl.chat_template_utils import add_response_schema
+
+    configure("phrase")
+    thinking = qwen_tokenizer("qwen3_5_think")
+    thinking = add_response_schema(thinking) if parsed else thinking
+    train(reward, ["a cup" + " and" * LIMIT, "hm</think>a cup"], '{"gold_phrase": "a cup"}', thinking)
+    scores = {record.sample.truncated: record.score for record in read_run(tmp_path / "run")}
+    assert (scores[True].reward, scores[True].cause, scores[False].reward) == (0, "truncated", 1)
+
+
+def test_pictures_reach_tensorboard_and_wandb(configure, train, tokenizer, tmp_path, offline_wandb, monkeypatch):
+    configure("painted")
+    monkeypatch.setenv("TENSORBOARD_LOGGING_DIR", str(tmp_path / "board"))
+    drawing = copy.deepcopy(tokenizer)
+    drawing.add_tokens(sketches := [light_sketch(red) for red in (250, 50, 150)])
+    train(reward, sketches, "{}", drawing, report_to=["tensorboard", "wandb"])
+    reds, texts = tensorboard_contents(tmp_path / "board")
+    assert reds == {("limner/best", 1): 250, ("limner/median", 1): 150, ("limner/worst", 1): 50}
+    assert "red 0.98" in texts["limner/best", 1] and "Say 1" in texts["limner/best", 1]
+    assert wandb_contents(offline_wandb)[0] == [50, 150, 250]
 
 
 def test_an_outage_stops_training_with_its_cause(configure, train):

@@ -14,7 +14,7 @@ import httpx
 import uvicorn
 
 from limner import Config, Pipeline
-from limner_plugin.hosts._openrlhf import OpenRLHFDialect
+from limner_plugin.hosts.registry import all_dialects
 from limner_plugin.server.app import create_app
 from limner_plugin.server.monitored import MonitoredScorer
 
@@ -55,7 +55,7 @@ def serving(config, run=None, listener=None, **options):
             listener.bind(("127.0.0.1", 0))
         listener.listen(1024)
         settings = uvicorn.Config(
-            create_app(scorer, dialects=[OpenRLHFDialect(scorer)], **options),
+            create_app(scorer, dialects=all_dialects(scorer), **options),
             log_config=None,
             timeout_graceful_shutdown=5,
         )

@@ -13,14 +13,14 @@ from limner import Config, Picture, Sample
 from limner.config.naming import builtin_tasks
 from limner.tasks._scenes import scene
 from limner_plugin.data import Source, prepare
-from limner_plugin.hosts import _link, slime, trl
-from limner_plugin.hosts._openrlhf import OpenRLHFDialect
+from limner_plugin.hosts import scorers, slime, trl
+from limner_plugin.hosts.registry import all_dialects
 from limner_plugin.server.app import create_app
 from support import sketch
 from support.hosts import host_module, needs_openrlhf, needs_slime
 from support.judge import borrowing, fake_judge
 
-SHIMS = Path(_link.__file__).parent
+SHIMS = Path(scorers.__file__).parent
 PICTURE = "data:image/png;base64," + base64.b64encode(Picture(scene(0)).png).decode()
 DISC = "function setup() { createCanvas(512, 512, WEBGL); background(250); fill(200, 40, 60); circle(0, 0, 300); }"
 ROWS = {
@@ -51,8 +51,8 @@ def scorer(pipeline, tmp_path_factory):
 def adapters_use_it(scorer, monkeypatch):
     for name in ("LIMNER_CONFIG", "LIMNER_RUN", "LIMNER_URL"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr(_link, "_scorers", {})
-    monkeypatch.setattr(_link, "Pipeline", lambda *_: scorer)
+    monkeypatch.setattr(scorers, "_scorers", {})
+    monkeypatch.setattr(scorers, "Pipeline", lambda *_: scorer)
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +126,6 @@ def test_trl(rows_for, expected):
 
 def test_the_server(rows_for, expected):
     samples = [{"completion": c, "label": row["label"]} for row, c in zip(rows_for("slime"), REPLIES, strict=True)]
-    with TestClient(create_app(scorer := _link.scorer_for(), dialects=[OpenRLHFDialect(scorer)])) as client:
+    with TestClient(create_app(scorer := scorers.scorer_for(), dialects=all_dialects(scorer))) as client:
         answer = client.post("/reward", json={"samples": samples}).json()
     assert [score["reward"] for score in answer["scores"]] == expected

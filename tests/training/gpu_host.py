@@ -2,12 +2,13 @@
 
 import argparse
 import json
+import os
 import sys
 from pathlib import Path
 
-from limner import Sample
 from limner_plugin.client import Client
-from limner_plugin.hosts._link import scorer_for
+from limner_plugin.hosts.samples import sample_of
+from limner_plugin.hosts.scorers import scorer_for
 
 parser = argparse.ArgumentParser(allow_abbrev=False)
 for name in ("prompt-data", "save", "save-hf", "ref-load"):
@@ -19,6 +20,7 @@ args, _ = parser.parse_known_args()
 
 scorer = scorer_for()
 assert isinstance(scorer, Client) and args.ref_load.is_dir()
+assert os.environ["CUDA_VISIBLE_DEVICES"] == "1,2"  # Another program has GPU 0.
 rows = [json.loads(line) for line in args.prompt_data.read_text().splitlines()]
 marker = args.save / "latest_checkpointed_iteration.txt"
 for step in range(int(marker.read_text()) + 1 if marker.exists() else 0, args.num_rollout):
@@ -26,7 +28,7 @@ for step in range(int(marker.read_text()) + 1 if marker.exists() else 0, args.nu
         sys.exit(3)
     for row in rows[step * args.rollout_batch_size :][: args.rollout_batch_size]:
         fields = {"prompt": row["prompt"], "label": row["label"], "step": step}
-        scorer.score_sync([Sample(completion=f"={answer}", **fields) for answer in args.answers])
+        scorer.score_sync([sample_of({"completion": f"={answer}", **fields}) for answer in args.answers])
     for folder in (args.save / f"iter_{step:07d}", args.save_hf):
         folder.mkdir(parents=True, exist_ok=True)
     marker.write_text(str(step))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from limner_plugin.training import history
-from limner_plugin.training.curriculum import Rules, Step, ending
+from limner_plugin.curriculum import history
+from limner_plugin.curriculum.rules import Rules, Step, ending
 
 LIVE, GOOD, FLOOR, STUCK, TOP = Step(0.3, 0.1), Step(0.7, 0.1), Step(0.005, 0.007), Step(0.8, 0.001), Step(1, 0)
 
@@ -63,4 +63,4 @@ def test_steps_after_the_checkpoint_and_a_torn_line_are_forgotten(tmp_path):
     path.write_text(path.read_text() + '{"version": 1, "st')
     history.rewind(tmp_path, 1)
     history.append(path, step=2, reward_mean=1.0, group_reward_std_mean=0.0)
-    assert history.recorded(tmp_path, 9) == ([Step(0.25, 0.1), TOP], [])
+    assert history.from_metrics(tmp_path, 9) == ([Step(0.25, 0.1), TOP], [])

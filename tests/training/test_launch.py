@@ -1,6 +1,5 @@
 """The launcher with a real reward and server. Only the GPUs, and the host that needs them, are stood in for."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -8,10 +7,12 @@ import pytest
 
 from limner import Config, InputError, LimnerError, SetupError, read_run
 from limner_plugin.training.plan import make_plan
-from limner_plugin.training.reward import check_reward, narrowed, reward_config, reward_server, save_config
+from limner_plugin.training.reward_check import try_reward
+from limner_plugin.training.reward_config import save_config, with_only_tasks
+from limner_plugin.training.reward_server import reward_server
 from limner_plugin.training.state import locked
 from support.data import SMOLLM, read_jsonl
-from support.training import ANYTHING, TASKS, train, write_recipe
+from support.training import ANYTHING, TASKS, pretend_gpus, train, write_recipe
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +27,7 @@ def model(tmp_path_factory):
 @pytest.fixture
 def recipe(tmp_path, monkeypatch, model):
     shutil.copy(Path(__file__).with_name("gpu_host.py"), tmp_path / "train.py")
-    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: a'; echo 'GPU 1: b'\n")
-    (tmp_path / "nvidia-smi").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    pretend_gpus(monkeypatch, tmp_path, [70_000, 0, 0])
     monkeypatch.setenv("SLIME_DIR", str(tmp_path))
     for name in ("RAY_ADDRESS", "CUDA_VISIBLE_DEVICES", "LIMNER_URL"):
         monkeypatch.delenv(name, raising=False)
@@ -52,6 +51,12 @@ def test_stages_on_a_gpu_host_crash_resume_halt_and_go_on(tmp_path, recipe):
     assert "Done" in train(*arguments, "--resume", run, "--set", "stages.second.rules.advance_at=0.5").stderr
 
     assert [record.sample.step for record in read_run(run / "stages/second")] == [0] * 4 + [1] * 4
+    launches = [record.sample.launch for record in read_run(run / "stages/second")]
+    assert launches == launches[:1] * 4 + launches[-1:] * 4 and launches[0] != launches[-1]
+    assert Config.load(run / "stages/second/reward.yaml").rollout.model_dump() == {
+        "group_size": 2,
+        "groups_per_step": 2,
+    }
     events = [(event["stage"], event["step"], event.get("reason")) for event in read_jsonl(run / "events.jsonl")]
     assert events == [
         *(("first", 0, None), ("first", 1, "budget")),
@@ -60,22 +65,23 @@ def test_stages_on_a_gpu_host_crash_resume_halt_and_go_on(tmp_path, recipe):
 
 
 def test_a_run_attaches_to_a_server_that_needs_its_token(tmp_path, recipe, monkeypatch):
-    elsewhere = make_plan(str(recipe()), "slime", [], tmp_path, None, None).jobs[0]
-    save_config(reward_config(elsewhere.settings), tmp_path)
-    with reward_server(elsewhere) as server:
+    elsewhere = make_plan(str(recipe()), "slime", [], tmp_path, None, None)
+    save_config(elsewhere.jobs[0].config, tmp_path)
+    with reward_server(elsewhere, elsewhere.jobs[0]) as server:
         assert server["LIMNER_URL"].startswith("http://127.0.0.1:")
         arguments = [recipe(), "--host", "slime", "--run", tmp_path / "run", "--url", server["LIMNER_URL"]]
         with pytest.raises(SetupError, match="token"):
             train(*arguments)
         monkeypatch.setenv("LIMNER_TOKEN", server["LIMNER_TOKEN"])
         train(*arguments)
-    assert len(read_run(tmp_path)) == 1 + 8 and not (tmp_path / "run/server.log").exists()
+    assert len(read_run(tmp_path)) == 8  # The samples of the reward check are not among them.
+    assert not (tmp_path / "run/server.log").exists()
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("slime.gpus=8", "needs 8 GPU.* this machine has 2"),
+        ("slime.gpus=8", "needs 8 GPU.* this machine has 3, of which 1 are in use"),
         ("max_prompt_tokens=5", r"rows.csv, line 2: the prompt is \d+ tokens"),
         (f"reward.tasks.anything.terms.judge.use={TASKS}:Down", "check failed on task anything: .*the judge is down"),
     ],
@@ -92,15 +98,15 @@ def test_a_run_folder_takes_one_launch_at_a_time(tmp_path, recipe):
 
 
 def test_a_server_that_cannot_start_says_why(tmp_path, recipe):
-    job = make_plan(str(recipe()), "slime", [], tmp_path, None, None).jobs[0]
+    plan = make_plan(str(recipe()), "slime", [], tmp_path, None, None)
     (tmp_path / "reward.yaml").write_text("task: nothing")
-    with pytest.raises(SetupError, match=r"did not start: .*unknown task 'nothing'"), reward_server(job):
+    with pytest.raises(SetupError, match=r"did not start: .*unknown task 'nothing'"), reward_server(plan, plan.jobs[0]):
         pass
 
 
 def test_the_check_of_a_painting_task_is_a_real_render():
     labels = {"copy": {"task": "copy", "reference": "scene:1"}}
-    config = narrowed(Config(tasks=ANYTHING["tasks"] | {"copy": {"terms": {"resemblance": None}}}), labels)
+    config = with_only_tasks(Config(tasks=ANYTHING["tasks"] | {"copy": {"terms": {"resemblance": None}}}), labels)
     assert config.task_names() == ["copy"]
-    score = check_reward(config, labels, None)["copy"]
+    score = try_reward(config, labels, None, 1).scores["copy"]
     assert score.status == "ok" and score.png.startswith(b"\x89PNG")

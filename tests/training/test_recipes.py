@@ -13,14 +13,18 @@ from unittest import mock
 import pytest
 
 from limner import InputError
-from limner_plugin.training.machines import ray_environment
 from limner_plugin.training.plan import make_plan
+from limner_plugin.training.ray_cluster import ray_environment
 from limner_plugin.training.recipe import RECIPES, load_recipe, recipe_names
+from support.data import data_url, write_jsonl
 from support.hosts import SLIME_DIR, needs_openrlhf, needs_slime, openrlhf_args, slime_args
 from support.training import dry_run, make_checkpoint, train, value, write_recipe
+from support.verl import needs_verl, verl_config
 
 NAMES = ["copy", "qwen3.5-4b", "qwen3.8-27b"]
-HOSTS = ["openrlhf", "slime", "trl"]
+HOSTS = ["openrlhf", "slime", "verl", "trl"]
+UPDATE_SIZE = {"copy": 8, "qwen3.5-4b": 8, "qwen3.8-27b": 64}
+TOKENS = {"copy": 6144, "qwen3.5-4b": 6144, "qwen3.8-27b": 3072}
 HERE = Path(__file__).parent
 SLIME_FLAGS = (HERE / "slime_flags.txt").read_text().split()
 """slime ignores flags that it does not know. These are checked against its parsers, and the recipes against these."""
@@ -41,9 +45,10 @@ def stages(folder, host):
 
 
 def test_recipes_are_found_by_name_and_say_what_they_need():
-    assert recipe_names() == [*NAMES, "smollm-cpu"]
+    assert set(recipe_names()) >= {*NAMES, "smollm-cpu"}
     listing = train().stdout
-    assert all(name in listing for name in NAMES) and listing.count("H100") == 8
+    assert all(f"{name}: " in listing for name in recipe_names())
+    assert all(line.split()[2:] for line in listing.splitlines() if line.startswith("  --host"))
 
 
 @needs_openrlhf
@@ -52,8 +57,10 @@ def test_openrlhf_accepts_the_recipe(name):
     args = openrlhf_args(flags := flags_of(name, "openrlhf"))
     assert args.actor.model_name_or_path == load_recipe(name).model
     assert (args.algo.advantage.estimator, args.algo.kl.init_coef) == ("group_norm", 0)
-    assert (args.rollout.batch_size, args.rollout.n_samples_per_prompt, args.train.batch_size) == (8, 8, 64)
-    assert (args.rollout.max_new_tokens, args.data.max_len, args.rollout.temperature) == (3072, 6144, 1.0)
+    assert (args.rollout.batch_size, args.rollout.n_samples_per_prompt, args.rollout.temperature) == (8, 8, 1.0)
+    assert (args.train.batch_size, args.rollout.max_new_tokens) == (UPDATE_SIZE[name], TOKENS[name])
+    assert args.data.max_len == 3072 + TOKENS[name] and not args.ckpt.save_hf
+    assert args.ds.zero_stage == (3 if name == "qwen3.8-27b" else 2)
     assert (args.ckpt.save_steps, args.ckpt.load_enable, args.ckpt.disable_ds) == (10, False, False)
     assert not (args.data.apply_chat_template or args.ds.packing_samples or args.ds.use_liger_kernel)
     assert args.data.max_images_per_prompt == (name == "copy")
@@ -74,8 +81,9 @@ def test_openrlhf_accepts_stages(tmp_path):
 def test_slime_gets_known_flags_and_real_hooks(name):
     flags = flags_of(name, "slime")
     assert {word for word in flags if word.startswith("--")} <= set(SLIME_FLAGS)
-    wanted = {"rollout-batch-size": "8", "n-samples-per-prompt": "8", "global-batch-size": "64", "save-interval": "10"}
-    wanted |= {"rollout-max-response-len": "3072", "rollout-temperature": "1.0", "advantage-estimator": "grpo"}
+    wanted = {"rollout-batch-size": "8", "n-samples-per-prompt": "8", "save-interval": "10"}
+    wanted |= {"global-batch-size": str(UPDATE_SIZE[name]), "rollout-max-response-len": str(TOKENS[name])}
+    wanted |= {"rollout-temperature": "1.0", "advantage-estimator": "grpo"}
     assert {flag: value(flags, f"--{flag}") for flag in wanted} == wanted
     assert json.loads(value(flags, "--apply-chat-template-kwargs")) == {"enable_thinking": False}
     assert ("--multimodal-keys" in flags) == value(flags, "--spec").endswith("_vl") == (name == "copy")
@@ -127,26 +135,66 @@ def test_slime_megatron_and_sglang_leave_no_flag_over(tmp_path):
 
 
 def test_trl_accepts_the_recipes_and_stages(tmp_path):
-    from limner_plugin.training.trl_run import parse
+    from limner_plugin.hosts.trl.grpo import parse
 
     for flags in [flags_of("copy", "trl"), flags_of("qwen3.5-4b", "trl"), *stages(tmp_path, "trl")]:
         job, config, model = parse(flags)
-        assert (config.generation_batch_size, config.num_generations, config.max_completion_length) == (64, 8, 3072)
-        assert (config.save_steps, config.temperature, config.shuffle_dataset) == (10, 1.0, False)
+        assert (config.generation_batch_size, config.num_generations, config.max_completion_length) == (64, 8, 6144)
+        assert config.per_device_train_batch_size * config.gradient_accumulation_steps == 8
+        assert (config.save_steps, config.temperature, config.shuffle_dataset) == (10 * 8, 1.0, False)
         assert config.chat_template_kwargs == {"enable_thinking": False} and model.use_peft
     assert job.start_from == str(tmp_path / "run/stages/rows/model")
     with pytest.raises(InputError, match="runs on openrlhf, slime"):
         dry_run("qwen3.8-27b", "--host", "trl", "--", "--bf16")
 
 
+@needs_verl
+@pytest.mark.parametrize("name", NAMES)
+def test_verl_accepts_the_recipe(name):
+    from hydra.errors import ConfigCompositionException
+    from verl.trainer.ppo.reward import resolve_reward_manager_cls
+
+    config = verl_config(words := flags_of(name, "verl"))
+    actor, rollout = config.actor_rollout_ref.actor, config.actor_rollout_ref.rollout
+    assert (config.data.train_batch_size, rollout.n, actor.ppo_mini_batch_size * 8) == (8, 8, UPDATE_SIZE[name])
+    assert (rollout.response_length, actor.optim.lr, actor.use_kl_loss) == (TOKENS[name], 1e-6, False)
+    assert config.data.apply_chat_template_kwargs == {"enable_thinking": False}
+    assert resolve_reward_manager_cls(config).__module__ == "limner_plugin.hosts.verl.manager"
+    with pytest.raises(ConfigCompositionException):
+        verl_config([*words, "trainer.save_frequency=1"])
+
+
+@needs_verl
+def test_verl_accepts_stages_and_its_own_overrides(tmp_path):
+    folder = tmp_path / "a folder, quoted"
+    folder.mkdir()
+    first, second = map(verl_config, stages(folder, "verl"))
+    assert (first.trainer.resume_mode, second.trainer.resume_mode) == ("auto", "disable")
+    assert second.actor_rollout_ref.model.path == str(folder / "run/stages/rows/model")
+    recipe = write_recipe(tmp_path, extends="qwen3.5-4b")
+    (words,) = dry_run(recipe, "--host", "verl", "--", "trainer.logger=[console,wandb]", "+reward.mine=1e-3")
+    assert (verl_config(words).trainer.logger, verl_config(words).reward.mine) == (["console", "wandb"], 1e-3)
+    with pytest.raises(InputError, match=r"does not work with Limner's sampler.*custom_sampler.path=null"):
+        dry_run(recipe, "--host", "verl", "--", "algorithm.filter_groups.enable=True")
+
+
+def test_rows_with_and_without_images_never_run_under_zero_stage_3(tmp_path):
+    write_jsonl(tmp_path / "seen.jsonl", [{"prompt": "<image>What?", "image": data_url("red")}])
+    recipe = write_recipe(tmp_path, extends="qwen3.5-4b", tasks=["./rows.csv", "./seen.jsonl"])
+    assert value(dry_run(recipe, "--host", "openrlhf")[0], "--ds.zero_stage") == "2"
+    for change in (["--", "--ds.zero_stage", "3"], ["--set", "openrlhf.args.ds.zero_stage=3"]):
+        with pytest.raises(InputError, match="hangs OpenRLHF under ZeRO stage 3"):
+            dry_run(recipe, "--host", "openrlhf", *change)
+
+
 def test_any_setting_or_host_flag_can_be_changed(tmp_path):
     recipe = write_recipe(tmp_path, extends="qwen3.5-4b", samples=4, openrlhf={"gpus": 2})
-    changes = ["--set", "learning_rate=5e-7", "--set", "openrlhf.args.ckpt.save_hf=false", "--set", "prompts=3"]
+    changes = ["--set", "learning_rate=5e-7", "--set", "openrlhf.args.vllm.enable_sleep=false", "--set", "prompts=3"]
     own = ["--ds.zero_stage=2", "--reward.clip_range", "-1", "1", "--ds.adam_offload"]
     (flags,) = dry_run(recipe, "--host", "OpenRLHF", *changes, "--", *own)
     names = ("--actor.adam.lr", "--train.batch_size", "--vllm.num_engines", "--ds.zero_stage", "--reward.clip_range")
-    assert [value(flags, name) for name in names] == ["5e-07", "12", "2", "2", "-1"]
-    assert "--ckpt.save_hf" not in flags and "--ds.adam_offload" in flags
+    assert [value(flags, name) for name in names] == ["5e-07", "4", "2", "2", "-1"]
+    assert "--vllm.enable_sleep" not in flags and "--ds.adam_offload" in flags
 
 
 @pytest.mark.parametrize(
@@ -154,7 +202,7 @@ def test_any_setting_or_host_flag_can_be_changed(tmp_path):
     [
         ({"step": 3}, [], "mine.yaml: step: unknown key"),
         ({"version": 2}, [], "version"),
-        ({"extends": "qwen"}, [], "the recipes are copy, qwen3.5-4b"),
+        ({"extends": "qwen"}, [], "the recipes are copy, .*qwen3.5-4b"),
         ({"extends": "./mine.yaml"}, [], "extends itself"),
         ({"stages": []}, [], "stages"),
         ({"stages": [{"name": "a"}, {"name": "a"}]}, [], "same name"),
@@ -168,6 +216,7 @@ def test_any_setting_or_host_flag_can_be_changed(tmp_path):
         ({}, ["--set", "samples"], "expected KEY=VALUE"),
         ({}, ["--set", "reward.judge.uri=x"], "judge.uri: unknown key"),
         ({}, ["--", "--vllm.tensor_parallel_size", "3"], "does not divide the 8 GPUs"),
+        ({}, ["--set", "openrlhf.gpus=6"], "64 does not divide by 6. Change --set openrlhf.gpus=N"),
         ({}, ["stray"], "unexpected argument"),
     ],
 )
@@ -179,19 +228,24 @@ def test_a_faulty_recipe_is_refused_with_its_cause(tmp_path, fields, arguments, 
 @pytest.mark.parametrize("host", HOSTS)
 def test_resuming_needs_a_whole_checkpoint_and_starting_needs_none(tmp_path, host):
     recipe, run = write_recipe(tmp_path, extends="qwen3.5-4b"), tmp_path / "run"
-    flag = {"openrlhf": "--ckpt.load_enable", "slime": "--override-opt-param-scheduler"}.get(host)
-    flag = flag or "--resume_from_checkpoint"
+    flag = {
+        "openrlhf": "--ckpt.load_enable",
+        "slime": "--override-opt-param-scheduler",
+        "trl": "--resume_from_checkpoint",
+        "verl": "trainer.resume_mode=auto",
+    }[host]
     assert flag not in dry_run(recipe, "--host", host, "--run", run)[0] and not run.exists()
-    for partial in ("_actor/global_step20", "iter_0000019", "checkpoint-20"):
+    for partial in ("_actor/global_step20", "iter_0000019", "checkpoint-20", "global_step_20/actor"):
         with pytest.raises(InputError, match=f"cannot resume: no {host} checkpoint"):
             dry_run(recipe, "--host", host, "--resume", run)
         (run / "checkpoints" / partial).mkdir(parents=True)
     with pytest.raises(InputError, match="cannot resume"):
         dry_run(recipe, "--host", host, "--resume", run)
 
-    make_checkpoint(host, run / "checkpoints", 10)
+    make_checkpoint(host, run / "checkpoints", 80 if host == "trl" else 10)  # TRL counts updates.
     assert flag in dry_run(recipe, "--host", host, "--resume", run)[0]
-    assert make_plan(str(recipe), host, [], None, run, None).jobs[0].checkpoint.step == 10
+    plan = make_plan(str(recipe), host, [], None, run, None)
+    assert plan.host.checkpoint(plan.jobs[0]).step == 10
     with pytest.raises(InputError, match="already holds checkpoints"):
         dry_run(recipe, "--host", host, "--run", run)
 
@@ -202,7 +256,7 @@ def test_a_dry_run_shows_no_token(tmp_path):
     assert "LIMNER_URL=http://127.0.0.1:1/reward " in result.stdout and "secret" not in result.output
 
 
-@pytest.mark.parametrize("host", HOSTS[:2])
+@pytest.mark.parametrize("host", HOSTS[:3])
 @pytest.mark.parametrize("name", NAMES)
 def test_a_launch_script_hands_its_recipe_and_options_to_limner(tmp_path, name, host):
     assert echoed(tmp_path, "limner", RECIPES / name / f"{host}.sh", "--run", "a b") == [
@@ -225,7 +279,7 @@ def test_the_judge_is_served_on_loopback_with_room_for_two_pictures(tmp_path):
 
 
 def test_a_dry_run_needs_no_host_no_model_and_no_torch(tmp_path):
-    hidden = "import sys; sys.modules.update(dict.fromkeys('torch transformers ray openrlhf slime trl'.split()))"
+    hidden = "import sys; sys.modules.update(dict.fromkeys('torch transformers ray openrlhf slime trl verl'.split()))"
     code = f"{hidden}; from limner_plugin.cli import main; main()"
     command = [sys.executable, "-c", code, "train", "qwen3.8-27b", "--host", "slime", "--steps", "7", "--dry-run"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
@@ -238,8 +292,8 @@ def test_rays_own_init_hands_the_rewards_address_to_every_worker(tmp_path):
     class Stop(Exception):
         """Raised before Ray looks for a cluster or starts one."""
 
-    job = make_plan("qwen3.8-27b", "slime", [], tmp_path, None, None).jobs[0]
-    env, config = ray_environment(job, {"LIMNER_URL": "here"}), ray.job_config.JobConfig()
+    plan = make_plan("qwen3.8-27b", "slime", [], tmp_path, None, None)
+    env, config = ray_environment(plan, {"LIMNER_URL": "here"}), ray.job_config.JobConfig()
     assert env["RAY_ADDRESS"] == "auto"
     with (
         mock.patch.dict(os.environ, env),

@@ -58,7 +58,7 @@ def test_eval_samples_a_checkpoint_on_held_out_prompts(run, tmp_path):
 def test_its_attention_generates_what_sdpa_does(run):
     from transformers import AutoModelForCausalLM
 
-    import limner_plugin.training.trl_setup  # noqa: F401 (it registers the name)
+    import limner_plugin.hosts.trl.setup  # noqa: F401 (it registers the name)
 
     def logits(attention):
         model = AutoModelForCausalLM.from_pretrained(run / "model", attn_implementation=attention, dtype="float32")

@@ -13,8 +13,8 @@ import torch
 from safetensors.torch import load_file
 
 from limner import read_run
-from limner_plugin.training.trl_run import load_policy, parse
-from limner_plugin.training.trl_watch import RememberedReward, Watch
+from limner_plugin.hosts.trl.callbacks import RememberedReward, StepMonitor
+from limner_plugin.hosts.trl.grpo import load_policy, parse
 from support.data import SMOLVLM, data_url, read_jsonl, tiny_vision_model, write_jsonl
 from support.training import dry_run, train, write_recipe
 
@@ -61,7 +61,7 @@ def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, 
             assert launcher.poll() is None
             time.sleep(0.1)
         children = psutil.Process(launcher.pid).children(recursive=True)
-        (trainer,) = (child for child in children if "limner_plugin.training.trl_run" in child.cmdline())
+        (trainer,) = (child for child in children if "limner_plugin.hosts.trl.grpo" in child.cmdline())
     finally:
         launcher.kill()
         launcher.wait()
@@ -104,6 +104,6 @@ def test_a_step_with_no_spread_leaves_the_weights_alone(tmp_path, rewards, moves
     optimizer.zero_grad(set_to_none=False)
     before, reward.latest = layer.weight.item(), rewards
     args = SimpleNamespace(num_generations=2, fp16=False, beta=0)
-    Watch(tmp_path, reward, None, None).on_pre_optimizer_step(args, None, None, model=layer)
+    StepMonitor(tmp_path, reward, None, None).on_pre_optimizer_step(args, None, None, model=layer)
     optimizer.step()
     assert (layer.weight.item() != before) == moves

@@ -1,6 +1,5 @@
 """`limner data`: a task's prompts or a user's file, checked and written for one host."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 from limner import Config
 from limner_plugin.cli.common import ConfigOption
 from limner_plugin.data import Source, prepare
-from limner_plugin.data.export import as_flags, host_named
+from limner_plugin.hosts.registry import HOST_NAMES, host_named
 
 
 def command(
@@ -17,7 +16,7 @@ def command(
         list[str],
         typer.Argument(metavar="TASK|FILE...", help="A task, a JSONL, JSON, CSV or Parquet file, or a folder."),
     ],
-    host: Annotated[str, typer.Option(help="openrlhf, slime or trl.")],
+    host: Annotated[str, typer.Option(help=f"The trainer: {', '.join(HOST_NAMES)}.")],
     out: Annotated[Path, typer.Option(help="The folder to write.")],
     model: Annotated[
         str | None, typer.Option(help="The policy, for its chat template and token counts. Default: Qwen's format.")
@@ -34,14 +33,15 @@ def command(
     rows: Annotated[int | None, typer.Option(min=1, help="Shuffle and repeat to exactly this many rows.")] = None,
     prompts_per_step: Annotated[
         int | None,
-        typer.Option(min=1, help="For TRL, if only some rows have images: keeps them in steps of their own."),
+        typer.Option(min=1, help="Keeps rows with images in steps of their own, for a host that needs that."),
     ] = None,
     config: ConfigOption = None,
 ) -> None:
     """Check prompts and images, and write them as a host needs them."""
+    trainer = host_named(host)
     prepared = prepare(
         *(Source(source=source, task=task, prompt=prompt, place_images=place_images) for source in sources),
-        host=host_named(host),
+        host=host,
         out=out,
         config=Config.load(config),
         model=model,
@@ -56,9 +56,6 @@ def command(
     if prepared.longest is not None:
         print(f"The longest prompt is {prepared.longest} tokens.")
     else:
-        rendered = "prompts are in the format of Qwen3.5 and Qwen3.8, and " if host == "openrlhf" else ""
+        rendered = "prompts are in the format of Qwen3.5 and Qwen3.8, and " if trainer.renders_prompts else ""
         print(f"With no --model, {rendered}lengths were not checked.")
-    if host == "trl":
-        print(f"Read it with datasets.Dataset.from_parquet, and give GRPOConfig: {prepared.settings}")
-    else:
-        print(f"Give {host}: {shlex.join(as_flags(prepared.settings))}")
+    print(trainer.data_usage(prepared.settings))

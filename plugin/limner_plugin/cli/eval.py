@@ -14,7 +14,8 @@ from limner.core.scorer import submit, wait
 from limner_plugin.cli.common import ConfigOption, RunOption, SummaryOption, print_json
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import Loader, Row, Source
-from limner_plugin.evaluation.reply import Reply, Sampling
+from limner_plugin.evaluation.reply import Sampling
+from limner_plugin.generation import Reply
 from limner_plugin.plot.panels import pass_at
 
 

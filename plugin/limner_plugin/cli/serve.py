@@ -35,7 +35,7 @@ def command(
     """Serve rewards over HTTP, to OpenRLHF and to Limner's own adapters."""
     import uvicorn
 
-    from limner_plugin.hosts._openrlhf import OpenRLHFDialect
+    from limner_plugin.hosts.registry import all_dialects
     from limner_plugin.server.app import create_app
     from limner_plugin.server.monitored import MonitoredScorer
 
@@ -51,8 +51,7 @@ def command(
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with MonitoredScorer(_pipeline(settings, run, ray)) as scorer:
             wait(scorer.start())
-            dialects = [OpenRLHFDialect(scorer)]
-            app = create_app(scorer, token, max_body_mb, max_queue, dialects)
+            app = create_app(scorer, token, max_body_mb, max_queue, all_dialects(scorer))
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))
             listener.listen(4096)
             print(f"listening on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from limner import InputError
-from limner_plugin.data.export import HOSTS, host_named
+from limner_plugin.hosts.registry import HOST_NAMES, host_named
 from limner_plugin.training import launch
 from limner_plugin.training.plan import make_plan
-from limner_plugin.training.recipe import host_flags, load_recipe, parse_setting, recipe_names
+from limner_plugin.training.recipe import common_settings, host_flags, load_recipe, parse_setting, recipe_names
 
 
 def command(
@@ -19,16 +19,22 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[-- FLAGS]", help="The host's own flags, which win over the recipe's."),
     ] = None,
-    host: Annotated[str | None, typer.Option(help="openrlhf, slime or trl.")] = None,
+    host: Annotated[str | None, typer.Option(help=f"The trainer: {', '.join(HOST_NAMES)}.")] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="Steps in all, or in each stage.")] = None,
     resume: Annotated[Path | None, typer.Option(help="Continue the run in this folder.")] = None,
     run: Annotated[Path | None, typer.Option(help="The run folder. Default: a new one under runs/.")] = None,
+    data: Annotated[
+        list[str] | None, typer.Option(metavar="TASK|FILE", help="Train on this, in place of the recipe's tasks.")
+    ] = None,
     config: Annotated[
         str | None, typer.Option(help="A reward preset or config file, in place of the recipe's.")
     ] = None,
     url: Annotated[str | None, typer.Option(help="Attach to this reward server. Default: $LIMNER_URL.")] = None,
     changes: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change any setting of the recipe.")
+    ] = None,
+    skip_check: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Launch even if this check of the machine would fail.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the host's command and stop.")] = False,
 ) -> None:
@@ -37,22 +43,19 @@ def command(
         _list_recipes()
         return
     if host is None:
-        raise InputError(f"choose a trainer with --host: {', '.join(HOSTS)}")
-    settings = [parse_setting(text) for text in changes or ()]
-    if config and Path(config).is_file():
-        config = str(Path(config).resolve())
-    for key, value in {"steps": steps, "config": config}.items():
-        if value is not None:
-            settings = [(key, value), (f"stages.*.{key}", value), *settings]
+        raise InputError(f"choose a trainer with --host: {', '.join(HOST_NAMES)}")
+    settings = [*common_settings(steps, config, data), *map(parse_setting, changes or ())]
     settings += host_flags(host_named(host), flags or ())
-    plan = make_plan(recipe, host_named(host), settings, run, resume, url or os.environ.get("LIMNER_URL") or None)
-    (launch.dry_run if dry_run else launch.train)(plan)
+    plan = make_plan(recipe, host, settings, run, resume, url or os.environ.get("LIMNER_URL") or None)
+    if dry_run:
+        launch.dry_run(plan)
+    else:
+        launch.train(plan, skip_check or ())
 
 
 def _list_recipes() -> None:
     for name in recipe_names():
         recipe = load_recipe(name)
         print(f"{name}: {recipe.description}")
-        for host in HOSTS:
-            if options := getattr(recipe, host):
-                print(f"  --host {host:<8}  {options.hardware}")
+        for host, options in recipe.sections().items():
+            print(f"  --host {host:<8}  {options.hardware}")

@@ -1,24 +1,24 @@
-"""Checked rows, written as each host needs them."""
+"""Checked rows, written as a host needs them."""
 
-import json
+import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from limner import Config, InputError
 from limner.core import Split
-from limner.files.text import read_jsonl
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.policy import NO_THINKING, Policy, qwen_prompt
 from limner_plugin.data.rows import Loader, Row, Source
+from limner_plugin.hosts.base import Host
+from limner_plugin.hosts.registry import host_named
+from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record, load_dataset, write_dataset
 
 if TYPE_CHECKING:
     from datasets import Dataset
-
-HostName = Literal["openrlhf", "slime", "trl"]
-HOSTS: tuple[HostName, ...] = get_args(HostName)
 
 SourceLike = Source | str | Path
 
@@ -38,32 +38,18 @@ class Prepared:
     labels: dict[str, dict[str, Any]]
     """One label for each task in the data."""
     settings: dict[str, Any]
-    """The host's settings that read the file correctly: flag names without dashes, or `GRPOConfig` keywords."""
+    """The host's settings that read the file correctly: its flags without dashes, or its keywords."""
+    mixed: bool = False
+    """Whether some training rows have images and others have none."""
 
     def dataset(self) -> "Dataset":
-        """The training rows. For TRL, this is the `train_dataset`."""
+        """The training rows, for a trainer that takes a `Dataset` instead of a file."""
         return load_dataset(self.train)
-
-
-def host_named(name: str) -> HostName:
-    for host in HOSTS:
-        if host == name.lower():
-            return host
-    raise InputError(f"unknown host {name!r}: use one of {', '.join(HOSTS)}")
-
-
-def load_dataset(path: Path) -> "Dataset":
-    from datasets import Dataset
-    from pyarrow import parquet
-
-    if path.suffix == ".parquet":
-        return Dataset(parquet.read_table(path))
-    return Dataset.from_list([row for _, row in read_jsonl(path)])
 
 
 def prepare(
     *sources: SourceLike,
-    host: HostName,
+    host: str,
     out: str | Path,
     config: Config | None = None,
     model: str | None = None,
@@ -78,16 +64,16 @@ def prepare(
 
     `model` gives the chat template and the token counts; without it, prompts take the format of Qwen3.5 and Qwen3.8.
     `rows` asks for exactly that many training rows, from shuffled passes over the data.
-    `prompts_per_step` is needed for TRL if only some rows have images.
+    `prompts_per_step` is needed if only some rows have images, and the host cannot take both kinds in one step.
     Raises InputError, naming the row, before any dataset file is written.
     """
-    host = host_named(host)
+    trainer = host_named(host)
     if not sources:
         raise InputError("no task or file was given")
     if max_prompt_tokens is not None and model is None:
         raise InputError("counting a prompt's tokens needs the policy's tokenizer: name it with --model")
     folder = Path(out).resolve()
-    paths = {split: folder / f"{split}.{'parquet' if host == 'trl' else 'jsonl'}" for split in get_args(Split)}
+    paths = {split: folder / f"{split}{trainer.data_suffix}" for split in get_args(Split)}
     given = [source if isinstance(source, Source) else Source(source=source) for source in sources]
     for source in given:
         if not isinstance(source.source, list) and Path(source.source).resolve() in paths.values():
@@ -99,31 +85,36 @@ def prepare(
         policy = Policy(model, processor_options or {}) if model else None
         longest = _longest(everything, policy, max_prompt_tokens) if policy else None
         max_images = max(len(row.images) for row in everything)
-        blocks = max_images > 0 or bool(policy and policy.vision)
-        records = {split: [_record(row, host, policy, blocks) for row in splits[split]] for split in paths}
-        mixed = host == "trl" and len({bool(row.images) for row in splits["train"]}) > 1
-        if mixed and not prompts_per_step:
+        vision = max_images > 0 or bool(policy and policy.vision)
+        records = {split: _records(splits[split], split, trainer, policy, vision) for split in paths}
+        mixed = len({bool(row.images) for row in splits["train"]}) > 1
+        separated = mixed and trainer.separates_image_steps
+        if separated and not prompts_per_step:
             raise InputError(
-                "TRL fails on a step that mixes prompts with and without images: "
+                f"{trainer.title} fails on a step that mixes prompts with and without images: "
                 "give --prompts-per-step, and the rows are ordered so that no step does"
             )
-        if rows or mixed:
-            batch = (mixed and prompts_per_step) or 1
-            records["train"] = _passes(records["train"], rows or -(-len(splits["train"]) // batch) * batch, seed, batch)
+        if rows or separated:
+            batch = prompts_per_step if separated and prompts_per_step else 1
+            count = rows or math.ceil(len(splits["train"]) / batch) * batch
+            records["train"] = _shuffled_passes(records["train"], count, seed, batch)
         for split, path in paths.items():
             if records[split]:
-                _write(records[split], path)
+                write_dataset(records[split], path)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
-    settings = _settings(host, paths["train"], max_images, blocks, policy.template_options if policy else NO_THINKING)
+    held_out = paths["eval"] if records["eval"] else None
+    template_options = dict(policy.template_options if policy else NO_THINKING)
+    facts = DatasetFacts(paths["train"], held_out, max_images, vision, mixed, template_options)
     return Prepared(
         train=paths["train"],
-        eval=paths["eval"] if records["eval"] else None,
+        eval=held_out,
         rows=len(records["train"]),
         max_images=max_images,
         longest=longest,
         labels={row.label["task"]: row.label for row in everything},
-        settings=settings | ({"shuffle_dataset": False} if mixed else {}),
+        settings=trainer.data_settings(facts),
+        mixed=mixed,
     )
 
 
@@ -142,79 +133,35 @@ def _longest(rows: list[Row], policy: Policy, limit: int | None) -> int:
     return max(lengths)
 
 
-def _record(row: Row, host: HostName, policy: Policy | None, blocks: bool) -> dict[str, Any]:
-    prompt: object
-    if host == "openrlhf":
-        # No flag of its own reaches the chat template, so it gets prompts that are already rendered.
-        prompt = policy.prompt(row) if policy else qwen_prompt(row)
-    else:
-        # slime makes the image blocks itself, from the markers.
-        prompt = row.chat(blocks=blocks and host == "trl")
-    return {"prompt": prompt, "label": json.dumps(row.label), "images": [str(path) for path in row.images]}
+def _records(rows: list[Row], split: Split, host: Host, policy: Policy | None, vision: bool) -> list[Record]:
+    return [
+        host.record(
+            CheckedRow(
+                messages=row.chat(blocks=False),
+                content_blocks=row.chat(blocks=vision),
+                render=partial(policy.prompt if policy else qwen_prompt, row),
+                label=row.label,
+                images=[str(path) for path in row.images],
+                split=split,
+                index=index,
+            )
+        )
+        for index, row in enumerate(rows)
+    ]
 
 
-def _passes(records: list[dict[str, Any]], count: int, seed: int, batch: int) -> list[dict[str, Any]]:
+def _shuffled_passes(records: list[Record], count: int, seed: int, batch: int) -> list[Record]:
     """Shuffled passes, in batches whose rows all have images or all have none.
 
     A longer result begins with the shorter one, so a run that is given more steps keeps its place.
     """
     shuffler = random.Random(seed)
-    result: list[dict[str, Any]] = []
-    waiting: dict[bool, list[dict[str, Any]]] = {}
+    result: list[Record] = []
+    waiting: dict[bool, list[Record]] = {}
     while len(result) < count:
         for record in shuffler.sample(records, len(records)):
-            kind = bool(record["images"])
-            waiting.setdefault(kind, []).append(record)
-            if len(waiting[kind]) == batch:
-                result += waiting.pop(kind)
+            has_images = bool(record["images"])
+            waiting.setdefault(has_images, []).append(record)
+            if len(waiting[has_images]) == batch:
+                result += waiting.pop(has_images)
     return result[:count]
-
-
-def _write(records: Sequence[dict[str, Any]], path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".tmp")
-    if path.suffix == ".parquet":
-        import datasets
-        from pyarrow import parquet
-
-        features = datasets.Dataset.from_list(list(records)).features
-        if any(record["images"] for record in records):
-            features["images"] = datasets.Sequence(datasets.Image())
-        else:
-            del features["images"]
-        columns = {name: [record[name] for record in records] for name in features}
-        parquet.write_table(datasets.Dataset.from_dict(columns, features).data.table, draft)
-    else:
-        lines = [json.dumps(record) + "\n" for record in records]
-        # Arrow takes a column's type from the start of a file, and fails later if it saw only empty lists there.
-        first = next((index for index, record in enumerate(records) if record["images"]), 0)
-        if sum(map(len, lines[:first])) > 100_000:
-            lines.insert(0, lines.pop(first))
-        draft.write_text("".join(lines), encoding="ascii")
-    draft.replace(path)
-
-
-def _settings(host: HostName, train: Path, max_images: int, blocks: bool, template: dict[str, bool]) -> dict[str, Any]:
-    if host == "trl":
-        return {"chat_template_kwargs": dict(template)}
-    if host == "openrlhf":
-        keys = {"data.prompt_dataset": str(train), "data.input_key": "prompt", "data.label_key": "label"}
-        return keys | ({"data.image_key": "images", "data.max_images_per_prompt": max_images} if max_images else {})
-    return {
-        "prompt-data": str(train),
-        "input-key": "prompt",
-        "label-key": "label",
-        "apply-chat-template": True,
-        "apply-chat-template-kwargs": dict(template),
-        **({"multimodal-keys": {"image": "images"}} if blocks else {}),
-    }
-
-
-def as_flags(settings: Mapping[str, Any]) -> list[str]:
-    """Settings as command-line words: true is a bare flag, false and null are left out, a mapping is JSON."""
-    words: list[str] = []
-    for name, value in settings.items():
-        if value is not None and value is not False:
-            values = [] if value is True else value if isinstance(value, list) else [value]
-            words += [f"--{name}", *(json.dumps(item) if isinstance(item, dict) else str(item) for item in values)]
-    return words

@@ -7,8 +7,9 @@ from typing import Any
 
 from PIL import Image
 
-from limner.core.errors import InputError, SetupError, describe
+from limner.core.errors import InputError, SetupError
 from limner_plugin.data.rows import MARKER, QWEN_MARKER, Row
+from limner_plugin.generation import load_processor
 
 NO_THINKING = {"enable_thinking": False}
 
@@ -19,16 +20,6 @@ def qwen_prompt(row: Row) -> str:
         raise InputError(f"{row.where}: models render earlier assistant turns differently, so name one with --model")
     turns = "".join(f"<|im_start|>{role}\n{text.strip()}<|im_end|>\n" for role, text in row.messages)
     return turns.replace(MARKER, QWEN_MARKER) + "<|im_start|>assistant\n<think>\n\n</think>\n\n"
-
-
-def load_processor(model: str, options: Mapping[str, Any]) -> Any:
-    """The model's processor if it takes images, else its tokenizer. No weights are loaded."""
-    from transformers import AutoProcessor
-
-    try:
-        return AutoProcessor.from_pretrained(model, **options)
-    except Exception as error:
-        raise SetupError(f"cannot load the tokenizer of {model}: {describe(error)}") from None
 
 
 class Policy:

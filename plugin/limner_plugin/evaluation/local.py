@@ -1,7 +1,7 @@
 """Replies from a model in this process."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +12,8 @@ from limner import SetupError
 from limner.core.errors import describe
 from limner_plugin.data.policy import Policy
 from limner_plugin.data.rows import Row
-from limner_plugin.evaluation.reply import Reply, Sampling
-
-
-def generate(
-    model: Any, processor: Any, texts: Sequence[str], images: Sequence[Sequence[Any]], options: Mapping[str, Any]
-) -> list[Reply]:
-    """One reply to each rendered prompt. The processor must pad on the left."""
-    pictures = {"images": [list(row) for row in images]} if any(images) else {}
-    inputs = processor(text=list(texts), **pictures, padding=True, add_special_tokens=False, return_tensors="pt")
-    ends = model.generation_config.eos_token_id
-    ends = {getattr(processor, "tokenizer", processor).eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-    ends.discard(None)
-    with torch.no_grad():
-        output = model.generate(**inputs.to(model.device), use_cache=True, eos_token_id=list(ends), **options)
-    return [
-        Reply(processor.decode(tokens, skip_special_tokens=True), ends.isdisjoint(tokens))
-        for tokens in output[:, inputs["input_ids"].shape[1] :].tolist()
-    ]
+from limner_plugin.evaluation.reply import Sampling
+from limner_plugin.generation import Reply, generate
 
 
 def sample_locally(name: str, rows: Sequence[Row], sampling: Sampling) -> Iterator[list[Reply]]:

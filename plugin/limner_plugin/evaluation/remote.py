@@ -13,7 +13,8 @@ import openai
 from limner import InputError, SetupError
 from limner_plugin.data.policy import NO_THINKING
 from limner_plugin.data.rows import Row
-from limner_plugin.evaluation.reply import Reply, Sampling
+from limner_plugin.evaluation.reply import Sampling
+from limner_plugin.generation import Reply
 
 
 def sample_remotely(name: str, url: str, rows: Sequence[Row], sampling: Sampling) -> Iterator[list[Reply]]:

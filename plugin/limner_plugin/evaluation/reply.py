@@ -1,4 +1,4 @@
-"""What both ways of sampling take and give."""
+"""What both ways of sampling take."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,3 @@ class Sampling:
     seed: int
     batch_size: int
     """Replies generated at once."""
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    truncated: bool

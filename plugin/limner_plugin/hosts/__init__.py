@@ -1,1 +1,1 @@
-"""Adapters that translate between a trainer and a `Scorer`."""
+"""The trainers that Limner works with. Each has a folder here, and a line in `registry.py`."""

@@ -1,4 +1,4 @@
-"""Running a plan: data, the reward check, then each job with its server and its host."""
+"""Running a plan: the checks, the data, then each job with its server and its host."""
 
 import os
 import re
@@ -6,147 +6,133 @@ import shlex
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
-from functools import partial
+import uuid
+from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path
 
-from limner import Config, LimnerError
-from limner_plugin.data import prepare
-from limner_plugin.training import history
-from limner_plugin.training.checkpoints import latest_checkpoint
-from limner_plugin.training.commands import Inputs, Job, command_of, environment_of, warm_start_command
-from limner_plugin.training.curriculum import Ending, ending
-from limner_plugin.training.machines import check_host, fetch_model, ray_environment
+from limner import LimnerError, SetupError
+from limner_plugin.client import Client
+from limner_plugin.curriculum import history
+from limner_plugin.curriculum.rules import Ending, ending
+from limner_plugin.hosts.base import link_model
+from limner_plugin.hosts.job import Inputs, Job
+from limner_plugin.hosts.samples import FIRST_STEP_VARIABLE, LAUNCH_VARIABLE
+from limner_plugin.training.checks import Checks, data_checks, describe_batch, machine_checks, run_checks
+from limner_plugin.training.gpus import gpu_environment
+from limner_plugin.training.inputs import PlanData, prepare_data
+from limner_plugin.training.pictures import pictures_sent
 from limner_plugin.training.plan import Plan
 from limner_plugin.training.processes import child
-from limner_plugin.training.recipe import TrlOptions
-from limner_plugin.training.reward import check_reward, narrowed, reward_config, reward_server, save_config, server_host
+from limner_plugin.training.ray_cluster import ray_environment
+from limner_plugin.training.reward_config import changes_since_stored, save_config, with_only_tasks
+from limner_plugin.training.reward_server import reward_server
 from limner_plugin.training.state import locked
 
 EVENTS = "events.jsonl"
 
 
-def _say(text: str) -> None:
+def dry_run(plan: Plan) -> None:
+    """Print each remaining command. The rows are checked, and nothing is written, downloaded or started."""
+    with tempfile.TemporaryDirectory() as folder:
+        data = prepare_data(plan, Path(folder).resolve())
+        for job in plan.remaining:
+            _announce_reward_changes(job, data)
+            about = [job.name and f"stage {job.name}", f"{job.settings.steps} steps", describe_batch(plan, job)]
+            _say(f"# {job.model} on {plan.host.name}: {', '.join(filter(None, [*about, job.options.hardware]))}")
+            server, inputs = plan.recipe.server, data[job.name].inputs
+            url = plan.url or f"http://{server.host or 'HOST'}:{server.port or 'PORT'}"
+            env = {"LIMNER_URL": re.sub(r"\?.*|(?<=//)[^/]*@", "", url), **plan.host.environment(job)}
+            warm_start = [_warm_start_command(plan, job, inputs)] if _needs_warm_start(plan, job) else []
+            for command in [*warm_start, _command(plan, job, inputs)]:
+                print(*(f"{name}={shlex.quote(value)}" for name, value in env.items()), shlex.join(command))
+
+
+def train(plan: Plan, skip_checks: Collection[str] = ()) -> None:
+    _require(machine_checks(plan), skip_checks)
+    with locked(plan.run) as lock:
+        _say(f"Run folder: {plan.run}")
+        data = prepare_data(plan)
+        _require(data_checks(plan, lambda: data), skip_checks)
+        plan.host.before_launch(plan.remaining[0])
+        for job in plan.remaining:
+            if changes := _announce_reward_changes(job, data):
+                history.append(plan.run / EVENTS, event="reward", time=time.time(), stage=job.name, changes=changes)
+            save_config(with_only_tasks(job.config, data[job.name].prepared.labels), job.folder)
+        plan.state.save(plan.run)
+        for job in plan.remaining:
+            if _needs_warm_start(plan, job):
+                _warm_start(plan, job, data[job.name].inputs, lock)
+            if _steps_taken(plan, job) < job.settings.steps and _ending(plan, job) is None:
+                _launch(plan, job, data[job.name].inputs, lock)
+            _conclude(plan, job)
+    _say(f"Done. The trained weights are in {plan.jobs[-1].trained_model}")
+
+
+def _say(text: object) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def dry_run(plan: Plan) -> None:
-    """Print each remaining command. The rows are checked, and nothing is written, downloaded or started."""
-    with tempfile.TemporaryDirectory() as scratch:
-        all_inputs = _inputs(plan, Path(scratch).resolve())
-        for job in plan.remaining:
-            about = [job.name and f"stage {job.name}", f"{job.settings.steps} steps", job.options.hardware]
-            _say(f"# {job.recipe.model} on {job.host}: {', '.join(filter(None, about))}")
-            server = job.recipe.server
-            url = plan.url or f"http://{server.host or 'HOST'}:{server.port or 'PORT'}"
-            env = {"LIMNER_URL": re.sub(r"\?.*|(?<=//)[^/]*@", "", url), **environment_of(job)}
-            for build in [warm_start_command, command_of] if _is_cold(job) else [command_of]:
-                words = build(job, all_inputs[job.folder])
-                words = [word.replace(str(Path(scratch).resolve()), str(plan.run)) for word in words]
-                print(*(f"{name}={shlex.quote(value)}" for name, value in env.items()), shlex.join(words))
+def _require(checks: Checks, skip: Collection[str]) -> None:
+    """Run all the checks, and then raise one error for all that failed."""
+    failures = []
+    for outcome in run_checks(checks, skip):
+        if outcome.status == "FAIL":
+            failures.append(outcome)
+        else:
+            _say(outcome)
+    if failures:
+        raise SetupError("\n".join(["nothing was launched, as a check failed", *map(str, failures)]))
 
 
-def train(plan: Plan) -> None:
-    first = plan.remaining[0]
-    check_host(first)
-    if not plan.url:
-        server_host(first)
-    with locked(plan.run) as lock:
-        _say(f"Run folder: {plan.run}")
-        all_inputs = _inputs(plan, None)
-        for job in plan.remaining:
-            command_of(job, all_inputs[job.folder])  # A fault in a late stage shows now.
-        _check_rewards(plan, all_inputs)
-        fetch_model(first)
-        plan.state.save(plan.run)
-        for job in plan.remaining:
-            if _is_cold(job):
-                _warm_start(plan, job, all_inputs[job.folder], lock)
-            if not _is_over(plan, job):
-                _launch(plan, job, all_inputs[job.folder], lock)
-            _conclude(plan, job)
-    _say(f"Done. The trained weights are in {plan.jobs[-1].folder / 'model'}")
+def _announce_reward_changes(job: Job, data: PlanData) -> list[str]:
+    config = with_only_tasks(job.config, data[job.name].prepared.labels)
+    changes = changes_since_stored(config, job.folder)
+    if changes:
+        _say(f"# The reward has changed since {job.folder} last ran: {'; '.join(changes)}")
+    return changes
 
 
-def _inputs(plan: Plan, scratch: Path | None) -> dict[Path, Inputs]:
-    """Every job's data, by its folder. With `scratch`, it is written there and no tokenizer is loaded."""
-    found = {}
-    for job in plan.jobs:
-        settings = job.settings
-        out = (scratch or plan.run) / job.folder.relative_to(plan.run) / "data"
-        load = partial(
-            prepare,
-            host=job.host,
-            config=reward_config(settings),
-            model=None if scratch else job.recipe.model,
-            processor_options=job.options.processor if isinstance(job.options, TrlOptions) else None,
-            max_prompt_tokens=None if scratch else settings.max_prompt_tokens,
-            max_image_side=settings.max_image_side,
-            prompts_per_step=settings.prompts,
-            seed=settings.seed,
-        )
-        data = load(*settings.tasks, out=out, rows=settings.steps * settings.prompts)
-        held_out = None
-        if job.host == "trl" and job.stage and settings.rules.probe_every:
-            held_out = (
-                load(*settings.held_out, out=out / "held-out", prompts_per_step=1).train
-                if settings.held_out
-                else data.eval
-            )
-        found[job.folder] = (data, held_out)
-    images = any(data.max_images for data, _ in found.values())
-    return {folder: Inputs(data, held_out, images) for folder, (data, held_out) in found.items()}
+def _command(plan: Plan, job: Job, inputs: Inputs) -> list[str]:
+    return [sys.executable, *plan.host.program(), *plan.host.write_flags(plan.host.all_flags(job, inputs))]
 
 
-def _check_rewards(plan: Plan, all_inputs: dict[Path, Inputs]) -> None:
-    checked: list[Config] = []
-    for job in plan.remaining:
-        data = all_inputs[job.folder].data
-        _say(f"Data for {', '.join(data.labels)}: {data.rows} rows, the longest prompt {data.longest} tokens")
-        config = narrowed(reward_config(job.settings), data.labels)
-        save_config(config, job.folder)
-        if config not in checked:
-            checked.append(config)
-            for name, score in check_reward(config, data.labels, plan.url).items():
-                _say(f"Reward check for {name}: {'rendered and ' if score.png else ''}scored {score.reward:.3f}")
+def _warm_start_command(plan: Plan, job: Job, inputs: Inputs) -> list[str]:
+    return [sys.executable, *plan.host.warm_start_arguments(job, inputs)]
 
 
-def _taken(plan: Plan, job: Job) -> int:
-    """The steps behind the job's finished weights. Any TRL checkpoint can serve as such."""
-    if job.host == "trl":
-        return checkpoint.step if (checkpoint := job.checkpoint) else 0
+def _steps_taken(plan: Plan, job: Job) -> int:
+    """The steps that went into the job's trained model, or 0 if it has none yet."""
+    if plan.host.applies_rules:
+        return checkpoint.step if (checkpoint := plan.host.checkpoint(job)) else 0
     return plan.state.finished.get(job.name, 0)
 
 
 def _ending(plan: Plan, job: Job) -> Ending | None:
-    taken = _taken(plan, job)
-    if not (job.stage and taken):
+    taken = _steps_taken(plan, job)
+    if not (job.rules and taken):
         return None
-    if job.host == "trl":
-        steps, probes = history.recorded(job.folder, taken)
+    if plan.host.applies_rules:
+        steps, probes = history.from_metrics(job.folder, taken)
     else:
-        steps, probes = history.logged(job.folder, job.batch), []
-    return ending(job.stage.rules, steps, probes, spent=taken >= job.settings.steps)
+        steps, probes = history.from_run_log(job.folder, job.batch), []
+    return ending(job.rules, steps, probes, spent=taken >= job.settings.steps)
 
 
-def _is_over(plan: Plan, job: Job) -> bool:
-    return _taken(plan, job) >= job.settings.steps or _ending(plan, job) is not None
-
-
-def _is_cold(job: Job) -> bool:
-    return job.warm_start is not None and not (job.warm_start / "model").exists()
+def _needs_warm_start(plan: Plan, job: Job) -> bool:
+    folder = plan.host.warm_start_folder(job)
+    return folder is not None and not (folder / "model").exists()
 
 
 def _warm_start(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
-    assert job.warm_start
     _say("Warm start: supervised training on generated replies")
-    env = os.environ | {"PYTHONUNBUFFERED": "1", **environment_of(job)}
-    with child(warm_start_command(job, inputs), env=env, pass_fds=[lock]) as trainer:
+    env = os.environ | {"PYTHONUNBUFFERED": "1", **gpu_environment(plan), **plan.host.environment(job)}
+    with child(_warm_start_command(plan, job, inputs), env=env, pass_fds=[lock]) as trainer:
         status = trainer.wait()
-    checkpoint = latest_checkpoint("trl", job.warm_start / "checkpoints")
-    if status or not checkpoint:
+    folder, checkpoint = plan.host.warm_start_folder(job), plan.warm_start_checkpoint(job)
+    if status or not (folder and checkpoint):
         raise _failure("the warm start", status, plan.run if checkpoint else None)
-    (job.warm_start / "model").symlink_to(checkpoint.path.relative_to(job.warm_start))
+    link_model(folder / "model", checkpoint.path)
 
 
 def _failure(what: str, status: int, resumable: Path | None) -> LimnerError:
@@ -155,41 +141,45 @@ def _failure(what: str, status: int, resumable: Path | None) -> LimnerError:
 
 
 def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
-    step = checkpoint.step if (checkpoint := job.checkpoint) else 0
-    title = f"Stage {job.stage.name}" if job.stage else "Training"
+    host = plan.host
+    step = checkpoint.step if (checkpoint := host.checkpoint(job)) else 0
+    title = f"Stage {job.name}" if job.name else "Training"
     _say(f"{title}: {f'resuming after step {step} of' if step else 'starting, for'} {job.settings.steps} steps")
-    _say(f"Watch it with: limner view {shlex.quote(str(job.folder))}" if not plan.url else "Using the given server")
+    _say("Using the given server" if plan.url else f"Watch it with: limner view {shlex.quote(str(job.folder))}")
     history.append(plan.run / EVENTS, event="start", time=time.time(), stage=job.name, step=step)
     plan.state.finished.pop(job.name, None)
+    plan.state.updates[job.name] = host.updates(job)
     plan.state.save(plan.run)
-    attached = {"LIMNER_URL": plan.url or "", "LIMNER_TOKEN": os.environ.get("LIMNER_TOKEN", ""), "LIMNER_CONFIG": ""}
-    with nullcontext(attached) if plan.url else reward_server(job) as reward:
-        env = {"PYTHONUNBUFFERED": "1", **environment_of(job), **reward}
-        env |= ray_environment(job, env) if job.host != "trl" else {}
-        with child(command_of(job, inputs), env=os.environ | env, pass_fds=[lock]) as host:
-            status = host.wait()
+    gpus = gpu_environment(plan)
+    with ExitStack() as stack:
+        reward = stack.enter_context(reward_server(plan, job))
+        if not plan.url and (open_trackers := host.trackers(job, host.all_flags(job, inputs))):
+            server = stack.enter_context(Client(reward["LIMNER_URL"], reward["LIMNER_TOKEN"]))
+            stack.enter_context(pictures_sent(job, step, server, open_trackers))
+        launch = {LAUNCH_VARIABLE: uuid.uuid4().hex, FIRST_STEP_VARIABLE: str(step)}
+        workers = {"PYTHONUNBUFFERED": "1", **host.environment(job), **reward, **launch}
+        env = os.environ | gpus | workers | ray_environment(plan, workers)
+        status = stack.enter_context(child(_command(plan, job, inputs), env=env, pass_fds=[lock])).wait()
     if status:
-        raise _failure(job.host, status, plan.run if job.checkpoint or job.previous or job.warm_start else None)
-    plan.state.finished[job.name] = _taken(plan, job) if job.host == "trl" else job.settings.steps
+        resumable = host.checkpoint(job) or job.previous or host.warm_start_folder(job)
+        raise _failure(host.name, status, plan.run if resumable else None)
+    plan.state.finished[job.name] = _steps_taken(plan, job) if host.applies_rules else job.settings.steps
     plan.state.save(plan.run)
 
 
 def _conclude(plan: Plan, job: Job) -> None:
-    """Name the job's weights, and record how its stage ended. Raises if the curriculum halts."""
-    model = job.folder / "model"
-    if job.host == "trl" and (checkpoint := job.checkpoint):
-        model.unlink(missing_ok=True)
-        model.symlink_to(checkpoint.path.relative_to(job.folder))
-    if not model.exists():
-        raise LimnerError(f"{job.host} ended without leaving weights in {model}")
-    if not job.stage:
+    """Export the job's model, and record how its stage ended. Raises if the curriculum halts."""
+    plan.host.export(job)
+    if not job.trained_model.exists():
+        raise LimnerError(f"{plan.host.name} ended without leaving weights in {job.trained_model}")
+    if not job.rules:
         return
-    name, step, end = job.stage.name, _taken(plan, job), _ending(plan, job)
+    name, step, end = job.name, _steps_taken(plan, job), _ending(plan, job)
     if end is None:
-        raise LimnerError(f"{job.host} stopped after step {step} of stage {name}, before any rule ended it")
+        raise LimnerError(f"{plan.host.name} stopped after step {step} of stage {name}, before any rule ended it")
     outcome = {"reason": end.reason, "advanced": end.advanced, "halted": not end.advanced, "detail": end.detail}
     history.append(plan.run / EVENTS, event="end", time=time.time(), stage=name, step=step, **outcome)
-    plan.state.passed = [other for other in plan.state.passed if other != name] + [name] * end.advanced
+    plan.state.passed = [other for other in plan.state.passed if other != name] + ([name] if end.advanced else [])
     plan.state.save(plan.run)
     if not end.advanced:
         raise LimnerError(

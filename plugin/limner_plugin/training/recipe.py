@@ -1,62 +1,27 @@
 """The recipe format: finding a recipe, laying settings over it, and checking it."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import yaml
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, create_model, field_validator, model_validator
 
 from limner.config.layers import anchored, merged
 from limner.core import Options
 from limner.core.errors import InputError, describe
 from limner.files.text import read_yaml
+from limner_plugin.curriculum.rules import Rules
 from limner_plugin.data import Source
-from limner_plugin.data.export import HOSTS, HostName
-from limner_plugin.training.curriculum import Rules
+from limner_plugin.hosts.base import Host
+from limner_plugin.hosts.job import HostOptions, Hyperparameters
+from limner_plugin.hosts.registry import HOST_NAMES, all_hosts
 
 RECIPES = Path(__file__).with_name("recipes")
 
 Setting = tuple[str, Any]
 """A dotted key and its value."""
-
-
-class HostOptions(Options):
-    hardware: str = ""
-    nodes: int = Field(default=1, ge=1)
-    gpus: int = Field(default=8, ge=1)
-    """In each node."""
-    args: dict[str, Any] = {}
-    """The host's own flags. They win over those that Limner derives."""
-    image_args: dict[str, Any] = {}
-    """More flags, used if any prompt holds an image."""
-    env: dict[str, str | int] = {}
-
-    @field_validator("args", "image_args")
-    @classmethod
-    def _undashed(cls, flags: dict[str, Any]) -> dict[str, Any]:
-        return {name.lstrip("-"): value for name, value in flags.items()}
-
-
-class WarmStart(Options):
-    """Supervised training before GRPO, for a model that cannot earn any reward untaught."""
-
-    write: str
-    """`file.py:function` or `module:function`. It takes a row's label and a `random.Random`, and returns a reply."""
-    steps: int = Field(default=100, ge=1)
-    batch_size: int = Field(default=4, ge=1)
-    learning_rate: float = Field(default=3e-4, gt=0)
-
-
-class TrlOptions(HostOptions):
-    nodes: Literal[1] = 1
-    gpus: int = Field(default=0, ge=0, le=1)
-    """0 takes a GPU if there is one."""
-    processor: dict[str, Any] = {}
-    """Keywords for `AutoProcessor.from_pretrained`."""
-    train_layers: int | None = Field(default=None, ge=1)
-    """Train only this many layers at the top of the language model, which shortens the backward pass."""
-    warm_start: WarmStart | None = None
 
 
 class ServerOptions(Options):
@@ -67,7 +32,7 @@ class ServerOptions(Options):
     start_seconds: float = Field(default=900, gt=0)
 
 
-class Settings(Options):
+class Settings(Hyperparameters):
     """What each stage may set for itself."""
 
     tasks: list[Source] = Field(default=[Source(source="eye")], min_length=1)
@@ -76,21 +41,12 @@ class Settings(Options):
     config: str | None = None
     reward: dict[str, Any] = {}
     """Changes to the reward config."""
-    steps: int = Field(default=300, ge=1)
-    prompts: int = Field(default=8, ge=1)
-    samples: int = Field(default=8, ge=2)
-    max_prompt_tokens: int = Field(default=3072, ge=1)
-    max_response_tokens: int = Field(default=3072, ge=1)
     max_image_side: int | None = Field(default=None, ge=1)
-    temperature: float = Field(default=1.0, gt=0)
-    learning_rate: float = Field(default=1e-6, gt=0)
-    save_every: int = Field(default=10, ge=1)
-    seed: int = 0
     rules: Rules = Rules()
 
     @field_validator("tasks", "held_out", mode="before")
     @classmethod
-    def _sources(cls, value: object) -> object:
+    def _as_sources(cls, value: object) -> object:
         items = value if isinstance(value, list) else [value]
         return [{"source": item} if isinstance(item, str) else item for item in items]
 
@@ -100,15 +56,13 @@ class Stage(Settings):
 
 
 class Recipe(Settings):
+    """`load_recipe` adds a section for each host."""
+
     version: Literal[1] = 1
     description: str = ""
     model: str
     stages: list[Stage] | None = Field(default=None, min_length=1)
     server: ServerOptions = ServerOptions()
-    openrlhf: HostOptions | None = HostOptions()
-    slime: HostOptions | None = None
-    """slime needs the model's shape in `args`, so there is no default."""
-    trl: TrlOptions | None = TrlOptions()
 
     @model_validator(mode="after")
     def _distinct_stages(self) -> Self:
@@ -119,12 +73,24 @@ class Recipe(Settings):
             raise ValueError("rules apply to stages, and there are none; one stage is enough")
         return self
 
-    def on(self, host: HostName) -> HostOptions:
-        options: HostOptions | None = getattr(self, host)
-        if options is None:
-            others = ", ".join(name for name in HOSTS if getattr(self, name))
-            raise InputError(f"this recipe has no `{host}` section; it runs on {others}")
-        return options
+    def sections(self) -> dict[str, HostOptions]:
+        """The options for each host that the recipe runs on."""
+        return {name: options for name in HOST_NAMES if (options := getattr(self, name))}
+
+    def on(self, host: Host) -> HostOptions:
+        if host.name not in (sections := self.sections()):
+            raise InputError(f"this recipe has no `{host.name}` section; it runs on {', '.join(sections)}")
+        return sections[host.name]
+
+
+@cache
+def _with_host_sections() -> type[Recipe]:
+    """`Recipe`, with a field for each host."""
+    fields: dict[str, Any] = {
+        host.name: (host.options_type | None, None if host.needs_section else host.options_type())
+        for host in all_hosts()
+    }
+    return create_model("Recipe", __base__=Recipe, **fields)
 
 
 def recipe_names() -> list[str]:
@@ -140,8 +106,9 @@ def find_recipe(source: str) -> Path:
     return path.resolve()
 
 
-def load_recipe(source: str, settings: Sequence[Setting] = ()) -> Recipe:
-    data = _read(find_recipe(source), ())
+def load_recipe(source: str, settings: Sequence[Setting] = (), *, started_by_0_1: bool = False) -> Recipe:
+    """`started_by_0_1` gives the shipped recipes the values that they had in Limner 0.1, to resume its runs."""
+    data = _read(find_recipe(source), (), started_by_0_1)
     for key, value in settings:
         _set(data, key, value)
     try:
@@ -149,17 +116,19 @@ def load_recipe(source: str, settings: Sequence[Setting] = ()) -> Recipe:
         Settings.model_validate(shared)  # So that a fault here is not reported once for every stage.
         if isinstance(data.get("stages"), list):
             data["stages"] = [merged(shared, stage) if isinstance(stage, dict) else stage for stage in data["stages"]]
-        return Recipe.model_validate(data)
+        return _with_host_sections().model_validate(data)
     except ValidationError as error:
         raise InputError(f"{source}: {describe(error)}") from None
 
 
-def _read(path: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
+def _read(path: Path, seen: tuple[Path, ...], started_by_0_1: bool) -> dict[str, Any]:
     if path in seen:
         raise InputError(f"{path}: the recipe extends itself")
     data: dict[str, Any] = anchored(read_yaml(path), path.parent)
+    if started_by_0_1 and (earlier := path.with_name(f"{path.stem}-0.1.yaml")).is_file():
+        data = merged(data, read_yaml(earlier))
     base = data.pop("extends", None)
-    return merged(_read(find_recipe(str(base)), (*seen, path)), data) if base else data
+    return merged(_read(find_recipe(str(base)), (*seen, path), started_by_0_1), data) if base else data
 
 
 def parse_setting(text: str) -> Setting:
@@ -174,19 +143,26 @@ def parse_setting(text: str) -> Setting:
     return key.strip(), anchored(parsed, Path.cwd())
 
 
-def host_flags(host: HostName, words: Sequence[str]) -> list[Setting]:
+def common_settings(
+    steps: int | None = None, config: str | None = None, data: Sequence[str] | None = None
+) -> list[Setting]:
+    """The settings that have flags of their own. Paths become absolute, so that a run resumes from any folder."""
+    values = {"steps": steps, "config": config and (str(Path(config).resolve()) if Path(config).is_file() else config)}
+    settings: list[Setting] = [
+        (f"{scope}{key}", value) for key, value in values.items() if value is not None for scope in ("", "stages.*.")
+    ]
+    sources = [str(Path(source).resolve()) if _names_a_path(source) else source for source in data or ()]
+    return [*settings, ("tasks", sources)] if sources else settings
+
+
+def _names_a_path(source: str) -> bool:
+    """A bare word is a task's name, even if a folder has that name too."""
+    return Path(source).exists() and not source.isidentifier()
+
+
+def host_flags(host: Host, words: Sequence[str]) -> list[Setting]:
     """Words for the host's own command line, as settings, so that each flag replaces the recipe's."""
-    flags: dict[str, list[str]] = {}
-    values = None
-    for word in words:
-        if word.startswith("--"):
-            name, equals, value = word[2:].partition("=")
-            values = flags[name] = [value] if equals else []
-        elif values is None:
-            raise InputError(f"unexpected argument {word!r}; the host's own flags go last, after --")
-        else:
-            values.append(word)
-    return [(f"{host}.args.{name}", v[0] if len(v) == 1 else v or True) for name, v in flags.items()]
+    return [(f"{host.name}.args.{name}", value) for name, value in host.read_flags(words).items()]
 
 
 def _set(data: dict[str, Any], key: str, value: object) -> None:
@@ -199,8 +175,8 @@ def _set(data: dict[str, Any], key: str, value: object) -> None:
         for stage in chosen:
             _set(stage, ".".join(rest[1:]), value)
         return
-    if first in HOSTS and len(rest) > 1 and rest[0] in ("args", "image_args"):
-        rest = [rest[0], ".".join(rest[1:])]  # OpenRLHF's flags have dots of their own.
+    if first in HOST_NAMES and len(rest) > 1 and rest[0] in ("args", "image_args"):
+        rest = [rest[0], ".".join(rest[1:])]  # A host's flags may have dots of their own.
         if first in data and data[first] is None:
             return  # A flag does not make a recipe run on a host that it rules out.
         if rest[0] == "args":

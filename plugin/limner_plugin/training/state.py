@@ -9,20 +9,23 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from limner.core.errors import InputError, describe
+from limner.files.atomic import write_atomically
 from limner.files.text import read_text
-from limner_plugin.data.export import HostName
 
 FILE = "train.json"
 
 
 class State(BaseModel):
-    version: Literal[1] = 1
-    host: HostName
+    version: Literal[1, 2] = 2
+    """1 marks a run that Limner 0.1 started. It keeps that number, and the recipe values of that release."""
+    host: str
     model: str
     settings: list[tuple[str, Any]] = []
     """What the command line laid over the recipe. A resumed run keeps them."""
     finished: dict[str, int] = {}
     """By stage, or under "" without stages: the steps after which the host last ended cleanly."""
+    updates: dict[str, int] = {}
+    """By stage: the optimiser updates in each step, which cannot change on resume."""
     passed: list[str] = []
     """The stages that have advanced, in order."""
 
@@ -36,10 +39,8 @@ class State(BaseModel):
             raise InputError(f"{run / FILE}: {describe(error)}") from None
 
     def save(self, run: Path) -> None:
-        draft = run / f"{FILE}.tmp"
-        draft.touch(0o600)  # A host flag may hold a key.
-        draft.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
-        draft.replace(run / FILE)
+        # Only its owner may read it, since a host's flag may hold a key.
+        write_atomically(run / FILE, self.model_dump_json(indent=2) + "\n", mode=0o600)
 
 
 @contextmanager

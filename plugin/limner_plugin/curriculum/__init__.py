@@ -1,0 +1,1 @@
+"""The rules that end a stage of a curriculum, and the record of steps that they are applied to."""

@@ -1,0 +1,42 @@
+"""Loading a policy's processor, and generating replies in this process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from limner.core.errors import SetupError, describe
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    truncated: bool
+
+
+def load_processor(model: str, options: Mapping[str, Any]) -> Any:
+    """The model's processor if it takes images, else its tokenizer. No weights are loaded."""
+    from transformers import AutoProcessor
+
+    try:
+        return AutoProcessor.from_pretrained(model, **options)
+    except Exception as error:
+        raise SetupError(f"cannot load the tokenizer of {model}: {describe(error)}") from None
+
+
+def generate(
+    model: Any, processor: Any, texts: Sequence[str], images: Sequence[Sequence[Any]], options: Mapping[str, Any]
+) -> list[Reply]:
+    """One reply to each rendered prompt. The processor must pad on the left."""
+    import torch
+
+    pictures = {"images": [list(row) for row in images]} if any(images) else {}
+    inputs = processor(text=list(texts), **pictures, padding=True, add_special_tokens=False, return_tensors="pt")
+    ends = model.generation_config.eos_token_id
+    ends = {getattr(processor, "tokenizer", processor).eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+    ends.discard(None)
+    with torch.no_grad():
+        output = model.generate(**inputs.to(model.device), use_cache=True, eos_token_id=list(ends), **options)
+    return [
+        Reply(processor.decode(tokens, skip_special_tokens=True), ends.isdisjoint(tokens))
+        for tokens in output[:, inputs["input_ids"].shape[1] :].tolist()
+    ]

@@ -1,0 +1,97 @@
+"""A number for an unscored sample, where the host insists on one: its group's mean, which has no advantage."""
+
+import asyncio
+import threading
+import time
+import uuid
+from collections import deque
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Self
+
+from limner.scoring.formula import quantise
+
+QUIET = 10.0
+"""Where a host names no groups: the seconds that an unscored sample waits for news of others with its prompt."""
+MEMORY = 60.0
+"""Where a host names no groups: the seconds without news after which the same prompt starts a new group."""
+
+
+@dataclass
+class Group:
+    """The samples of one prompt, as far as this process has seen them."""
+
+    fallback: float
+    """For a group with no scored sample. It is fixed, because hosts magnify any difference within a group."""
+    name: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    rewards: deque[float] = field(default_factory=lambda: deque(maxlen=1024))
+    busy: int = 0
+    """Samples that are being scored now."""
+    entered: int = 0
+    changed: float = field(default_factory=time.monotonic)
+
+    def mean(self) -> float:
+        # Not rounded to 1/1024: in a close group that would be a large advantage. Equal rewards stay exact anyway.
+        return fmean(self.rewards) if self.rewards else self.fallback
+
+
+class GroupTracker:
+    """Follows groups while they are scored. Safe across threads and event loops.
+
+    Where the host does not announce a group's samples, one counts as whole after `quiet` seconds without news, and
+    the same prompt starts a new group after `memory` seconds without news.
+    """
+
+    def __init__(self, quiet: float = 0, memory: float = 0) -> None:
+        self._quiet, self._memory = quiet, memory
+        self._lock = threading.Lock()
+        self._groups: dict[Hashable, Group] = {}
+        self._recent: deque[float] = deque(maxlen=256)
+
+    @classmethod
+    def for_unnamed_groups(cls) -> Self:
+        return cls(QUIET, MEMORY)
+
+    def new_group(self) -> Group:
+        with self._lock:
+            return self._new_group()
+
+    @contextmanager
+    def member(self, key: Hashable) -> Iterator[Group]:
+        """Count one sample as under way in its group."""
+        with self._lock:
+            stale = time.monotonic() - self._memory
+            self._groups = {name: held for name, held in self._groups.items() if held.busy or held.changed > stale}
+            if key not in self._groups:
+                self._groups[key] = self._new_group()
+            group = self._groups[key]
+            group.busy += 1
+            group.entered += 1
+        try:
+            yield group
+        finally:
+            with self._lock:
+                group.busy -= 1
+                group.changed = time.monotonic()
+
+    def record(self, group: Group, reward: float | None) -> None:
+        if reward is not None:
+            with self._lock:
+                group.rewards.append(reward)
+                self._recent.append(reward)
+
+    async def stand_in(self, group: Group, size: int = 0) -> float:
+        """The group's mean, once its samples (at least `size`) have ended. Call it after leaving `member`."""
+        # An unannounced group never ends if its prompt keeps coming, and OpenRLHF waits only so long for a URL.
+        deadline = time.monotonic() + self._memory if self._memory else float("inf")
+        while time.monotonic() < deadline and (
+            group.busy or group.entered < size or time.monotonic() < group.changed + self._quiet
+        ):
+            await asyncio.sleep(0.02)
+        with self._lock:
+            return group.mean()
+
+    def _new_group(self) -> Group:
+        return Group(quantise(fmean(self._recent)) if self._recent else 0.0)

@@ -1,0 +1,125 @@
+"""What the launcher tells a host about one job."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from limner import Config, InputError
+from limner.core import Options
+from limner_plugin.curriculum.rules import Rules
+
+
+class Hyperparameters(Options):
+    """The settings of a recipe that every host turns into flags of its own."""
+
+    steps: int = Field(default=300, ge=1)
+    prompts: int = Field(default=8, ge=1)
+    """Prompts in each step."""
+    samples: int = Field(default=8, ge=2)
+    """Answers to each prompt."""
+    updates: int = Field(default=1, ge=1)
+    """Optimiser updates in each step, each on an equal share of its samples. `Host.updates` may lower it."""
+    max_prompt_tokens: int = Field(default=3072, ge=1)
+    max_response_tokens: int = Field(default=3072, ge=1)
+    temperature: float = Field(default=1.0, gt=0)
+    learning_rate: float = Field(default=1e-6, gt=0)
+    save_every: int = Field(default=10, ge=1)
+    seed: int = 0
+
+
+class HostOptions(Options):
+    """A recipe's section for one host."""
+
+    hardware: str = ""
+    nodes: int = Field(default=1, ge=1)
+    gpus: int = Field(default=8, ge=1)
+    """In each node."""
+    args: dict[str, Any] = {}
+    """The host's own flags. They win over those that Limner derives."""
+    image_args: dict[str, Any] = {}
+    """More flags, used if any prompt holds an image."""
+    env: dict[str, str | int] = {}
+
+    @field_validator("args", "image_args")
+    @classmethod
+    def _without_dashes(cls, flags: dict[str, Any]) -> dict[str, Any]:
+        return {name.lstrip("-"): value for name, value in flags.items()}
+
+    def count(self, flag: str, default: int = 1) -> int:
+        """The value of a flag in `args` that must be a whole number above 0."""
+        value = self.args.get(flag)
+        if value is None or value is False:
+            return default
+        if not str(value).isdecimal() or int(value) == 0:
+            raise InputError(f"{flag} is {value}, and must be a whole number above 0")
+        return int(value)
+
+    def gpu_groups(self, *flags: str) -> int:
+        """How many groups the GPUs form, if the product of these flags is the size of one."""
+        groups = self.nodes * self.gpus
+        for flag in flags:
+            if groups % self.count(flag):
+                raise InputError(f"{flag} is {self.count(flag)}, which does not divide the {groups} GPUs")
+            groups //= self.count(flag)
+        return groups
+
+
+@dataclass(frozen=True)
+class Job:
+    """One launch of a host: a whole recipe, or one of its stages."""
+
+    model: str
+    options: HostOptions
+    settings: Hyperparameters
+    config: Config
+    """The reward's."""
+    name: str
+    """The stage's name. Empty if the recipe has no stages."""
+    rules: Rules | None
+    """When the stage ends. None if the recipe has no stages."""
+    run: Path
+    folder: Path
+    """Holds the job's run log, data, checkpoints and model."""
+    previous: Path | None
+    """The folder of the stage before."""
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.folder / "checkpoints"
+
+    @property
+    def trained_model(self) -> Path:
+        """Where the job leaves its weights, in Hugging Face format."""
+        return self.folder / "model"
+
+    @property
+    def starting_model(self) -> Path | str:
+        return self.previous / "model" if self.previous else self.model
+
+    @property
+    def batch(self) -> int:
+        """Samples in each step."""
+        return self.settings.prompts * self.settings.samples
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A job's prepared data."""
+
+    train: Path
+    held_out: Path | None
+    settings: dict[str, Any]
+    """The host's flags that read the data."""
+    images: bool
+    """Whether any stage has images. All stages must build the same model to share checkpoints."""
+    mixed: bool
+    """Whether some of this job's samples have images and others have none."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    path: Path
+    step: int
+    """Steps taken when it was saved."""

@@ -1,0 +1,147 @@
+"""slime's dataset, command line and checkpoints."""
+
+import importlib.util
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from limner.core.errors import SetupError, describe
+from limner_plugin.hosts.base import Host, marked_number
+from limner_plugin.hosts.job import Checkpoint, Inputs, Job
+from limner_plugin.hosts.packages import Problem, require
+from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+
+_HOOKS = "limner_plugin.hosts.slime"
+_USE_IMAGE = "run in slime's Docker image, slimerl/slime"
+
+
+class Slime(Host):
+    name = "slime"
+    title = "slime"
+    needs_section = True  # Megatron must be told the model's shape, in `args`.
+
+    def record(self, row: CheckedRow) -> Record:
+        # slime makes the image blocks itself, from the markers.
+        return {"prompt": row.messages, "label": json.dumps(row.label), "images": row.images}
+
+    def data_settings(self, facts: DatasetFacts) -> dict[str, Any]:
+        return {
+            "prompt-data": str(facts.train),
+            "input-key": "prompt",
+            "label-key": "label",
+            "apply-chat-template": True,
+            "apply-chat-template-kwargs": facts.template_options,
+            **({"multimodal-keys": {"image": "images"}} if facts.vision else {}),
+        }
+
+    def program(self) -> list[str]:
+        return [str(_checkout() / "train.py")]
+
+    def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        settings, options = job.settings, job.options
+        return {
+            "hf-checkpoint": _base_model(job),
+            # With nothing under --load, slime takes the weights alone from --ref-load and counts steps from 0.
+            "ref-load": job.previous / "checkpoints" if job.previous else _base_model(job),
+            "load": job.checkpoints,
+            "save": job.checkpoints,
+            "save-hf": job.trained_model,
+            "save-interval": settings.save_every,
+            "save-retain-interval": settings.save_every * 1000,  # Otherwise every checkpoint stays on the disk.
+            "override-opt-param-scheduler": self.checkpoint(job) is not None,
+            "custom-rm-path": f"{_HOOKS}.reward",
+            "custom-reward-post-process-path": f"{_HOOKS}.post_process",
+            "custom-rollout-log-function-path": f"{_HOOKS}.log_rollout",
+            "advantage-estimator": "grpo",
+            "num-rollout": settings.steps,
+            "rollout-batch-size": settings.prompts,
+            "n-samples-per-prompt": settings.samples,
+            "global-batch-size": job.batch // self.updates(job),
+            "rollout-max-response-len": settings.max_response_tokens,
+            "rollout-temperature": settings.temperature,
+            "lr": settings.learning_rate,
+            "lr-decay-style": "constant",
+            "seed": settings.seed + 1,  # Megatron refuses 0.
+            "actor-num-nodes": options.nodes,
+            "actor-num-gpus-per-node": options.gpus,
+            "num-gpus-per-node": options.gpus,
+            "colocate": True,
+        }
+
+    def environment(self, job: Job) -> dict[str, str]:
+        env = super().environment(job)
+        paths = [env.get("PYTHONPATH"), _megatron(), _checkout(), os.environ.get("PYTHONPATH")]
+        return {"CUDA_DEVICE_MAX_CONNECTIONS": "1", **env, "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))}
+
+    def before_launch(self, job: Job) -> None:
+        """Download a hub model, since slime reads folders only."""
+        folder = _base_model(job)
+        if folder.exists():
+            return
+        from huggingface_hub import snapshot_download
+
+        try:
+            snapshot = snapshot_download(job.model)
+        except Exception as error:
+            raise SetupError(f"cannot download {job.model}: {describe(error)}") from None
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.unlink(missing_ok=True)
+        folder.symlink_to(snapshot)
+
+    def batch_multiple(self, job: Job) -> int:
+        options = job.options
+        sharding = ("tensor-model-parallel-size", "pipeline-model-parallel-size", "context-parallel-size")
+        micro_batch = 1 if options.args.get("use-dynamic-batch-size") else options.count("micro-batch-size")
+        return options.gpu_groups(*sharding) * micro_batch
+
+    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
+        number = marked_number(folder / "latest_checkpointed_iteration.txt")
+        if number is None or not (path := folder / f"iter_{number:07d}").is_dir():
+            return None
+        return Checkpoint(path, number + 1)  # slime counts from 0.
+
+    def missing(self, job: Job) -> list[Problem]:
+        numpy = require("numpy<2", fix="pip install 'numpy<2' contourpy matplotlib", reason="slime asserts it")
+        if not (_checkout() / "train.py").is_file():
+            fix = f"{_USE_IMAGE}, or export SLIME_DIR=/path/to/slime"
+            return [Problem(f"slime is not in {_checkout()}", fix), *numpy]
+        # slime is a checkout with no pins, so its own code says what it needs.
+        backends, problems = _checkout() / "slime/backends", []
+        if (setup := backends / "megatron_utils/initialize.py").is_file():
+            problems += numpy if "does not support numpy 2" in setup.read_text(encoding="utf-8") else []
+            if not (_megatron().is_dir() or importlib.util.find_spec("megatron")):
+                fix = f"{_USE_IMAGE}, or export MEGATRON_DIR=/path/to/Megatron-LM"
+                problems.append(Problem(f"Megatron is not in {_megatron()}", fix))
+        return problems + (require("sglang", fix=_USE_IMAGE) if (backends / "sglang_utils").is_dir() else [])
+
+    def missing_for_images(self, job: Job) -> list[Problem]:
+        reason = "older versions silently drop the height and width of Qwen3.5's image tokens"
+        fix = "use a slime image with that SGLang, or another --host"
+        return require("sglang>=0.5.19", fix=fix, reason=reason, fatal=False)
+
+    def disk_per_parameter(self, job: Job) -> float:
+        # A checkpoint holds bfloat16 weights, a float32 copy and Adam's two moments. The old one goes once the new
+        # one is written. The export holds the bfloat16 weights.
+        return 14 * 2 + 2
+
+
+def _checkout() -> Path:
+    """slime's checkout: $SLIME_DIR, else the one that is installed, else ./slime."""
+    if named := os.environ.get("SLIME_DIR"):
+        return Path(named).resolve()
+    spec = importlib.util.find_spec("slime")
+    return Path(spec.origin).parent.parent if spec and spec.origin else Path("slime").resolve()
+
+
+def _megatron() -> Path:
+    return Path(os.environ.get("MEGATRON_DIR") or _checkout().with_name("Megatron-LM"))
+
+
+def _base_model(job: Job) -> Path:
+    """The recipe's model as a local folder. A hub model is linked into the run."""
+    local = Path(job.model)
+    return local.resolve() if local.is_absolute() or local.is_dir() else job.run / "base" / local
+
+
+HOST = Slime()

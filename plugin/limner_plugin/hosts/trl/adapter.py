@@ -1,0 +1,172 @@
+"""A reward function for TRL's `GRPOTrainer`."""
+
+import hashlib
+import os
+import re
+import sys
+import uuid
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from limner import Config
+from limner.core import text_of
+from limner.core.scorer import wait
+from limner_plugin.hosts.answers import without_end_tokens
+from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
+from limner_plugin.hosts.samples import sample_of, screenshot_bytes
+from limner_plugin.hosts.scorers import running_scorer, scorer_for
+from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, show_step
+
+_OPEN_TAG = re.compile(r"<(?:think|thinking|reasoning)>\s*\Z", re.IGNORECASE)
+
+
+class Reward:
+    """Scores completions by the dataset's `label` column. An unscored one gets None, and TRL leaves it out.
+
+    Settings left out come from the environment. `name` heads the metrics; its default differs between settings.
+    """
+
+    def __init__(
+        self,
+        config: Config | str | Path | None = None,
+        run: str | Path | None = None,
+        url: str | None = None,
+        *,
+        name: str | None = None,
+    ) -> None:
+        self._settings = (config, run, url)
+        if isinstance(config, str | Path):
+            suffix = f"_{Path(config).stem}"
+        else:
+            suffix = f"_{_digest(config, url and url.partition('?')[0])[:6]}" if config or url else ""
+        self.__name__ = name or f"limner{suffix}"
+        # The config is read now, so that a bad one fails before the policy is loaded.
+        self._scorer = scorer_for(*self._settings) if config or run or url else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), name=self.__name__), self._settings
+
+    def __call__(
+        self,
+        prompts: Sequence[object],
+        completions: Sequence[object],
+        *,
+        label: Sequence[object] | None = None,
+        screenshot: Sequence[object] | None = None,
+        completion_ids: Sequence[Sequence[int]] | None = None,
+        trainer_state: Any = None,
+        log_metric: Callable[[str, float], None] | None = None,
+        log_extra: Callable[[str, list[Any]], None] | None = None,
+        **_: Any,
+    ) -> list[float | None]:
+        # TRL does not say which completions it cut, or that it is evaluating. The trainer knows, and `log_metric`
+        # is one of its methods.
+        trainer = getattr(log_metric, "__self__", None)
+        trainer = trainer if hasattr(trainer, "accelerator") else None
+        evaluating = trainer is not None and not trainer.model.training
+        step, launch = self.step_of(trainer_state), _launches.name_for(trainer)
+        samples = []
+        for index, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
+            fields = {
+                "completion": completion,
+                "prompt": prompt,
+                "label": label[index] if label else None,
+                "step": step,
+                "purpose": "eval" if evaluating else "train",
+                # A group may be split between processes, so its name comes from what its samples share.
+                "group": _digest(text_of(prompt), label and label[index])[:12],
+                "truncated": bool(completion_ids and _was_cut(trainer, completion_ids[index])),
+                "image": screenshot_bytes(screenshot[index]) if screenshot else None,
+            }
+            if completion_ids and (thought := _opened_thought(trainer, prompt)):
+                # TRL may have taken the thinking out of the message, and with it the proof that the thought ended.
+                reply = without_end_tokens(_tokenizer(trainer).decode(completion_ids[index]))
+                fields |= {"prompt": f"{text_of(prompt)}\n{thought}", "completion": reply}
+            samples.append(sample_of(fields, launch))
+        scorer = self._scorer or running_scorer()
+        shows_pictures = trainer is not None and not evaluating and _logs_to_a_tracker(trainer)
+        scores = scorer.score_sync(samples, pictures=shows_pictures)
+        # An evaluation takes several calls, and with several processes this one has seen only its share of the step.
+        if not evaluating and os.environ.get("WORLD_SIZE", "1") == "1":
+            wait(scorer.end_step())
+        if shows_pictures:
+            scored = list(zip(samples, scores, strict=True))
+            # TRL logs this batch's rewards after the update that follows.
+            at = trainer_state.global_step + 1
+            show_step(partial(_trackers, trainer, self.__name__), at, scored, scorer.overview.alarms)
+        if log_metric:
+            rows = (sample_metrics(scorer.overview, *pair) for pair in zip(samples, scores, strict=True))
+            for name, value in (means(rows) | health_metrics(scorer.overview)).items():
+                log_metric(f"{self.__name__}/{name}", value)
+        if log_extra:
+            log_extra(f"{self.__name__}/status", [score.status for score in scores])
+        return [score.reward for score in scores]
+
+    def step_of(self, trainer_state: Any) -> int | None:
+        """The step under which samples go into the run log."""
+        return getattr(trainer_state, "global_step", None)
+
+
+class _Launches:
+    """Names each call of `trainer.train()`, alike in all of its processes."""
+
+    def __init__(self) -> None:
+        self._state: object = None
+        self._name = uuid.uuid4().hex
+
+    def name_for(self, trainer: Any) -> str:
+        if trainer is not None and trainer.state is not self._state:
+            from accelerate.utils import broadcast_object_list
+
+            self._state, self._name = trainer.state, broadcast_object_list([uuid.uuid4().hex])[0]
+        return self._name
+
+
+_launches = _Launches()
+
+
+def _logs_to_a_tracker(trainer: Any) -> bool:
+    return trainer.is_world_process_zero() and bool(_trackers(trainer, ""))
+
+
+def _trackers(trainer: Any, prefix: str) -> list[Tracker]:
+    """The W&B run and the TensorBoard writer that the trainer's callbacks have open."""
+    from transformers.integrations import WandbCallback
+
+    trackers: list[Tracker] = []
+    for callback in trainer.callback_handler.callbacks:
+        if writer := getattr(callback, "tb_writer", None):
+            trackers.append(TensorBoardTracker(writer, prefix))
+        elif isinstance(callback, WandbCallback) and (run := sys.modules["wandb"].run):
+            trackers.append(WandbTracker(run, "train/global_step", prefix))
+    return trackers
+
+
+def _was_cut(trainer: Any, ids: Sequence[int]) -> bool:
+    limit = getattr(trainer, "max_completion_length", None)
+    if not limit or len(ids) < limit:
+        return False
+    return ids[-1] not in (_tokenizer(trainer).eos_token_id, _tokenizer(trainer).pad_token_id)
+
+
+def _opened_thought(trainer: Any, prompt: object) -> str:
+    """The tag, such as `<think>`, that the chat template leaves open after these messages. Empty if there is none."""
+    if trainer is None or isinstance(prompt, str):
+        return ""
+    options = {**trainer.chat_template_kwargs, "add_generation_prompt": True, "tokenize": False}
+    found = _OPEN_TAG.search(trainer.processing_class.apply_chat_template(prompt, **options)[-64:])
+    return found[0] if found else ""
+
+
+def _tokenizer(trainer: Any) -> Any:
+    return getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()
+
+
+reward = Reward()
+"""For `trl grpo --reward_funcs limner_plugin.hosts.trl.reward`."""

@@ -1,0 +1,90 @@
+"""One job on TRL's `GRPOTrainer`. Its flags are those of `GRPOConfig` and `ModelConfig`, and the few below."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quantization_config
+from trl.trainer.utils import create_model_from_path
+
+from limner.core.errors import errors_as_exit
+from limner_plugin.curriculum.rules import Rules
+from limner_plugin.generation import load_processor
+from limner_plugin.hosts.rows import load_dataset
+from limner_plugin.hosts.trl.callbacks import Prober, RememberedReward, StepMonitor
+from limner_plugin.hosts.trl.setup import freeze_below, parse_flags
+
+
+@dataclass
+class JobArguments:
+    dataset_name: str
+    start_from: str | None = None
+    """Full weights or a LoRA adapter to continue from, with a new optimiser."""
+    updates: int = 1
+    """Optimiser updates on each batch of generations."""
+    train_layers: int | None = None
+    processor_options: str = "{}"
+    stage_rules: str | None = None
+    probe_dataset: str | None = None
+
+
+def parse(argv: Sequence[str]) -> tuple[JobArguments, GRPOConfig, ModelConfig]:
+    job, config, model = parse_flags(argv, JobArguments, GRPOConfig, ModelConfig)
+    return job, config, model
+
+
+def load_policy(job: JobArguments, config: GRPOConfig, options: ModelConfig) -> tuple[Any, Any]:
+    """The model, and the config of the new adapter that it needs, if any."""
+    keywords = {
+        "revision": options.model_revision,
+        "dtype": options.dtype,
+        "attn_implementation": options.attn_implementation,
+        "trust_remote_code": config.trust_remote_code,
+        **(config.model_init_kwargs or {}),
+    }
+    config.model_init_kwargs = None
+    if quantization := get_quantization_config(options):
+        keywords["quantization_config"] = quantization
+    if job.start_from and (Path(job.start_from) / "adapter_config.json").is_file():
+        from peft import PeftModel
+
+        base = create_model_from_path(options.model_name_or_path, **keywords)
+        return PeftModel.from_pretrained(base, job.start_from, is_trainable=True), None
+    if options.use_peft and not options.lora_target_modules:
+        options.lora_target_modules = "all-linear"  # peft knows no default modules for most newer models.
+    return create_model_from_path(job.start_from or options.model_name_or_path, **keywords), get_peft_config(options)
+
+
+def main(argv: Sequence[str]) -> None:
+    job, config, options = parse(argv)
+    torch.manual_seed(config.seed)
+    model, adapter = load_policy(job, config, options)
+    if job.train_layers:
+        freeze_below(model, job.train_layers)
+    processor = load_processor(
+        options.model_name_or_path, {"padding_side": "left", **json.loads(job.processor_options)}
+    )
+    reward = RememberedReward(name="limner")
+    reward.updates = job.updates
+    trainer = GRPOTrainer(
+        model=model,
+        reward_funcs=reward,
+        args=config,
+        train_dataset=load_dataset(Path(job.dataset_name)),
+        processing_class=processor,
+        peft_config=adapter,
+    )
+    folder = Path(config.output_dir).parent
+    rules = Rules.model_validate_json(job.stage_rules) if job.stage_rules else None
+    prober = Prober(trainer, Path(job.probe_dataset), rules, folder) if rules and job.probe_dataset else None
+    StepMonitor(folder, reward, rules, prober).replace_progress_bar(trainer)
+    trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
+
+
+if __name__ == "__main__":
+    with errors_as_exit():
+        main(sys.argv[1:])

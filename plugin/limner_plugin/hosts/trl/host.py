@@ -1,0 +1,174 @@
+"""TRL's dataset, command line and checkpoints. TRL is a library, so the command runs this folder's `grpo.py`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from limner.core import Options
+from limner_plugin.hosts.base import Host, link_model
+from limner_plugin.hosts.job import Checkpoint, HostOptions, Inputs, Job
+from limner_plugin.hosts.packages import Problem, advise_linear_attention, require
+from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+
+_INSTALL = "pip install 'trl>=1.20,<2' accelerate peft torchvision"
+
+
+class WarmStart(Options):
+    """Supervised training before GRPO, for a model that cannot earn any reward untaught."""
+
+    write: str
+    """`file.py:function` or `module:function`. It takes a row's label and a `random.Random`, and returns a reply."""
+    steps: int = Field(default=100, ge=1)
+    batch_size: int = Field(default=4, ge=1)
+    learning_rate: float = Field(default=3e-4, gt=0)
+
+
+class TrlOptions(HostOptions):
+    nodes: Literal[1] = 1
+    gpus: int = Field(default=0, ge=0, le=1)
+    """0 takes a GPU if there is one."""
+    processor: dict[str, Any] = {}
+    """Keywords for `AutoProcessor.from_pretrained`."""
+    train_layers: int | None = Field(default=None, ge=1)
+    """Train only this many layers at the top of the language model, which shortens the backward pass."""
+    warm_start: WarmStart | None = None
+
+
+class Trl(Host):
+    name = "trl"
+    title = "TRL"
+    data_suffix = ".parquet"
+    separates_image_steps = True
+    options_type = TrlOptions
+    uses_ray = False
+    applies_rules = True
+
+    def record(self, row: CheckedRow) -> Record:
+        return {"prompt": row.content_blocks, "label": json.dumps(row.label), "images": row.images}
+
+    def data_settings(self, facts: DatasetFacts) -> dict[str, Any]:
+        return {"chat_template_kwargs": facts.template_options, **({"shuffle_dataset": False} if facts.mixed else {})}
+
+    def data_usage(self, settings: Mapping[str, Any]) -> str:
+        return f"Read it with datasets.Dataset.from_parquet, and give GRPOConfig: {settings}"
+
+    def processor_options(self, job: Job) -> dict[str, Any]:
+        return _options(job).processor
+
+    def program(self) -> list[str]:
+        return ["-m", f"{__package__}.grpo"]
+
+    def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        settings, options, checkpoint = job.settings, _options(job), self.checkpoint(job)
+        micro_batch, updates = self.batch_multiple(job), self.updates(job)
+        before = job.previous or self.warm_start_folder(job)
+        return {
+            "model_name_or_path": job.model,
+            "start_from": before and before / "model",
+            "train_layers": options.train_layers,
+            "processor_options": json.dumps(options.processor) if options.processor else None,
+            "dataset_name": inputs.train,
+            "stage_rules": job.rules and job.rules.model_dump_json(exclude_defaults=True),
+            "probe_dataset": inputs.held_out if job.rules and job.rules.probe_every else None,
+            "output_dir": job.checkpoints,
+            "resume_from_checkpoint": checkpoint and checkpoint.path,
+            # What TRL calls a step is one update.
+            "updates": updates,
+            "max_steps": settings.steps * updates,
+            "save_steps": settings.save_every * updates,
+            "num_generations": settings.samples,
+            "per_device_train_batch_size": micro_batch,
+            "steps_per_generation": job.batch // micro_batch,
+            "gradient_accumulation_steps": job.batch // micro_batch // updates,
+            "max_completion_length": settings.max_response_tokens,
+            "temperature": settings.temperature,
+            "learning_rate": settings.learning_rate,
+            "lr_scheduler_type": "constant",
+            "save_total_limit": 2,
+            "seed": settings.seed,
+            "shuffle_dataset": False,  # It is shuffled already, in an order that holds when steps are added.
+            "report_to": "none",
+        }
+
+    def write_flags(self, flags: Mapping[str, Any]) -> list[str]:
+        # Many of TRL's flags are true by default, so false has to be said.
+        return super().write_flags({name: "false" if value is False else value for name, value in flags.items()})
+
+    def warm_start_folder(self, job: Job) -> Path | None:
+        return job.run / "warm-start" if _options(job).warm_start and not job.previous else None
+
+    def warm_start_arguments(self, job: Job, inputs: Inputs) -> list[str]:
+        options, folder = _options(job), self.warm_start_folder(job)
+        assert options.warm_start and folder
+        checkpoint = self.latest_checkpoint(folder / "checkpoints")
+        flags = {
+            "model_name_or_path": job.model,
+            "dataset_name": inputs.train,
+            "write": options.warm_start.write,
+            "train_layers": options.train_layers,
+            "output_dir": folder / "checkpoints",
+            "resume_from_checkpoint": checkpoint and checkpoint.path,
+            "max_steps": options.warm_start.steps,
+            "per_device_train_batch_size": options.warm_start.batch_size,
+            "learning_rate": options.warm_start.learning_rate,
+            "warmup_steps": options.warm_start.steps // 20,
+            "gradient_checkpointing": options.args.get("gradient_checkpointing", True),
+            "logging_steps": 5,
+            "save_steps": -(-options.warm_start.steps // 8),
+            "save_total_limit": 1,
+            "seed": job.settings.seed,
+            "report_to": "none",
+        }
+        return ["-m", f"{__package__}.warm_start", *self.write_flags(flags)]
+
+    def batch_multiple(self, job: Job) -> int:
+        return job.options.count("per_device_train_batch_size")
+
+    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
+        complete = filter(None, map(_read_checkpoint, folder.glob("checkpoint-*")))
+        return max(complete, key=lambda checkpoint: checkpoint.step, default=None)
+
+    def checkpoint(self, job: Job) -> Checkpoint | None:
+        found = super().checkpoint(job)
+        return found and replace(found, step=found.step // self.updates(job))
+
+    def export(self, job: Job) -> None:
+        if checkpoint := self.checkpoint(job):
+            link_model(job.trained_model, checkpoint.path)
+
+    def missing(self, job: Job) -> list[Problem]:
+        problems = require("trl>=1.20,<2", "accelerate", *(["peft"] if _uses_adapter(job) else []), fix=_INSTALL)
+        return problems + (advise_linear_attention(job.model) if job.options.gpus else [])
+
+    def missing_for_images(self, job: Job) -> list[Problem]:
+        return require("torchvision", fix=_INSTALL)
+
+    def disk_per_parameter(self, job: Job) -> float:
+        # A checkpoint holds float32 weights and Adam's two moments. The oldest goes once a new one is written.
+        trained_share = 0.03 if _uses_adapter(job) else 1
+        saves = -(-job.settings.steps // job.settings.save_every)
+        return 12 * trained_share * min(saves, job.options.count("save_total_limit", 2) + 1)
+
+
+def _options(job: Job) -> TrlOptions:
+    assert isinstance(job.options, TrlOptions)
+    return job.options
+
+
+def _uses_adapter(job: Job) -> bool:
+    return str(job.options.args.get("use_peft")).lower() == "true"
+
+
+def _read_checkpoint(path: Path) -> Checkpoint | None:
+    """None if the checkpoint is incomplete. TRL writes this file after the weights."""
+    try:
+        return Checkpoint(path, json.loads((path / "trainer_state.json").read_text())["global_step"])
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+HOST = Trl()

@@ -1,0 +1,163 @@
+"""verl's dataset, command line and checkpoints."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from limner import InputError, LimnerError
+from limner.core import text_of
+from limner_plugin.hosts.base import Host, marked_number
+from limner_plugin.hosts.job import Checkpoint, Inputs, Job
+from limner_plugin.hosts.packages import Problem, advise_linear_attention, require, require_pins_of
+from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.hosts.trackers import Tracker, open_trackers
+from limner_plugin.hosts.verl.overrides import as_overrides, read_overrides
+
+_ACTOR = "actor_rollout_ref.actor"
+_ROLLOUT = "actor_rollout_ref.rollout"
+_SAMPLER = "trainer.v1.sampler.custom_sampler"
+_EXPORTED_STEP = "limner_step.txt"
+# flash-attn imports torch while it builds, so vLLM, which brings torch, must come first.
+_INSTALL = "pip install 'verl[vllm]==0.9.1' && pip install flash-attn==2.8.3 --no-build-isolation"
+
+
+class Verl(Host):
+    name = "verl"
+    title = "verl"
+    data_suffix = ".parquet"
+
+    def record(self, row: CheckedRow) -> Record:
+        return {
+            "data_source": f"limner/{row.label['task']}",
+            "prompt": row.messages,  # verl makes the image blocks itself, from the markers.
+            "reward_model": {"style": "rule", "ground_truth": json.dumps(row.label)},
+            # This is all that a plain reward function is told about the row.
+            "extra_info": {"index": row.index, "split": row.split, "prompt": text_of(row.messages)},
+            "images": row.images,
+        }
+
+    def data_settings(self, facts: DatasetFacts) -> dict[str, Any]:
+        return {
+            "data.train_files": str(facts.train),
+            "data.val_files": str(facts.held_out or facts.train),  # verl opens one even if it never validates.
+            **{f"+data.apply_chat_template_kwargs.{key}": value for key, value in facts.template_options.items()},
+        }
+
+    def program(self) -> list[str]:
+        return ["-m", "verl.trainer.main_ppo"]
+
+    def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        settings, options = job.settings, job.options
+        return {
+            "actor_rollout_ref.model.path": job.starting_model,
+            "reward.reward_manager.source": "importlib",
+            "reward.reward_manager.module.path": f"pkg://{__package__}.manager",
+            "reward.reward_manager.name": "RewardManager",
+            "reward.num_workers": 1,
+            f"{_SAMPLER}.path": f"pkg://{__package__}.sampler",
+            f"{_SAMPLER}.name": "Sampler",
+            "algorithm.adv_estimator": "grpo",
+            "data.train_batch_size": settings.prompts,
+            "data.max_prompt_length": settings.max_prompt_tokens,
+            "data.max_response_length": settings.max_response_tokens,
+            "data.shuffle": False,  # It is shuffled already, in an order that holds when steps are added.
+            f"{_ACTOR}.ppo_mini_batch_size": settings.prompts // self.updates(job),  # verl counts it in prompts.
+            f"{_ACTOR}.ppo_micro_batch_size_per_gpu": 1,
+            f"{_ACTOR}.optim.lr": settings.learning_rate,
+            f"{_ROLLOUT}.name": "vllm",
+            f"{_ROLLOUT}.n": settings.samples,
+            f"{_ROLLOUT}.temperature": settings.temperature,
+            f"{_ROLLOUT}.seed": settings.seed,
+            f"{_ROLLOUT}.max_model_len": settings.max_prompt_tokens + settings.max_response_tokens,
+            f"{_ROLLOUT}.tensor_model_parallel_size": 1,
+            f"{_ROLLOUT}.log_prob_micro_batch_size_per_gpu": 1,
+            "trainer.nnodes": options.nodes,
+            "trainer.n_gpus_per_node": options.gpus,
+            "trainer.total_epochs": 1,
+            "trainer.total_training_steps": settings.steps,
+            "trainer.val_before_train": False,
+            "trainer.save_freq": settings.save_every,
+            "trainer.max_actor_ckpt_to_keep": 2,
+            "trainer.default_local_dir": job.checkpoints,
+            "trainer.resume_mode": "auto" if self.checkpoint(job) else "disable",
+            "trainer.logger": ["console"],
+            "trainer.project_name": "limner",
+            "trainer.experiment_name": "-".join(filter(None, ["run", job.run.name, job.name])),
+            "hydra.run.dir": job.folder / "hydra",
+        }
+
+    def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        flags = super().all_flags(job, inputs)
+        # verl hands these settings only to its own sampler.
+        ignored = ("algorithm.filter_groups.enable", "trainer.v1.sampler.sync_refill_failed_groups")
+        clashes = [key for key in ignored if str(flags.get(key)).lower() == "true"]
+        clashes += [key for key in ["trainer.v1.trainer_mode"] if flags.get(key, "sync") != "sync"]
+        if clashes and __package__ in str(flags[f"{_SAMPLER}.path"]):
+            raise InputError(
+                f"{clashes[0]} does not work with Limner's sampler, which stops the run in an outage. "
+                f"To do without the sampler, add {_SAMPLER}.path=null after --"
+            )
+        return flags
+
+    def write_flags(self, flags: Mapping[str, Any]) -> list[str]:
+        return as_overrides(flags)
+
+    def read_flags(self, words: Sequence[str]) -> dict[str, Any]:
+        return read_overrides(words)
+
+    def batch_multiple(self, job: Job) -> int:
+        options = job.options
+        options.gpu_groups(f"{_ROLLOUT}.tensor_model_parallel_size")  # Raises if the engines do not fit the GPUs.
+        replicas = options.gpu_groups(f"{_ACTOR}.fsdp_config.ulysses_sequence_parallel_size")
+        return replicas * options.count(f"{_ACTOR}.ppo_micro_batch_size_per_gpu")
+
+    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
+        step = marked_number(folder / "latest_checkpointed_iteration.txt")
+        path = folder / f"global_step_{step}"
+        return Checkpoint(path, step) if step is not None and (path / "actor").is_dir() else None
+
+    def export(self, job: Job) -> None:
+        """verl saves one shard for each GPU. Its own tool joins them."""
+        checkpoint = self.checkpoint(job)
+        if not checkpoint or marked_number(job.trained_model / _EXPORTED_STEP) == checkpoint.step:
+            return
+        draft = job.folder / "model.partial"
+        shutil.rmtree(draft, ignore_errors=True)
+        backend = "megatron" if job.options.args.get("model_engine") == "megatron" else "fsdp"
+        command = [sys.executable, "-m", "verl.model_merger", "merge", "--backend", backend]
+        command += ["--local_dir", str(checkpoint.path / "actor"), "--target_dir", str(draft)]
+        if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
+            raise LimnerError(f"verl could not join the shards in {checkpoint.path}; they are kept, for --resume")
+        (draft / _EXPORTED_STEP).write_text(str(checkpoint.step))
+        shutil.rmtree(job.trained_model, ignore_errors=True)
+        draft.rename(job.trained_model)
+
+    def missing(self, job: Job) -> list[Problem]:
+        engine = str(job.options.args.get(f"{_ROLLOUT}.name", "vllm"))
+        engines = [engine] if engine in ("vllm", "sglang") else []
+        own = require("verl>=0.9.1,<0.10", *engines, "TransferQueue>=0.1.10", "flash-attn", fix=_INSTALL)
+        return own + require_pins_of("verl") + advise_linear_attention(job.model)
+
+    def missing_for_images(self, job: Job) -> list[Problem]:
+        return require("qwen-vl-utils", fix="pip install qwen-vl-utils")
+
+    def disk_per_parameter(self, job: Job) -> float:
+        # A checkpoint holds float32 weights and Adam's two moments. The export holds bfloat16 weights.
+        saves = -(-job.settings.steps // job.settings.save_every)
+        return 12 * min(saves, max(2, job.options.count("trainer.max_actor_ckpt_to_keep", 2))) + 2
+
+    def trackers(self, job: Job, flags: Mapping[str, Any]) -> Callable[[], list[Tracker]] | None:
+        loggers = str(flags["trainer.logger"])
+        project, name = flags["trainer.project_name"], flags["trainer.experiment_name"]
+        folder = self.variable(job, "TENSORBOARD_DIR") or f"tensorboard_log/{project}/{name}"
+        tensorboard = Path(folder) if "tensorboard" in loggers else None
+        wandb = {"project": project, "name": f"{name}-pictures"} if "wandb" in loggers else None
+        return partial(open_trackers, tensorboard, wandb) if tensorboard or wandb else None
+
+
+HOST = Verl()

@@ -1,0 +1,59 @@
+"""verl's reward manager, which is told the prompt, the group and the step."""
+
+import asyncio
+import uuid
+from typing import Any
+
+from verl.experimental.reward_loop.reward_manager.base import RewardManagerBase
+
+from limner_plugin.hosts.groups import GroupTracker
+from limner_plugin.hosts.scorers import running_scorer
+from limner_plugin.hosts.verl.scoring import VerlScorer, purpose_of
+
+GROUP_SECONDS = 900
+"""How long an unscored sample waits for the rest of its group, which may still be generating."""
+
+
+class RewardManager(RewardManagerBase):  # type: ignore[misc]
+    """Settings come from the environment, or from the keys `limner_config`, `_run` and `_url` under `reward`."""
+
+    def __init__(self, config: Any, tokenizer: Any, compute_score: Any = None, **_: Any) -> None:
+        super().__init__(config, tokenizer, compute_score)
+        scorer = running_scorer(*(config.reward.get(f"limner_{name}") for name in ("config", "run", "url")))
+        # verl sends each sample to a random worker, so only a lone worker sees whole groups and the whole run.
+        self._alone = config.reward.num_workers == 1
+        groups = GroupTracker(memory=GROUP_SECONDS) if self._alone else GroupTracker.for_unnamed_groups()
+        self._scorer = VerlScorer(scorer, groups)
+        self._launch = uuid.uuid4().hex if self._alone else None
+
+    async def run_single(self, data: Any) -> dict[str, Any]:
+        row = data[-1]  # An agent loop with several outputs is paid for its last.
+        fields = await asyncio.to_thread(self._sample_fields, row)
+        rollout = self.config.actor_rollout_ref.rollout
+        size = rollout.val_kwargs.n if fields["purpose"] == "eval" else rollout.n
+        key = fields["group"] or (fields["prompt"], repr(fields["label"]))
+        reward, metrics = await self._scorer.score(fields, key, size if self._alone else 0, self._launch)
+        return {"reward_score": reward, "reward_extra_info": metrics}
+
+    def _sample_fields(self, row: Any) -> dict[str, Any]:
+        columns = row.non_tensor_batch
+        prompt, reply = _unpadded(row)
+        at_limit = len(reply) >= self.config.actor_rollout_ref.rollout.response_length
+        return {
+            "completion": self.tokenizer.decode(reply, skip_special_tokens=True),
+            "prompt": self.tokenizer.decode(prompt, skip_special_tokens=True),
+            "label": columns["reward_model"]["ground_truth"],
+            "step": int(columns["global_steps"]) if "global_steps" in columns else None,
+            "group": str(columns["uid"]) if "uid" in columns else None,
+            "truncated": at_limit and reply[-1] not in (self.tokenizer.eos_token_id, self.tokenizer.pad_token_id),
+            "purpose": purpose_of(columns.get("extra_info")),
+        }
+
+
+def _unpadded(row: Any) -> tuple[list[int], list[int]]:
+    """The token ids of the prompt and of the reply. Agent loops give their lengths, and whole batches only a mask."""
+    columns, prompt, reply = row.non_tensor_batch, row.batch["prompts"], row.batch["responses"]
+    if "prompt_len" in columns and "response_len" in columns:
+        return prompt[: columns["prompt_len"]].tolist(), reply[: columns["response_len"]].tolist()
+    mask = row.batch["attention_mask"].bool()
+    return prompt[mask[: len(prompt)]].tolist(), reply[mask[len(prompt) :]].tolist()

@@ -1,0 +1,85 @@
+"""Scoring one of verl's samples, for the plain reward function and for the reward manager."""
+
+import logging
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from limner import LimnerError, OutageError, SetupError
+from limner.core import printable
+from limner_plugin.hosts.groups import GroupTracker
+from limner_plugin.hosts.metrics import fixed_metrics
+from limner_plugin.hosts.samples import sample_of
+from limner_plugin.hosts.scorers import running_scorer
+from limner_plugin.server.monitored import ReportingScorer
+
+logger = logging.getLogger("limner")
+
+STOPPED = "Limner stopped the run"
+_EVALUATION_SPLITS = ("eval", "test", "val", "validation")
+
+
+class VerlScorer:
+    """Gives each sample a number, and fails for good after an outage.
+
+    verl logs a reward's exception and trains on the other samples. It stops only when a whole step has failed, so a
+    reward that recovered now and then would keep a spoilt run going.
+    """
+
+    def __init__(self, scorer: ReportingScorer, groups: GroupTracker) -> None:
+        self._scorer = scorer
+        self._groups = groups
+        self._outage: LimnerError | None = None
+
+    async def score(
+        self, fields: Mapping[str, Any], group_key: Hashable, group_size: int = 0, launch: str | None = None
+    ) -> tuple[float, dict[str, float]]:
+        """The reward, and metrics with the same names for every sample. `group_size` is 0 if it is unknown."""
+        try:
+            with self._groups.member(group_key) as group:
+                if self._outage:
+                    raise type(self._outage)(str(self._outage))
+                sample = sample_of(fields, launch)
+                (score,) = await self._scorer.score([sample])
+                self._groups.record(group, score.reward)
+        except LimnerError as error:
+            if not self._outage:
+                logger.error("%s: %s", STOPPED, printable(error))
+                self._outage = error if isinstance(error, OutageError | SetupError) else None
+            raise
+        reward = await self._groups.stand_in(group, group_size) if score.reward is None else score.reward
+        metrics = fixed_metrics(self._scorer.overview, sample, score)
+        return reward, {f"limner/{name}": value for name, value in metrics.items()}
+
+
+def purpose_of(extra_info: Mapping[str, Any] | None) -> str:
+    """verl does not tell a reward that it is validating, so the row's `split` has to."""
+    return "eval" if (extra_info or {}).get("split") in _EVALUATION_SPLITS else "train"
+
+
+_scorers: dict[ReportingScorer, VerlScorer] = {}
+
+
+async def compute_score(
+    data_source: str | None = None,
+    solution_str: str = "",
+    ground_truth: object = None,
+    extra_info: Mapping[str, Any] | None = None,
+    *,
+    config: str | None = None,
+    run: str | None = None,
+    url: str | None = None,
+    **_: Any,
+) -> dict[str, float]:
+    """For `reward.custom_reward_function`. `ground_truth` is the label, and the keywords are its `reward_kwargs`."""
+    scorer = running_scorer(config, run, url)
+    if scorer not in _scorers:
+        _scorers[scorer] = VerlScorer(scorer, GroupTracker.for_unnamed_groups())
+    row = extra_info or {}
+    fields = {
+        "completion": solution_str,
+        "prompt": row.get("prompt"),
+        "label": ground_truth,
+        "purpose": purpose_of(row),
+    }
+    reward, metrics = await _scorers[scorer].score(fields, (row.get("split"), row.get("index"), repr(ground_truth)))
+    return {"score": reward, **metrics}

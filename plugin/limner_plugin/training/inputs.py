@@ -1,0 +1,59 @@
+"""Preparing the data of every job in a plan."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from limner_plugin.data import Prepared, prepare
+from limner_plugin.hosts.job import Inputs
+from limner_plugin.training.plan import Plan, RecipeJob
+
+
+@dataclass(frozen=True)
+class JobData:
+    prepared: Prepared
+    inputs: Inputs
+
+
+PlanData = dict[str, JobData]
+"""By the job's name."""
+
+
+def prepare_data(plan: Plan, scratch: Path | None = None) -> PlanData:
+    """With `scratch`, the data is written there instead of into the run, and no tokenizer is loaded."""
+    found = {job.name: _prepare_job(plan, job, scratch) for job in plan.jobs}
+    images = any(data.max_images for data, _ in found.values())
+
+    def in_run(value: Any) -> Any:
+        """A path as it will be in a real launch. Other values pass through."""
+        if scratch and isinstance(value, str | Path) and Path(value).is_relative_to(scratch):
+            return plan.run / Path(value).relative_to(scratch)
+        return value
+
+    result = {}
+    for name, (data, held_out) in found.items():
+        settings = {flag: in_run(value) for flag, value in data.settings.items()}
+        result[name] = JobData(data, Inputs(in_run(data.train), in_run(held_out), settings, images, data.mixed))
+    return result
+
+
+def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prepared, Path | None]:
+    """The job's data, and the file of its held-out rows."""
+    settings = job.settings
+    out = (scratch or plan.run) / job.folder.relative_to(plan.run) / "data"
+    load = partial(
+        prepare,
+        host=plan.host.name,
+        config=job.config,
+        model=None if scratch else job.model,
+        processor_options=plan.host.processor_options(job),
+        max_prompt_tokens=None if scratch else settings.max_prompt_tokens,
+        max_image_side=settings.max_image_side,
+        prompts_per_step=settings.prompts,
+        seed=settings.seed,
+    )
+    data = load(*settings.tasks, out=out, rows=settings.steps * settings.prompts)
+    if settings.held_out and plan.host.applies_rules and job.rules and job.rules.probe_every:
+        return data, load(*settings.held_out, out=out / "held-out", prompts_per_step=1).train
+    return data, data.eval

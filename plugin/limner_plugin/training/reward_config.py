@@ -1,0 +1,80 @@
+"""A job's reward config: made from the recipe, stored in the run, and compared with the stored one on resume."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from limner import Config, InputError
+from limner.config.layers import merged
+from limner.core import RewardVersion
+from limner.core.errors import describe
+from limner.files.atomic import write_atomically
+from limner.files.text import read_yaml
+from limner.runs.settings import relocated
+from limner_plugin.training.recipe import Settings
+
+FILE = "reward.yaml"
+_UNSET = "the default"
+
+
+def reward_config(settings: Settings, version: RewardVersion | None = None) -> Config:
+    """The recipe's config with its changes and its batch sizes. `version` applies unless the recipe states one."""
+    loaded = Config.load(settings.config, version=settings.reward.get("version", version))
+    sizes = {"rollout": {"group_size": settings.samples, "groups_per_step": settings.prompts}}
+    try:
+        changed = merged(loaded.model_dump(mode="json", exclude_unset=True), settings.reward)
+        return Config.model_validate(changed | sizes)
+    except ValidationError as error:
+        raise InputError(f"reward: {describe(error)}") from None
+
+
+def with_only_tasks(config: Config, names: Iterable[str]) -> Config:
+    """The config with exactly the tasks in the data, so that the server starts all of them and no others."""
+    tasks = {name: config.tasks.get(name, {}) for name in names}
+    return config.model_copy(update={"task": next(iter(tasks)), "tasks": tasks})
+
+
+def save_config(config: Config, folder: Path) -> None:
+    data = {"version": config.version} | config.model_dump(mode="json", exclude_unset=True)
+    write_atomically(folder / FILE, yaml.safe_dump(data, sort_keys=False))
+
+
+def stored_version(folder: Path) -> RewardVersion | None:
+    stored = _stored_config(folder)
+    return stored.version if stored else None
+
+
+def changes_since_stored(config: Config, folder: Path) -> list[str]:
+    """Each key that differs from the config that the job last ran with. The batch sizes are no part of the reward."""
+    if not (stored := _stored_config(folder)):
+        return []
+    before, after = (dict(_dotted(each.model_dump(mode="json", exclude={"rollout"}))) for each in (stored, config))
+    changed = [key for key in before | after if before.get(key, _UNSET) != after.get(key, _UNSET)]
+    # Text is not shown, as a URL may hold a password.
+    return [
+        f"{key} is changed"
+        if isinstance(before.get(key), str) or isinstance(after.get(key), str)
+        else f"{key} from {before.get(key, _UNSET)} to {after.get(key, _UNSET)}"
+        for key in changed
+    ]
+
+
+def _stored_config(folder: Path) -> Config | None:
+    """Its tasks are not built: the files that they name may have moved."""
+    if not (folder / FILE).is_file():
+        return None
+    try:
+        return Config.model_validate(relocated(read_yaml(folder / FILE)))
+    except ValidationError as error:
+        raise InputError(f"{folder / FILE}: {describe(error)}") from None
+
+
+def _dotted(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in data.items():
+        if isinstance(value, dict) and value:
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
