@@ -98,7 +98,9 @@ def test_json_output_keeps_its_keys(project):
 def holds(now, released):
     """Whether a reply has all that the released one had. Timings and health vary, so only their keys count."""
     if isinstance(released, dict):
-        loose = {key for key in released if key in ("timings", "health", "error", "limner/seconds") or "/health/" in key}
+        loose = {
+            key for key in released if key in ("timings", "health", "error", "limner/seconds") or "/health/" in key
+        }
         kept = all(key in now and (key in loose or holds(now[key], value)) for key, value in released.items())
         return kept and all(set(released[key]) <= set(now[key]) for key in loose if isinstance(released[key], dict))
     if isinstance(released, list):

@@ -4,7 +4,11 @@ import json
 
 import pytest
 
-from limner import InputError, SetupError
+from limner import InputError, OutageError, SetupError, read_run
+from limner.browser.pool import BrowserPool
+from limner.models.embedder import Embedder
+from limner_plugin.evaluation import local
+from limner_plugin.generation import Reply, generate
 from support.data import data_url, tiny_vision_model, write_jsonl
 from support.judge import fake_judge, refusal, said
 from support.view import invoke
@@ -58,3 +62,60 @@ def test_images_reach_an_endpoint_and_a_local_model(evaluate, tmp_path):
         assert "mean reward 1.000" in evaluate("policy", "--url", server.options["url"], "--k", 1).stdout
     model = tiny_vision_model(tmp_path / "model")
     assert json.loads(evaluate(model, "--k", 2, "--max-tokens", 2, "--json").stdout)["samples"] == 2
+
+
+def test_an_endpoint_is_told_to_sample_the_whole_distribution_unless_it_refuses(evaluate):
+    with fake_judge(lambda r: refusal(400, "Unknown parameter: top_k") if "top_k" in r else said("dog")) as server:
+        evaluate("policy", "--url", server.options["url"], "--k", 1, "--batch-size", 1)
+    assert [(r["top_p"], r.get("top_k")) for r in server.requests] == [(1, -1), (1, None), (1, None)]
+
+
+def test_text_rows_start_no_browser_or_model_of_the_default_task(evaluate, tmp_path, monkeypatch):
+    (tmp_path / "reward.yaml").write_text("task: eye")
+    monkeypatch.delattr(BrowserPool, "start")
+    monkeypatch.delattr(Embedder, "start")
+    with fake_judge(lambda _: said("dog")) as server:
+        assert "mean reward 0.500" in evaluate("policy", "--url", server.options["url"], "--k", 1).stdout
+
+
+def swatches(folder, **terms):
+    config = {"task": "swatch", "tasks": {"swatch": {"use": "support.view_terms:Swatch", "terms": terms}}}
+    (folder / "reward.yaml").write_text(json.dumps(config | {"failures": {"window": 8, "retries": 0}}))
+    write_jsonl(folder / "rows.jsonl", [{"prompt": "Paint."}])
+
+
+@pytest.mark.parametrize("turns", [1, 2])
+def test_an_outage_stops_generation(evaluate, tmp_path, turns):
+    swatches(tmp_path, green={"down": True})
+    with fake_judge(lambda _: said("#ffff00")) as server, pytest.raises(OutageError, match="the judge is down"):
+        evaluate("policy", "--url", server.options["url"], "--k", 500, "--batch-size", 2, "--turns", turns)
+    assert len(server.requests) <= 12
+
+
+def test_in_later_turns_an_endpoint_sees_its_reply_and_its_picture(evaluate, tmp_path):
+    swatches(tmp_path)
+    replies = {1: "#404000", 3: "<image>Sorry.", 5: "#ffff00"}
+    with fake_judge(lambda request: said(replies[len(request["messages"])])) as server:
+        options = ["--url", server.options["url"], "--k", 1, "--turns", 3, "--run", tmp_path / "run", "--json"]
+        figures = json.loads(evaluate("policy", *options).stdout)
+    assert figures["turn_rewards"] == [pytest.approx(0.288, abs=0.001), 0, 1] and figures["mean_reward"] == 1
+    _, first, picture, _, error = (message["content"] for message in server.requests[-1]["messages"])
+    assert first[0]["text"] == "#404000" and "no colour" in error[0]["text"]
+    assert picture[0]["image_url"]["url"].startswith("data:image/png;base64,")
+    assert len(read_run(tmp_path / "run")) == figures["samples"] == 1
+
+
+def test_a_local_model_is_given_its_picture_and_text_tasks_have_none(evaluate, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="makes no picture"):
+        evaluate("policy", "--turns", 2)
+    swatches(tmp_path)
+    prompts = []
+
+    def generate_a_colour(model, processor, texts, images, options):
+        generate(model, processor, texts, images, options)
+        prompts.append((texts[0].count("<image>"), len(images[0])))
+        return [Reply("#ffff00" if len(prompts) != 2 else "<end_of_utterance><image>", False)]
+
+    monkeypatch.setattr(local, "generate", generate_a_colour)
+    result = evaluate(tiny_vision_model(tmp_path / "model"), "--k", 1, "--max-tokens", 1, "--turns", 3, "--json")
+    assert (prompts, json.loads(result.stdout)["turn_rewards"]) == ([(0, 0), (1, 1), (1, 1)], [1, 0, 1])
