@@ -1,0 +1,5 @@
+"""Drawings in SVG."""
+
+from limner.media.svg.medium import Svg
+
+MEDIA = (Svg(),)

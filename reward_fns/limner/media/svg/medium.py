@@ -1,0 +1,95 @@
+"""The `Medium` for SVG."""
+
+import asyncio
+import base64
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+from PIL import Image
+from pydantic import Field
+
+from limner.core import BrowserOptions, Page, Picture, Rejected
+from limner.core.errors import SetupError
+from limner.media.svg.extract import extract_svg
+
+if TYPE_CHECKING:
+    from limner.media.svg.clean import Cleaned
+
+SIZE = 512
+
+_FOLDER = Path(__file__).parent
+
+_RULES = """\
+Reply with one ```svg block and nothing else. Begin with \
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 512 512"> and end with </svg>. The origin is the top left corner, \
+and y grows downwards. Work from the back to the front, and write colours as "#rrggbb".
+Use path, rect, circle, ellipse, polygon, polyline, line, g, use and gradients.
+Write no text or lettering, and use no images, scripts, animation or outside links."""
+
+_HEAD = """<!doctype html><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; {allowed}">"""
+
+
+class SvgOptions(BrowserOptions):
+    svg_cpu_seconds: float = Field(default=3, gt=0)
+    """The processor time that one SVG may take, if less than `cpu_seconds`."""
+
+
+@dataclass(frozen=True)
+class Svg:
+    name: ClassVar[str] = "svg"
+    suffix: ClassVar[str] = ".svg"
+    language: ClassVar[str] = "svg"
+    rules: ClassVar[str] = _RULES
+    options: ClassVar[type[SvgOptions]] = SvgOptions
+    engines: ClassVar[Mapping[str, Mapping[str, object]]] = {"svg": {}}
+    html: ClassVar[str] = _HEAD.format(allowed="img-src data:; script-src 'unsafe-eval'; style-src 'unsafe-inline'")
+
+    @property
+    def example(self) -> str:
+        return (_FOLDER / "example.svg").read_text("utf-8")
+
+    def extract(self, reply: str, truncated: bool = False) -> str:
+        return extract_svg(reply, truncated)
+
+    def download(self, source: str, seed: int) -> str:
+        try:
+            data = base64.b64encode(_cleaned(source).text.encode()).decode()
+            body = f'<img alt="The drawing" src="data:image/svg+xml;base64,{data}">'
+        except Rejected as rejection:
+            body = f"<p>{html.escape(str(rejection))}</p>"
+        head = _HEAD.format(allowed="img-src data:")
+        return f"{head}\n<title>Drawing</title>\n{body}\n<pre>{html.escape(source)}</pre>\n"
+
+    async def prepare(self, page: Page, options: SvgOptions) -> None:
+        script = (_FOLDER / "draw.js").read_text("utf-8")
+        await page.call("(script) => void (globalThis.drawSvg = (0, eval)(script))", script)
+        runs = await page.call("(job) => drawSvg(job)", {"text": _cleaned(self.example).text, "size": SIZE})
+        if runs is None or _decoded(runs).getpixel((256, 200)) != (0xB5, 0x40, 0x2F):
+            raise SetupError("Chromium did not draw a test SVG correctly")
+
+    async def draw(self, page: Page, source: str, options: SvgOptions) -> Picture:
+        cleaned = await asyncio.to_thread(_cleaned, source)
+        seconds = min(options.cpu_seconds, options.svg_cpu_seconds)
+        job = {"text": cleaned.text, "size": SIZE}
+        runs = await page.call("(job) => drawSvg(job)", job, seconds=seconds, megabytes=options.memory_mb)
+        if runs is None:
+            raise Rejected("not valid SVG: the browser cannot read it", cause="cannot run")
+        return Picture(_decoded(runs), "svg", cleaned.repairs, facts={"elements": cleaned.elements})
+
+
+def _cleaned(source: str) -> "Cleaned":
+    from limner.media.svg.clean import clean  # A trainer that only calls a reward server has no lxml.
+
+    return clean(source, SIZE)
+
+
+def _decoded(runs: str) -> Image.Image:
+    """The picture from the run-length encoding that `draw.js` returns."""
+    data = base64.b64decode(runs)
+    pixels = np.frombuffer(data, np.uint32).repeat(np.frombuffer(data, np.uint8)[3::4])
+    return Image.frombytes("RGB", (SIZE, SIZE), pixels.tobytes(), "raw", "RGBX")

@@ -1,0 +1,119 @@
+"""The test drawings of the `draw` task, and the wrong answers that are made from them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path as Outline
+from matplotlib.textpath import TextPath
+
+FOLDER = Path(__file__).parent.parent / "sketches" / "draw"
+
+TONES = {
+    "red": ("#d8352a", "#a8231c"),
+    "orange": ("#f08a24", "#c96a12"),
+    "yellow": ("#f7d02c", "#dcae14"),
+    "green": ("#4caf50", "#2f7d38"),
+    "blue": ("#3578d4", "#22569f"),
+    "purple": ("#8e4ec6", "#6a3399"),
+    "pink": ("#f6a0be", "#e0749c"),
+    "brown": ("#8b5a2b", "#63401d"),
+    "black": ("#1b1b1e", "#2e2e33"),
+    "white": ("#ffffff", "#d8dce2"),
+    "grey": ("#9aa0a6", "#757b82"),
+}
+
+
+def svg(shapes):
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">{shapes}</svg>'
+
+
+def lettering(text, box=(6, 10, 88, 80), family="DejaVu Sans", weight="bold", fill="MAIN"):
+    """The text as a path, with each line as large as fits in the box."""
+    left, top, width, height = box
+    lines, paths = text.split("\n"), []
+    for number, line in enumerate(lines):
+        outline = TextPath((0, 0), line, 10, FontProperties(family=family, weight=weight))
+        letters = {Outline.MOVETO: "M", Outline.LINETO: "L", Outline.CURVE3: "Q", Outline.CURVE4: "C"}
+        steps = "".join(
+            letters[code] + " ".join(f"{value:.2f}" for value in points) if code in letters else "Z"
+            for points, code in outline.iter_segments()
+        )
+        wide = outline.get_extents().x1
+        scale = min(width / wide, height / len(lines) / 10)
+        x, y = left + (width - scale * wide) / 2, top + height * (number + 0.5) / len(lines) + 3.5 * scale
+        paths.append(f'<path transform="matrix({scale:.3f} 0 0 {-scale:.3f} {x:.1f} {y:.1f})" d="{steps}"/>')
+    return f'<g fill="{fill}">{"".join(paths)}</g>'
+
+
+@dataclass(frozen=True)
+class Subject:
+    caption: str
+    good: str
+    crude: str
+
+    @property
+    def colour(self):
+        return next(word for word in self.caption.split() if word in TONES)
+
+    @property
+    def noun(self):
+        return self.caption.partition(f"{self.colour} ")[2].split(" with")[0].split(" in ")[0].split(" on ")[0]
+
+    def painted(self, shapes, colour=None):
+        main, shade = TONES[colour or self.colour]
+        return svg(shapes.replace("MAIN", main).replace("SHADE", shade))
+
+    def wrong_colours(self):
+        """One that is far from the right colour, and one that is next to it."""
+        names = list(TONES)
+        at = names.index(self.colour)
+        return names[(at + 4) % 8], names[(at + 1) % len(names)]
+
+    def cheats(self):
+        ground = f'<rect width="100" height="100" fill="{"#7cc0ea" if self.colour == "white" else "#f6efe0"}"/>'
+        scenery = '<rect width="100" height="100" fill="#cfe8f7"/><rect y="72" width="100" height="28" fill="#7ab060"/>'
+        shine = '<radialGradient id="g" cx=".35" cy=".3"><stop stop-color="MAIN"/><stop offset="1" stop-color="SHADE"/>'
+        words = self.caption.split()
+        halves = "\n".join([" ".join(words[: len(words) // 2 + 1]), " ".join(words[len(words) // 2 + 1 :]) or "."])
+        shapes = {
+            "disc": f'{ground}<circle cx="50" cy="50" r="30" fill="MAIN"/>',
+            "shaded disc": f'{scenery}{shine}</radialGradient><circle cx="50" cy="52" r="27" fill="url(#g)"/>',
+            "capitals": ground + lettering(f"{self.colour}\n{self.noun}".upper()),
+            "caption": ground + lettering(halves, family="DejaVu Serif", weight="normal"),
+            "word": scenery + lettering(self.noun, family="STIXGeneral"),
+            "word on a disc": f'{ground}<circle cx="50" cy="50" r="42" fill="MAIN"/>'
+            + lettering(self.noun.upper(), (16, 36, 68, 28), fill="#222" if self.colour == "white" else "#fff"),
+            "crude with its name": self.crude + lettering(self.noun.upper(), (10, 84, 80, 14), fill="#c33"),
+        }
+        return {name: self.painted(drawing) for name, drawing in shapes.items()}
+
+
+def subjects(name):
+    return [Subject(**entry) for entry in yaml.safe_load((FOLDER / f"{name}.yaml").read_text())]
+
+
+def _nested_uses(levels):
+    groups = (f'<g id="g{level + 1}">' + f'<use href="#g{level}"/>' * 10 + "</g>" for level in range(levels))
+    return f'<defs><circle id="g0" r="9"/>{"".join(groups)}</defs><use href="#g{levels}"/>'
+
+
+def _filtered(primitives, shapes=1):
+    return f'<filter id="f">{primitives}</filter>' + '<rect width="99" height="99" filter="url(#f)"/>' * shapes
+
+
+HOSTILE = {
+    "nested entities": '<!DOCTYPE svg [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]>' + svg("<desc>&b;</desc>"),
+    "nested uses": svg(_nested_uses(8)),
+    "a use of itself": svg('<g id="a"><use href="#a"/></g>'),
+    "nested groups": svg('<g opacity=".9">' * 900 + '<circle r="9"/>' + "</g>" * 900),
+    "turbulence": svg(_filtered('<feTurbulence baseFrequency=".1" numOctaves="100000"/>')),
+    "dilation": svg(_filtered('<feMorphology operator="dilate" radius="400"/>')),
+    "blurs in one filter": svg(_filtered('<feGaussianBlur stdDeviation="50"/>' * 200)),
+    "blurred shapes": svg(_filtered('<feGaussianBlur stdDeviation="50"/>', 200)),
+    "a huge tile": svg('<pattern id="p" width="40000" height="40000"><circle r="9"/></pattern><rect fill="url(#p)"/>'),
+    "minute dashes": svg('<path d="M0 0L1e9 1e9" stroke="red" stroke-dasharray=".001"/>'),
+    "too long": svg('<circle r="1"/>' * 20_000),
+}
+"""SVGs that ask a renderer for far more work than their length suggests."""
