@@ -21,10 +21,10 @@ from support.hosts import SLIME_DIR, needs_openrlhf, needs_slime, openrlhf_args,
 from support.training import dry_run, make_checkpoint, train, value, write_recipe
 from support.verl import needs_verl, verl_config
 
-NAMES = ["copy", "qwen3.5-4b", "qwen3.8-27b"]
+NAMES = ["copy", "draw", "qwen3.5-4b", "qwen3.8-27b"]
 HOSTS = ["openrlhf", "slime", "verl", "trl"]
-UPDATE_SIZE = {"copy": 8, "qwen3.5-4b": 8, "qwen3.8-27b": 64}
-TOKENS = {"copy": 6144, "qwen3.5-4b": 6144, "qwen3.8-27b": 3072}
+UPDATE_SIZE = {"copy": 8, "draw": 8, "qwen3.5-4b": 8, "qwen3.8-27b": 64}
+TOKENS = {"copy": 6144, "draw": 6144, "qwen3.5-4b": 6144, "qwen3.8-27b": 3072}
 HERE = Path(__file__).parent
 SLIME_FLAGS = (HERE / "slime_flags.txt").read_text().split()
 """slime ignores flags that it does not know. These are checked against its parsers, and the recipes against these."""

@@ -1,0 +1,2 @@
+# Draw what a caption says, with no judge: subject, colour, other attributes and effort.
+task: draw
