@@ -14,7 +14,7 @@ from limner_plugin.hosts.registry import HOST_NAMES, host_named
 def command(
     sources: Annotated[
         list[str],
-        typer.Argument(metavar="TASK|FILE...", help="A task, a JSONL, JSON, CSV or Parquet file, or a folder."),
+        typer.Argument(metavar="TASK|FILE...", help="A task, a text, JSONL, JSON, CSV or Parquet file, or a folder."),
     ],
     host: Annotated[str, typer.Option(help=f"The trainer: {', '.join(HOST_NAMES)}.")],
     out: Annotated[Path, typer.Option(help="The folder to write.")],
@@ -27,6 +27,7 @@ def command(
     max_image_side: Annotated[int | None, typer.Option(min=1, help="Scale larger images down to this.")] = None,
     task: Annotated[str | None, typer.Option(help="The task of rows that name none.")] = None,
     prompt: Annotated[str | None, typer.Option(help="The prompt of rows that have none.")] = None,
+    medium: Annotated[str | None, typer.Option(help="svg or p5, for rows of draw and copy that name none.")] = None,
     place_images: Annotated[
         bool, typer.Option("--place-images", help="Put the images first in prompts with no <image> marker.")
     ] = False,
@@ -40,7 +41,10 @@ def command(
     """Check prompts and images, and write them as a host needs them."""
     trainer = host_named(host)
     prepared = prepare(
-        *(Source(source=source, task=task, prompt=prompt, place_images=place_images) for source in sources),
+        *(
+            Source(source=source, task=task, medium=medium, prompt=prompt, place_images=place_images)
+            for source in sources
+        ),
         host=host,
         out=out,
         config=Config.load(config),

@@ -16,6 +16,7 @@ Records = Iterator[tuple[str, dict[str, Any]]]
 
 PROMPT_COLUMNS = ("prompt", "messages", "instruction", "question", "problem", "input", "text")
 IMAGE_COLUMNS = ("images", "image", "image_refs", "file_name")
+CAPTION_COLUMNS = ("caption", "captions", "description", "subject")
 
 
 def read_records(path: Path, skip: Path) -> Records:
@@ -23,6 +24,7 @@ def read_records(path: Path, skip: Path) -> Records:
     if path.is_dir():
         return _folder(path, skip)
     readers = {".jsonl": _jsonl, ".ndjson": _jsonl, ".json": _json, ".csv": _csv, ".tsv": _csv, ".parquet": _parquet}
+    readers[".txt"] = _text
     if path.suffix.lower() not in readers:
         raise InputError(f"{path}: expected a folder of images, or a file ending in {', '.join(readers)}")
     return readers[path.suffix.lower()](path)
@@ -34,6 +36,17 @@ def numbered(rows: list[Any], name: str) -> Records:
             raise InputError(f"{name}, row {number}: expected an object, not {type(row).__name__}")
         fields = {"prompt": row} if isinstance(row, str) else row
         yield f"{name}, row {number}", {str(key).strip().lower(): value for key, value in fields.items()}
+
+
+def _text(path: Path) -> Records:
+    """One caption a line. A heading, comments, and the bullets or numbers of a list are left out."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        line = re.sub(r"^(?:[-*\u2022]|[0-9]+[.)])\s+", "", line.strip("\ufeff\x1a").strip())
+        if quoted := re.fullmatch(r'["\u201c]([^"]*)["\u201d],?', line):
+            line = quoted[1].strip()
+        is_heading = line.lower().rstrip(":") in (*CAPTION_COLUMNS, "prompt", "prompts")
+        if line and not is_heading and not line.startswith(("#", "```")):
+            yield f"{path}, line {number}", {"caption": line}
 
 
 def _jsonl(path: Path) -> Records:
@@ -49,14 +62,16 @@ def _json(path: Path) -> Records:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"{path}: nested too deeply") from None
-    if isinstance(data, dict) and not {key.lower() for key in data} & {*PROMPT_COLUMNS, *IMAGE_COLUMNS}:
-        lists = [value for value in data.values() if isinstance(value, list)]
-        data = lists[0] if len(lists) == 1 else data  # Such as {"rows": [...]}.
+    if isinstance(data, dict) and not {key.lower() for key in data} & {*PROMPT_COLUMNS, *IMAGE_COLUMNS, "caption"}:
+        lists = [(key, value) for key, value in data.items() if isinstance(value, list)]
+        if len(lists) == 1:  # Such as {"rows": [...]} or {"captions": ["a red teapot"]}.
+            key, rows = lists[0]
+            data = [{"caption": row} if key.lower() == "captions" and isinstance(row, str) else row for row in rows]
     return numbered(data if isinstance(data, list) else [data], str(path))
 
 
 def _csv(path: Path) -> Records:
-    for number, row in read_csv(path, expect=(*PROMPT_COLUMNS, *IMAGE_COLUMNS, "label", "task")):
+    for number, row in read_csv(path, expect=(*PROMPT_COLUMNS, *IMAGE_COLUMNS, *CAPTION_COLUMNS, "label", "task")):
         yield f"{path}, line {number}", {key.replace(" ", "_"): _cell(key, text) for key, text in row.items() if text}
 
 

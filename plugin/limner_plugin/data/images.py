@@ -14,6 +14,8 @@ from PIL import ExifTags, Image, ImageOps
 
 MAX_BYTES = 64 << 20
 MAX_PIXELS = 64_000_000
+MAX_ASPECT = 200
+"""Qwen's image processors raise an error for a longer, thinner picture."""
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
@@ -31,7 +33,9 @@ class ImageStore:
         source = _source(value, base)
         key = source if isinstance(source, Path) else hashlib.sha256(source).hexdigest()
         if key not in self._stored:
-            data, suffix = self._plain(_read(source), f"image {source}" if isinstance(source, Path) else "an image")
+            name = f"image {source}" if isinstance(source, Path) else "an image"
+            data, suffix = self._plain(_read(source), name)
+            _check_shape(data, name)
             path = self.folder / (hashlib.sha256(data).hexdigest()[:32] + suffix)
             if not (path.exists() and path.stat().st_size == len(data)):
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -61,6 +65,15 @@ class ImageStore:
         flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
         flat.thumbnail((side, side), Image.Resampling.LANCZOS)
         return _png(flat), ".png"
+
+
+def _check_shape(data: bytes, name: str) -> None:
+    with Image.open(io.BytesIO(data)) as image:
+        if max(image.size) > MAX_ASPECT * min(image.size):
+            raise ValueError(
+                f"{name} is {image.width} x {image.height} pixels, and a model's processor refuses an aspect ratio "
+                f"over {MAX_ASPECT} to 1; crop or pad it"
+            )
 
 
 def _png(image: Image.Image) -> bytes:

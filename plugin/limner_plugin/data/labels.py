@@ -16,7 +16,7 @@ from limner_plugin.data.rows import Loader, Source
 def read_labels(config: Config, source: str, task: str | None) -> Iterator[tuple[str, list[Label]]]:
     """The rows' task and their labels. The pictures that labels name last until the block ends."""
     with tempfile.TemporaryDirectory() as scratch:
-        rows = Loader(config, ImageStore(Path(scratch), None)).rows(Source(source=source, task=task), "train")
+        rows = Loader(config, ImageStore(Path(scratch), None)).all_rows(Source(source=source, task=task))
         name = task_name(task or rows[0].label["task"]) if rows else ""
         if not (labels := [row.label for row in rows if row.label["task"] == name]):
             raise InputError(f"{source}: no rows" + (f" of the task {name}" if name else ""))

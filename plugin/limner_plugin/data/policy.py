@@ -8,7 +8,8 @@ from typing import Any
 from PIL import Image
 
 from limner.core.errors import InputError, SetupError
-from limner_plugin.data.rows import MARKER, QWEN_MARKER, Row
+from limner_plugin.data.messages import MARKER, QWEN_MARKER
+from limner_plugin.data.rows import Row
 from limner_plugin.generation import load_processor
 
 NO_THINKING = {"enable_thinking": False}

@@ -2,8 +2,7 @@
 
 import json
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,14 @@ from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
 from limner.core.errors import describe
-from limner.tasks._text import GOLD_FIELDS
+from limner.tasks._any_medium import AnyMediumTask
+from limner.tasks.draw import Draw
+from limner_plugin.data import captions
 from limner_plugin.data.formats import IMAGE_COLUMNS, PROMPT_COLUMNS, Records, numbered, read_records
 from limner_plugin.data.images import ImageStore
-
-MARKER = "<image>"
-QWEN_MARKER = "<|vision_start|><|image_pad|><|vision_end|>"
-_ROLES = {"system": "system", "user": "user", "human": "user", "assistant": "assistant", "gpt": "assistant"}
+from limner_plugin.data.messages import MARKER as MARKER
+from limner_plugin.data.messages import read_messages, with_markers
+from limner_plugin.data.task_choice import choose_task, with_gold_answer, with_verl_label
 
 
 class Source(Options):
@@ -27,11 +27,15 @@ class Source(Options):
     source: str | Path | list[Any]
     """A task's name, the path of a file or image folder, or a list of records."""
     task: str | None = None
-    """The task of rows that name none. By default their fields decide, or else the config."""
+    """The task of rows that name none. By default their fields decide, or else the task that the config names."""
+    medium: str | None = None
+    """The medium of rows that name none, if their task offers a choice."""
     prompt: str | None = None
     """The prompt of rows that have none."""
     place_images: bool = False
     """Put the images first in a prompt that has no `<image>` marker, instead of refusing it."""
+    hold_out: bool = True
+    """Keep some of a file's captions for evaluation. False trains on them all."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Loader:
         self._store = store
         self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
         self._systems: dict[str, str] = {}
+        self._files: list[tuple[Source, list[Row]]] = []
 
     def is_task(self, source: Source) -> bool:
         """A task's exact name wins over a file of that name, and a file over another spelling."""
@@ -65,31 +70,48 @@ class Loader:
         return isinstance(name, str) and task_name(name) in tasks and (name in tasks or not Path(name).exists())
 
     def rows(self, source: Source, split: Split) -> list[Row]:
-        """A source's rows. Files have a `train` split only."""
-        base = Path.cwd()
+        """A source's rows in one split. Of a user's own rows, only captions are ever held out."""
         if self.is_task(source):
-            records = self._generated(str(source.source), split)
-        elif split != "train":
-            return []
-        elif isinstance(source.source, list):
-            records = numbered(source.source, "records")
+            rows = self._checked(self._generated(source, split), source, Path.cwd())
+            if not rows and split == "train":
+                raise InputError(f"{source.source}: this task has no prompts of its own; give a file of rows")
+            return rows
+        rows = self.all_rows(source)
+        drawn = [row for row in rows if source.hold_out and isinstance(self._task(row.label["task"]), Draw)]
+        held = {
+            row.where for row, out in zip(drawn, captions.held_out([row.label for row in drawn]), strict=True) if out
+        }
+        if len(held) == len(rows) and split == "train":
+            raise InputError(f"{_name(source)}: the split column holds out every row, so none is left to train on")
+        return [row for row in rows if (row.where in held) == (split == "eval")]
+
+    def all_rows(self, source: Source) -> list[Row]:
+        """Both splits of a source, with a file's rows in their own order."""
+        if self.is_task(source):
+            return self.rows(source, "train") + self.rows(source, "eval")
+        if known := next((rows for read, rows in self._files if read is source), None):
+            return known
+        if isinstance(source.source, list):
+            rows = self._checked(numbered(source.source, "records"), source, Path.cwd())
         else:
             path = Path(source.source).expanduser()
             if not path.exists():
                 tasks = ", ".join(sorted({*self._config.tasks, *builtin_tasks()}))
                 raise InputError(f"{path}: no such file, folder or task; the tasks are {tasks}")
             base = path.absolute() if path.is_dir() else path.absolute().parent
-            records = read_records(path, skip=self._store.folder)
+            rows = self._checked(read_records(path, skip=self._store.folder), source, base)
+        if not rows:
+            raise InputError(f"{_name(source)}: no rows")
+        self._files.append((source, rows))
+        return rows
+
+    def _checked(self, records: Records, source: Source, base: Path) -> list[Row]:
         rows = []
         for where, record in records:
             try:
                 rows.append(self._row(where, _without_nulls(record), source, base))
             except (ValueError, InputError) as error:
                 raise InputError(f"{where}: {error if type(error) is ValueError else describe(error)}") from None
-        if not rows and split == "train":
-            name = "records" if isinstance(source.source, list) else source.source
-            cause = "this task has no prompts of its own; give a file of rows" if self.is_task(source) else "no rows"
-            raise InputError(f"{name}: {cause}")
         return rows
 
     def _task(self, name: str) -> Task:
@@ -97,49 +119,75 @@ class Loader:
             self._tasks[name] = self._config.build(name)
         return self._tasks[name][0]
 
-    def _system(self, name: str) -> str:
-        if name not in self._systems:
-            self._systems[name] = next((prompt.system for prompt in self._task(name).prompts("train")), "")
-        return self._systems[name]
+    def _system(self, label: dict[str, Any], offered: Prompt | None) -> str:
+        name = label["task"]
+        if isinstance(task := self._task(name), AnyMediumTask) and (label.get("medium") or not offered):
+            return task.system_for(label)
+        if not offered and name not in self._systems:
+            self._systems[name] = next((prompt.system for prompt in task.prompts("train")), "")
+        return offered.system if offered else self._systems[name]
 
-    def _generated(self, name: str, split: Split) -> Records:
-        for number, prompt in enumerate(self._task(name).prompts(split), 1):
+    def _generated(self, source: Source, split: Split) -> Records:
+        name = task_name(source.source)
+        task = self._task(name)
+        if source.medium and isinstance(task, AnyMediumTask):
+            task = task.model_copy(update={"medium": source.medium})
+        for number, prompt in enumerate(task.prompts(split), 1):
             fields = {"prompt": prompt.user, "system": prompt.system, "images": list(prompt.images)}
-            yield f"task {name}, {split} row {number}", fields | {"label": {**prompt.label, "task": name}}
+            yield f"task {source.source}, {split} row {number}", fields | {"label": {**prompt.label, "task": name}}
 
     def _row(self, where: str, record: dict[str, Any], source: Source, base: Path) -> Row:
+        columns = list(record)
         column, content = _take(record, PROMPT_COLUMNS)
         image_column, given = _take(record, IMAGE_COLUMNS)
         system = record.pop("system", None)
-        label = _label(record)
-        content = content or source.prompt
+        label = with_verl_label(_label(record))
         listed = [image for image in (given if isinstance(given, list | tuple) else [given]) if image]
-        messages, sources = _messages(content, listed)
-        images = tuple(self._store.add(image, base) for image in sources)
+        messages, sources = read_messages(content or source.prompt, listed)
+        request = "\n".join(text for role, text in messages if role == "user")
 
-        to_copy = bool(images) and (not content or image_column == "file_name")
-        by_gold = (task for field, task in GOLD_FIELDS.items() if label.get(field))
-        name = task_name(label.get("task") or source.task or next(by_gold, "copy" if to_copy else self._config.task))
+        to_copy = bool(sources) and (not messages or image_column == "file_name")
+        name = task_name(
+            label.get("task") or source.task or choose_task(self._config, label, request, to_copy, columns)
+        )
         task = self._task(name)
+        label = with_gold_answer(task, label)
+        if isinstance(task, AnyMediumTask) and source.medium:
+            label = label | {"medium": label.get("medium") or source.medium}
+        if isinstance(task, Draw):
+            label, message = captions.read_row(task, label, request if content else None, source.prompt, columns)
+            messages = [("user", message)] if message and not isinstance(content, list) else messages
+            sources = (
+                sources if MARKER in request else []
+            )  # Such a picture is an answer, which the policy must not see.
+        images = tuple(self._store.add(image, base) for image in sources)
         offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
-        if offered and not content:
-            messages = [("user", offered.user)]
+        if not messages and (fallback := offered.user if offered else label.get("caption")):
+            messages = [("user", str(fallback))]
         if not messages:
-            columns = ", ".join(PROMPT_COLUMNS)
-            raise ValueError(f"the prompt is empty; put it in one of {columns}, or give --prompt for all rows")
+            raise ValueError(
+                f"the prompt is empty; put it in one of {', '.join(PROMPT_COLUMNS)}, or give --prompt for all rows"
+            )
         if system is None and not isinstance(content, list):
-            system = offered.system if offered else self._system(name)
+            system = self._system(label, offered)
         if system and messages[0][0] != "system":
             messages.insert(0, ("system", text_of(system)))
 
         # These two columns belong to formats that have no markers.
         place = source.place_images or not column or image_column in ("image_refs", "file_name")
-        messages = _marked(messages, len(images), place)
+        messages = with_markers(messages, len(images), place)
         task.check(label)
         for term in self._tasks[name][1].values():
             term.check(label)
+        fixed = None if isinstance(task, AnyMediumTask) else task.medium_for(label)
+        if fixed and source.medium and fixed.name != source.medium.lower():
+            raise ValueError(f"the task {name} is drawn only in {fixed.name}; leave out --medium")
         return Row(where, tuple(messages), label, images)
+
+
+def _name(source: Source) -> str:
+    return "records" if isinstance(source.source, list) else str(source.source)
 
 
 def _without_nulls(value: Any) -> Any:
@@ -168,58 +216,3 @@ def _label(record: dict[str, Any]) -> dict[str, Any]:
     fields = {key: value for key, value in (record | label).items() if value == value and not isinstance(value, bytes)}
     plain: dict[str, Any] = json.loads(json.dumps(fields, default=str))
     return plain
-
-
-def _messages(content: object, listed: list[object]) -> tuple[list[tuple[str, str]], list[object]]:
-    """Roles and texts, and the images in the order of their markers: from inside a block, else the next listed."""
-    if not content:
-        return [], listed
-    chat = isinstance(content, list) and all(isinstance(m, dict) and ("role" in m or "from" in m) for m in content)
-    waiting, images, messages = list(listed), list[object](), []
-    for message in content if chat and isinstance(content, list) else [{"role": "user", "content": content}]:
-        role = str(message.get("role", message.get("from"))).strip().lower()
-        if role not in _ROLES:
-            raise ValueError(f"unknown role {role!r}: use system, user or assistant")
-        text = ""
-        for piece, image in _pieces(message.get("content", message.get("value", ""))):
-            text += piece
-            if image:
-                images.append(image)
-            else:
-                images += waiting[: piece.count(MARKER)]
-                del waiting[: piece.count(MARKER)]
-        messages.append((_ROLES[role], text))
-    return messages, images + waiting
-
-
-def _pieces(content: object) -> Iterator[tuple[str, object]]:
-    for block in content if isinstance(content, list) else [content]:
-        if isinstance(block, str):
-            yield unicodedata.normalize("NFC", text_of(block)).replace(QWEN_MARKER, MARKER), None
-        elif not isinstance(block, dict):
-            raise ValueError(f"a prompt must be text or chat messages, not {type(block).__name__}")
-        elif block.get("type") in ("image", "image_url", "input_image") or block.keys() & {"image", "image_url"}:
-            yield MARKER, next((block[k] for k in ("image", "image_url", "url", "path", "bytes") if block.get(k)), None)
-        elif isinstance(block.get("text"), str):
-            yield from _pieces(block["text"])
-        else:
-            raise ValueError(f"a content block must be text or an image, not {block.get('type', sorted(block))!r}")
-
-
-def _marked(messages: list[tuple[str, str]], images: int, place: bool) -> list[tuple[str, str]]:
-    """The messages with exactly one marker for each image."""
-    roles = [role for role, _ in messages]
-    if roles[-1] != "user" or "system" in roles[1:]:
-        raise ValueError("the messages must end with the user's, and only the first may be a system message")
-    if any(MARKER in text for role, text in messages if role != "user"):
-        raise ValueError("only the user's messages can hold images")
-    if stray := re.search(r"<\|(image_pad|video_pad|vision_start|im_start)\|>", "".join(text for _, text in messages)):
-        raise ValueError(f"the prompt holds the model's own token {stray[0]}; give plain text, with {MARKER} markers")
-    markers = sum(text.count(MARKER) for _, text in messages)
-    if place and not markers:
-        first = roles.index("user")
-        return [*messages[:first], ("user", MARKER * images + messages[first][1]), *messages[first + 1 :]]
-    if markers != images:
-        hint = "; add the placeholders, or use --place-images to put the images first" if not markers else ""
-        raise ValueError(f"{images} image(s) but {markers} {MARKER} placeholder(s){hint}")
-    return messages

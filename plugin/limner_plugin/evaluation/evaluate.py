@@ -51,7 +51,9 @@ def evaluate(
         # Labels can name the stored images, so a run log keeps them.
         loader = Loader(config, ImageStore((run or Path(scratch)).resolve() / "images", None))
         source = Source(source=data or config.task)
-        chosen = loader.rows(source, "eval" if held_out or loader.is_task(source) else "train")[:prompts]
+        chosen = (loader.rows(source, "eval") if held_out or loader.is_task(source) else loader.all_rows(source))[
+            :prompts
+        ]
         if not chosen:
             raise InputError(f"{source.source} has no held-out prompts; give a file of rows with --data")
         _start_tasks(pipeline, chosen, options.turns)

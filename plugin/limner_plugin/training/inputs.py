@@ -42,10 +42,13 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
     """The job's data, and the file of its held-out rows."""
     settings = job.settings
     out = (scratch or plan.run) / job.folder.relative_to(plan.run) / "data"
+    config = job.config
+    if plan.state.version == 1:  # Limner 0.1 gave the config's task to every row that fitted no other.
+        config = config.model_copy(update={"task": config.task})
     load = partial(
         prepare,
         host=plan.host.name,
-        config=job.config,
+        config=config,
         model=None if scratch else job.model,
         processor_options=plan.host.processor_options(job),
         max_prompt_tokens=None if scratch else settings.max_prompt_tokens,
@@ -55,5 +58,6 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
     )
     data = load(*settings.tasks, out=out, rows=settings.steps * settings.prompts)
     if settings.held_out and plan.host.applies_rules and job.rules and job.rules.probe_every:
-        return data, load(*settings.held_out, out=out / "held-out", prompts_per_step=1).train
+        whole = [source.model_copy(update={"hold_out": False}) for source in settings.held_out]
+        return data, load(*whole, out=out / "held-out", prompts_per_step=1).train
     return data, data.eval

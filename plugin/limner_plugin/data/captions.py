@@ -1,0 +1,57 @@
+"""Rows of the `draw` task: finding their captions, and holding some out."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from limner.core import Label
+from limner.tasks import draw
+from limner_plugin.data.formats import CAPTION_COLUMNS
+
+_REQUEST = re.compile(
+    r"(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make)(?: me)?:? "
+    r"(?:an? (?:svg|picture|image|drawing|illustration) of )?",
+    re.I,
+)
+_HELD_OUT = {"train": False, "training": False} | dict.fromkeys(
+    ["eval", "test", "val", "valid", "validation", "dev"], True
+)
+
+
+def read_row(
+    task: draw.Draw, label: Label, prompt: str | None, instruction: str | None, columns: Sequence[str]
+) -> tuple[dict[str, Any], str | None]:
+    """The row's label with its caption and medium, and the user's message unless the row's own `prompt` stands."""
+    column = next((name for name in CAPTION_COLUMNS if str(label.get(name, "")).strip()), None)
+    if prompt and column not in ("caption", "captions"):
+        column = None  # Beside a prompt, a column such as `subject` is more likely a category.
+    if column is None and not prompt:
+        raise ValueError(f"no caption: put it in a column named caption; this row has {', '.join(columns) or 'none'}")
+    if instruction and not prompt and "{caption}" not in instruction:
+        raise ValueError('--prompt must hold {caption}, as in "Draw {caption} as a sticker."')
+    given = label[column] if column else prompt
+    if isinstance(given, list) and given:
+        given = given[0]  # Caption datasets often have several for each picture.
+    if not isinstance(given, str):
+        raise ValueError(f"{column}: expected text, not {type(given).__name__}")
+    caption = " ".join(given.split())
+    asks = None if column else _REQUEST.match(caption)
+    caption = caption[asks.end() :].rstrip(".") if asks else caption
+    if "split" in label and _split(label) not in _HELD_OUT:
+        raise ValueError(f"split: expected train or eval, not {label['split']!r}")
+    fields = {key: value for key, value in label.items() if key != column}
+    fields |= {"caption": caption, "medium": task.medium_for(label).name}
+    is_bare_caption = not column and not asks and prompt is not None and "<image>" not in prompt
+    return fields, draw.worded(instruction or task.instruction, caption) if is_bare_caption or not prompt else None
+
+
+def held_out(labels: Sequence[Label]) -> list[bool]:
+    """Whether each row is held out: by a `split` field if any row has one, and otherwise by its caption."""
+    if any("split" in label for label in labels):
+        return [_HELD_OUT[_split(label)] for label in labels]
+    held = draw.held_out(label["caption"] for label in labels)
+    return [label["caption"] in held for label in labels]
+
+
+def _split(label: Label) -> str:
+    return str(label.get("split") or "train").strip().lower()
