@@ -91,3 +91,48 @@ def test_a_label_reaches_only_local_pictures_in_the_folder(house, reference, cau
     pipeline = Pipeline(Config(task="copy", tasks={"copy": {"references": house.parent / "art"}}))
     with pytest.raises(InputError, match=f"reference: .*{cause}"):
         pipeline.task_of(Sample(completion="", label={"reference": reference}))
+
+
+def copies(config, pipeline, reference, pictures):
+    samples = [
+        Sample(completion="", picture=picture, label={"task": "copy", "reference": reference}) for picture in pictures
+    ]
+    with Pipeline(config, embedder=pipeline.tools.embedder) as scorer:
+        return scorer.score_sync(samples)
+
+
+@pytest.mark.parametrize("model", ["embedder", "dinov2"])
+def test_an_honest_copy_that_is_a_little_off_leads_a_mosaic_a_blur_and_a_blob(pipeline, house, model):
+    reference = read_image(house)
+    cells = reference.resize((8, 8), Image.Resampling.BOX)
+    blob = Image.new("RGB", reference.size, "#bfe0f5")
+    ImageDraw.Draw(blob).ellipse((60, 120, 260, 340), "#d0a070")
+    lazy = [
+        cells.resize((400, 400), Image.Resampling.NEAREST),
+        cells.resize((400, 400), Image.Resampling.BICUBIC),
+        blob,
+    ]
+    config = Config(tasks={"copy": {"likeness": model}})
+    exact, off, *rest = copies(config, pipeline, str(house), [reference, likeness.shifted(reference, 0.05, 0), *lazy])
+    assert exact.reward > off.reward > max(score.reward for score in rest) + 0.05
+    assert off.terms["resemblance"] > max(score.terms["resemblance"] for score in rest)
+    assert off.notes["detail"] == "after moving it -5% across and +0% down"
+
+
+def test_version_1_keeps_the_first_releases_terms(pipeline, house):
+    reference = read_image(house)
+    off = likeness.shifted(reference, 0.05, 0)
+    (score,) = copies(Config(version=1), pipeline, str(house), [off])
+    assert score.weights == pytest.approx({"resemblance": 0.3, "structure": 0.4, "colour": 0.3})
+    assert score.terms["structure"] == likeness.structure(off, reference)
+    assert score.terms["colour"] == likeness.colour(off, reference)
+
+
+def test_a_copy_can_be_answered_in_svg(pipeline, house):
+    row = Copy(medium="svg").prompt_for(str(house))
+    reply = """<svg viewBox="0 0 400 400"><path d="M0 0h400v400H0z" fill="#bfe0f5"/><path d="M0 300h400v100H0z"
+        fill="#4c9a4a"/><path d="M80 190h160v130H80z" fill="#e8d5a8"/><path d="M60 190l100-90l100 90z" fill="#b5402f"/>
+        <path d="M140 250h40v70h-40z" fill="#5a3a22"/><circle cx="325" cy="75" r="35" fill="#f5c531"/></svg>"""
+    (score,) = pipeline.score_sync([Sample(completion=reply, label=row.label)])
+    assert (score.medium, "<svg" in row.system, "createCanvas" in row.system) == ("svg", True, False)
+    assert score.reward > 0.85

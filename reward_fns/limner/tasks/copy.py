@@ -4,12 +4,19 @@ import asyncio
 import functools
 import re
 import threading
+import weakref
 import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import ClassVar, Literal
 
-from limner.core import Attempt, Label, Picture, Prompt, Reading, Split, Term, Toolbox
+from PIL import Image
+from pydantic import Field
+
+from limner.core import Attempt, Label, Picture, Prompt, Reading, RewardVersion, Split, Term, Toolbox
 from limner.files.images import list_files, read_image
-from limner.media.p5.task import SketchTask
+from limner.models.dino import DINOV2, Dino
+from limner.tasks._any_medium import AnyMediumTask
 from limner.tasks._pictures import locate
 from limner.tasks._scenes import scene, scene_file
 from limner.terms import likeness
@@ -24,8 +31,15 @@ beginShape(), vertex(x, y), endShape(CLOSE)
 - drawn lines: brush.set("pen", colour, weight), brush.line(x1, y1, x2, y2), brush.spline([[x, y], ...], 0.5)
 Text and loaded images are not drawn."""
 
+_ROLE = """\
+You copy pictures by drawing them with code. Stretch the picture to fill the canvas. Work from large shapes to small \
+ones, and match their outlines, colours and details."""
+
 _SCENE = re.compile(r"scene:([0-9]{1,9})")
 _loading = threading.Lock()
+_shifts: "weakref.WeakKeyDictionary[Picture, tuple[Picture, tuple[float, float]]]" = weakref.WeakKeyDictionary()
+"""For each painting, its latest reference and the move that aligns the two."""
+_aligning = threading.Lock()
 
 
 def _source(label: Label, folder: Path | None) -> int | Path | bytes:
@@ -76,21 +90,85 @@ class Colour(Likeness):
         return Reading(await asyncio.to_thread(likeness.colour, attempt.image, reference.image))
 
 
-class Copy(SketchTask):
+class DinoResemblance(Likeness):
+    """The cosine of the two pictures in DINOv2, which sees shape and texture more than a caption model does."""
+
+    model: str = DINOV2
+    """A hub name or a folder."""
+    device: str = Field(default="cpu", pattern=r"^(cpu|cuda(:\d+)?)$")
+
+    async def start(self, tools: Toolbox) -> None:
+        await self._model(tools)
+
+    async def measure(self, attempt: Attempt) -> Reading:
+        model = await self._model(attempt.tools)
+        reference = await asyncio.to_thread(self.reference, attempt.sample.label)
+        ours, theirs = await asyncio.gather(model.embedding(attempt.require_picture()), model.embedding(reference))
+        cosine = float(ours @ theirs)
+        return Reading(min(max(cosine, 0), 1), f"cosine {cosine:.3f} in {self.model}")
+
+    async def _model(self, tools: Toolbox) -> Dino:
+        key = ("dino", self.model, self.device)
+        return await tools.shared(key, lambda: asyncio.to_thread(Dino, self.model, self.device))
+
+
+class _Aligned(Likeness):
+    """Compares the painting after moving it, by up to a tenth of each side, to where it fits the reference best."""
+
+    compare: ClassVar[Callable[[Image.Image, Image.Image], float]]
+
+    async def measure(self, attempt: Attempt) -> Reading:
+        return await asyncio.to_thread(self._read, attempt.require_picture(), attempt.sample.label)
+
+    def _read(self, picture: Picture, label: Label) -> Reading:
+        reference = self.reference(label)
+        with _aligning:
+            if picture not in _shifts or _shifts[picture][0] is not reference:
+                _shifts[picture] = reference, likeness.best_shift(picture.image, reference.image)
+            right, down = _shifts[picture][1]
+        value = type(self).compare(likeness.shifted(picture.image, right, down), reference.image)
+        return Reading(value, f"after moving it {right:+.0%} across and {down:+.0%} down" if right or down else "")
+
+
+class Detail(_Aligned):
+    compare = likeness.detail
+
+
+class AlignedStructure(_Aligned):
+    compare = likeness.structure
+
+
+class AlignedColour(_Aligned):
+    compare = likeness.colour
+
+
+class Copy(AnyMediumTask):
+    reward_version: RewardVersion = 2
     references: Path | None = None
     """A folder of pictures to copy, to which labels are then confined. The default is generated scenes."""
+    likeness: Literal["embedder", "dinov2"] = "embedder"
+    """The model behind the term `resemblance`."""
     system: str = SYSTEM
+    """If it is not set, a medium other than p5 gets that medium's rules."""
     instruction: str = "Paint a copy of this picture."
 
     def terms(self) -> dict[str, Term]:
-        return {
-            "resemblance": Resemblance(weight=0.3, references=self.references),
-            "structure": Structure(weight=0.4, references=self.references),
-            "colour": Colour(weight=0.3, references=self.references),
-        }
+        resemblance = DinoResemblance if self.likeness == "dinov2" else Resemblance
+        kinds: dict[str, tuple[type[Likeness], float]] = {"resemblance": (resemblance, 0.3)}
+        if self.reward_version == 1:
+            kinds |= {"structure": (Structure, 0.4), "colour": (Colour, 0.3)}
+        else:
+            kinds |= {"detail": (Detail, 0.35), "structure": (AlignedStructure, 0.15)}
+            kinds |= {"colour": (AlignedColour, 0.15), "position": (Structure, 0.05)}
+        return {name: kind(weight=weight, references=self.references) for name, (kind, weight) in kinds.items()}
+
+    def system_for(self, label: Label) -> str:
+        medium = self.medium_for(label)
+        return self.system if medium.name == "p5" or self.system != SYSTEM else f"{_ROLE}\n{medium.rules}"
 
     def check(self, label: Label) -> None:
         _source(label, self.references)
+        self.medium_for(label)
 
     def prompts(self, split: Split) -> list[Prompt]:
         if self.references is None:
@@ -108,5 +186,5 @@ class Copy(SketchTask):
         return self._prompt(path, str(path))
 
     def _prompt(self, image: Path | str, reference: str) -> Prompt:
-        label = {"task": "copy", "reference": reference}
-        return Prompt(f"<image>\n{self.instruction}", label, self.system, [str(image)])
+        label = {"task": "copy", "reference": reference} | ({} if self.medium == "p5" else {"medium": self.medium})
+        return Prompt(f"<image>\n{self.instruction}", label, self.system_for(label), [str(image)])
