@@ -11,7 +11,7 @@ setup: .venv/installed
 
 demo: .venv/scoring-installed
 	@echo "==> Scoring a small rollout"
-	$(BIN)/python -m limner_plugin.examples.demo
+	$(BIN)/python -m limner_plugin.demo
 
 test: setup .venv/pyppeteer/installed .venv/verifiers/installed
 	$(BIN)/ruff check .

@@ -27,10 +27,13 @@ def command(
     config: ConfigOption = None,
     run: RunOption = None,
     ray: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Render on a running Ray cluster: HOST:PORT, or auto.")
+        str | None, typer.Option(metavar="ADDRESS", help="Work on a running Ray cluster: HOST:PORT, or auto.")
     ] = None,
     max_body_mb: Annotated[int, typer.Option(min=1, help="Refuse larger requests.")] = 32,
     max_queue: Annotated[int, typer.Option(min=1, help="Refuse requests while this many samples wait.")] = 4096,
+    render_only: Annotated[
+        bool, typer.Option("--render-only", help="With --ray, other nodes only render, and load no model.")
+    ] = False,
 ) -> None:
     """Serve rewards over HTTP, to OpenRLHF and to Limner's own adapters."""
     import uvicorn
@@ -49,7 +52,7 @@ def command(
         _allow_many_connections()
         # uvicorn drains on a signal, then hands it on to this handler. Before it runs there is nothing to drain.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        with MonitoredScorer(_pipeline(settings, run, ray)) as scorer:
+        with MonitoredScorer(_pipeline(settings, run, ray, render_only)) as scorer:
             wait(scorer.start())
             app = create_app(scorer, token, max_body_mb, max_queue, all_dialects(scorer))
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))
@@ -72,14 +75,14 @@ def _bound(host: str, port: int, has_token: bool) -> socket.socket:
     return listener
 
 
-def _pipeline(config: Config, run: Path | None, ray: str | None) -> Pipeline:
+def _pipeline(config: Config, run: Path | None, ray: str | None, render_only: bool) -> Pipeline:
     if ray is None:
         return Pipeline(config, run)
     try:
         from limner_plugin.cluster import RayPool
     except ModuleNotFoundError as error:
         raise SetupError(f"--ray needs the `ray` extra of limner ({error})") from None
-    return RayPool(config, run, ray)
+    return RayPool(config, run, ray, render_only)
 
 
 def _show_log() -> None:

@@ -23,7 +23,7 @@ _JUDGE_ANSWERS = {"logprobs", "votes", "temperature", "max_tokens", "image_size"
 def settings_of(config: Config, name: str) -> Settings:
     """What a run stores about one task of the config."""
     task, terms = config.build(name)
-    digests = {key: _term_digest(term, config) for key, term in terms.items()}
+    digests = {key: term_digest(term, config) for key, term in terms.items()}
     stored = config.model_dump(exclude_defaults=True, exclude={"judge"}) | {"version": config.version}
     judge = config.judge.model_dump(include=_JUDGE_ANSWERS, exclude_defaults=True)
     if judge := judge | ({"model": config.judge.named_model} if config.judge.named_model else {}):
@@ -43,7 +43,7 @@ def unchanged_terms(stored: Settings, config: Config, run: Path) -> set[str]:
     """The terms that would read a stored picture under `config` exactly as they did."""
     terms = config.build(stored.task)[1]
     if stored.version == 2:
-        return {key for key, term in terms.items() if stored.terms.get(key) == _term_digest(term, config)}
+        return {key for key, term in terms.items() if stored.terms.get(key) == term_digest(term, config)}
     # A version 1 digest covers the content of files but misses other things. The stored config shows those.
     try:
         before = stored.stored_config(run)
@@ -77,7 +77,8 @@ def _formula(task: Task, terms: dict[str, Term]) -> object:
     return task.model_dump(include=set(Task.model_fields)), {key: term.weight for key, term in terms.items()}
 
 
-def _term_digest(term: Term, config: Config) -> str:
+def term_digest(term: Term, config: Config) -> str:
+    """It changes with the term's options, files and code, and with the models that it can ask."""
     return _digest([_by_content(term.model_dump(exclude={"weight"})), _surroundings(term, config)])
 
 

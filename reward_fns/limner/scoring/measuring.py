@@ -4,54 +4,69 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from limner.config.sections import FailureOptions
-from limner.core import Attempt, Drawing, Reading, Rejected, Score, Task, Term
-from limner.scoring.formula import combine
+from limner.core import Attempt, Drawing, Picture, Reading, Rejected, Sample, Task, Term, Vector
 
 SHAPE_GATE = "shape"
 
 
+@dataclass(frozen=True)
+class Known:
+    """What need not be measured again."""
+
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    embedding: Vector | None = None
+    timings: Mapping[str, float] = field(default_factory=dict)
+
+
+class Measurer(Protocol):
+    """Takes work off the pipeline's process, which measures whatever it leaves out."""
+
+    async def measure(self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture) -> Known: ...
+
+
+def shape_gate(task: Task, drawing: Drawing) -> dict[str, Reading]:
+    """Models stretch every picture to a square, so a drawing squeezed into a strip would pass for a whole one."""
+    if not (drawing.medium and drawing.picture):
+        return {}
+    width, height = drawing.picture.image.size
+    if max(width, height) <= task.max_aspect * min(width, height):
+        return {}
+    note = f"the picture is {width} x {height}, and one side may be at most {task.max_aspect:g} times the other"
+    return {SHAPE_GATE: Reading(0.0, note, reject=True)}
+
+
 @dataclass
 class Measurement:
-    task: Task
     terms: Mapping[str, Term]
-    drawing: Drawing
     attempt: Attempt
     failures: FailureOptions
-    timings: dict[str, float] = field(default_factory=dict)
+    known: Mapping[str, Reading] = field(default_factory=dict)
+    start: Callable[[str], Awaitable[None]] | None = None
+    """Called with a term's name before it is measured."""
+    readings: dict[str, Reading] = field(default_factory=dict, init=False)
+    timings: dict[str, float] = field(default_factory=dict, init=False)
     """Seconds for each term that was measured."""
 
-    async def score(self, known: Mapping[str, Reading], start: Callable[[str], Awaitable[None]]) -> Score:
-        """Measure the terms that are not `known`, each after `start`. Only an exception from `start` gets out."""
-        readings = {} if known else self._shape_gate()  # A picture with known readings has passed it.
+    async def run(self) -> Exception | None:
+        """Fill in `readings` until a stage rejects, or return why a term gave none. Only `start` can raise."""
         for stage in sorted({term.stage for term in self.terms.values()}):
-            if any(reading.reject for reading in readings.values()):
-                break
             names = [name for name, term in self.terms.items() if term.stage == stage]
-            missing = [name for name in names if name not in known]
-            await asyncio.gather(*map(start, missing))
+            missing = [name for name in names if name not in self.known]
+            if self.start:
+                await asyncio.gather(*map(self.start, missing))
             measured = await asyncio.gather(*map(self._read, missing))
-            results = {**known, **dict(zip(missing, measured, strict=True))}
-            readings |= {name: result for name in names if isinstance(result := results[name], Reading)}
-            errors = [result for result in measured if isinstance(result, Exception)]
-            if errors and not any(reading.reject for reading in readings.values()):
-                return self.drawing.failed(next((error for error in errors if isinstance(error, Rejected)), errors[0]))
-        return combine(self.task, self.terms, readings, self.drawing)
-
-    def _shape_gate(self) -> dict[str, Reading]:
-        """Models stretch every picture to a square, so a drawing squeezed into a strip would pass for a whole one."""
-        if not (self.drawing.medium and self.drawing.picture):
-            return {}
-        width, height = self.drawing.picture.image.size
-        if max(width, height) <= self.task.max_aspect * min(width, height):
-            return {}
-        note = (
-            f"the picture is {width} x {height}, and one side may be at most {self.task.max_aspect:g} times the other"
-        )
-        return {SHAPE_GATE: Reading(0.0, note, reject=True)}
+            results = {**self.known, **dict(zip(missing, measured, strict=True))}
+            self.readings |= {name: result for name in names if isinstance(result := results[name], Reading)}
+            if any(reading.reject for reading in self.readings.values()):
+                break
+            if errors := [result for result in measured if isinstance(result, Exception)]:
+                return next((error for error in errors if isinstance(error, Rejected)), errors[0])
+        return None
 
     async def _read(self, name: str) -> Reading | Exception:
         began = time.monotonic()

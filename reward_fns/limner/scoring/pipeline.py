@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ from limner.core.task import makes_pictures
 from limner.core.tools import Embedder, Judge, Renderer
 from limner.files.images import read_image
 from limner.replies.answer import require_answer
-from limner.scoring.formula import pay_episode
-from limner.scoring.measuring import Measurement
+from limner.scoring.formula import combine, pay_episode
+from limner.scoring.measuring import Known, Measurement, Measurer, shape_gate
 from limner.scoring.outage import OutageWatch
 from limner.scoring.recording import Recorder, config_for_run
 from limner.scoring.toolbox import Toolbox
@@ -60,6 +61,7 @@ class Pipeline(Scorer):
         renderer: Renderer | None = None,
         embedder: Embedder | None = None,
         judge: Judge | None = None,
+        measurer: Measurer | None = None,
         observers: Iterable[Observer] = (),
     ) -> None:
         self.config = config_for_run(config, run)
@@ -67,6 +69,7 @@ class Pipeline(Scorer):
         self.tools = Toolbox(self.config, renderer, embedder, judge)
         self.observers: list[Observer] = [*([Recorder(self.run, self.config)] if self.run else []), *observers]
         """They see each sample in this order, before the outage watch can raise."""
+        self._measurer = measurer
         self._outage = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
         self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
         self._room = asyncio.Semaphore(IN_FLIGHT)
@@ -111,7 +114,7 @@ class Pipeline(Scorer):
 
         Terms in `readings` are neither started nor measured, and an `embedding` stands in for the picture's own.
         """
-        return await self._in_background(self._measure(sample, drawing, readings or {}, embedding))
+        return await self._in_background(self._measure(sample, drawing, Known(readings or {}, embedding)))
 
     async def assess(self, sample: Sample, *, picture: bool = True) -> Scored:
         """Both steps, with all that observers need. `report` then shows it to them."""
@@ -150,16 +153,17 @@ class Pipeline(Scorer):
             began = time.monotonic()
             repeated = repeated_drawing(self.task(name)[0], sample)
             drawing = repeated or await self._draw(sample)
-            score = await self._measure(sample, drawing, {}, None)
+            known = await self._measured_elsewhere(name, sample, drawing)
+            score = await self._measure(sample, drawing, known)
             if score.status == "unscored":
                 logger.warning("sample unscored: %s", score.reason)
             timings = {"render": drawing.seconds, **score.timings, "total": time.monotonic() - began}
             picture = drawing.picture
             png = await asyncio.to_thread(lambda: picture.png) if picture and with_png else None
-        known = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": bool(repeated)}
-        embedding = self.tools.known_embedding(picture) if picture else None
+        extra = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": bool(repeated)}
+        embedding = self.tools.known_embedding(picture) if picture and known.embedding is None else known.embedding
         embedder = None if embedding is None else self.tools.embedder.name
-        return Scored(name, sample, score.model_copy(update=known), embedding, embedder)
+        return Scored(name, sample, score.model_copy(update=extra), embedding, embedder)
 
     async def _report(self, scored: Scored) -> None:
         await self._notify(scored)
@@ -192,17 +196,27 @@ class Pipeline(Scorer):
             drawing = replace(drawing, failure=error, truncated=sample.truncated or cut)
         return replace(drawing, seconds=time.monotonic() - began)
 
-    async def _measure(
-        self, sample: Sample, drawing: Drawing, readings: Mapping[str, Reading], embedding: Vector | None
-    ) -> Score:
+    async def _measured_elsewhere(self, name: str, sample: Sample, drawing: Drawing) -> Known:
+        task, terms = self.task(name)
+        if self._measurer is None or drawing.picture is None or shape_gate(task, drawing):
+            return Known()
+        return await self._measurer.measure(name, terms, sample, drawing.picture)
+
+    async def _measure(self, sample: Sample, drawing: Drawing, known: Known) -> Score:
         name = self.task_of(sample, drawing.task)
+        task, terms = self.task(name)
         if drawing.failure:
             score = drawing.failed(drawing.failure)
+        elif not known.readings and (gate := shape_gate(task, drawing)):  # A picture with readings has passed it.
+            score = combine(task, terms, gate, drawing)
         else:
-            attempt = Attempt(sample, drawing.picture, self.tools, embedding)
-            measurement = Measurement(*self.task(name), drawing, attempt, self.config.failures)
-            score = await measurement.score(readings, lambda term: self._start_part(name, term))
-            score = score.model_copy(update={"timings": measurement.timings})
+            attempt = Attempt(sample, drawing.picture, self.tools, known.embedding)
+            measurement = Measurement(
+                terms, attempt, self.config.failures, known.readings, partial(self._start_part, name)
+            )
+            error = await measurement.run()
+            score = drawing.failed(error) if error else combine(task, terms, measurement.readings, drawing)
+            score = score.model_copy(update={"timings": {**known.timings, **measurement.timings}})
         if not sample.earlier:
             return score
         return pay_episode([turn.score for turn in sample.earlier], score, self.config.turn_weights)

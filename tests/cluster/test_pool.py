@@ -1,4 +1,5 @@
 import ipaddress
+import itertools
 import os
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from limner import Sample, read_run
 from limner_plugin.client import Client
 from support import limner
 from support.cluster import LOOPBACK_ONLY, family, pull_the_plug, ray_node
-from support.server import config_file, light_sketch, metric, serve_command, until
+from support.server import TASKS, config_file, light_sketch, metric, serve_command, until
 
 pytest.importorskip("ray")
 
@@ -120,3 +121,27 @@ def test_only_a_running_cluster_is_joined(tmp_path):
     result = limner("serve", "--port", 0, "--config", config, "--ray", "no-port", env=os.environ | LOOPBACK_ONLY)
     assert result.returncode == 1
     assert "expected HOST:PORT or auto" in result.stderr
+
+
+def test_another_node_measures_its_pictures_as_the_server_does_and_its_loss_costs_no_sample(head, tmp_path):
+    taste = {"use": "limner.terms.taste:Taste", "weight": 1}
+    tasks = {"painted": {"use": f"{TASKS}:Painted", "terms": {"taste": taste}}}
+    arguments = ["--config", config_file(tmp_path, "painted", tasks=tasks), "--run", tmp_path / "run"]
+    names = map(str, itertools.count())
+    with (
+        ray_node(head.folder, head) as second,
+        serve_command(tmp_path, *arguments, "--ray", head.address, **LOOPBACK_ONLY) as server,
+        Client(server.url) as client,
+    ):
+
+        def score_four():
+            """The rewards, and whether a node measured any of them."""
+            scores = client.score_sync([Sample(completion=light_sketch(60 * n), name=next(names)) for n in range(4)])
+            return [score.reward for score in scores], any("node" in score.timings for score in scores)
+
+        rewards, _ = score_four()
+        until(lambda: "now measures the pictures of task painted" in server.log.read_text())
+        assert score_four() == (rewards, True)
+        pull_the_plug(second)
+        assert score_four() == (rewards, False)
+    assert all(record.embedding for record in read_run(tmp_path / "run"))

@@ -1,31 +1,24 @@
-"""Rendering on a Ray cluster.
-
-Only rendering leaves this process. Models, the judge's request limit and the run log stay here, so other nodes need
-Limner and Chromium but no weights, config files or shared disk.
-"""
+"""Rendering on the nodes of a Ray cluster, as they come and go."""
 
 import asyncio
 import logging
 import socket
 import time
+import weakref
 from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import ray
 from ray.exceptions import ActorUnschedulableError, RayActorError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from limner import Config, Picture, Pipeline, Rejected, SetupError
-from limner.browser.pool import BrowserPool
-from limner.core import BrowserOptions, Medium
+from limner import Config, Picture, Rejected, SetupError
+from limner.core import Medium
 from limner.core.errors import describe
 from limner.core.once import Once
-from limner.scoring.recording import config_for_run
-
-__all__ = ["RayPool"]
+from limner_plugin.cluster.actor import NodeActor
 
 logger = logging.getLogger("limner")
 
@@ -37,43 +30,8 @@ _WAIT_SECONDS = 300
 """How long a sketch waits while the cluster has no working node."""
 
 
-class RayPool(Pipeline):
-    """A pipeline that renders on every node of a running Ray cluster, including those that join later."""
-
-    def __init__(self, config: Config | None = None, run: str | Path | None = None, address: str = "auto") -> None:
-        config = config_for_run(config, run)
-        super().__init__(config, run, renderer=_ClusterRenderer(config.render, address))
-        self._address = address
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.config, self.run, self._address)
-
-    async def _close(self) -> None:
-        await asyncio.gather(super()._close(), self.tools.renderer.close())
-
-
-class _NodeBrowsers:
-    """The actor: one node's browsers."""
-
-    def __init__(self, options: BrowserOptions) -> None:
-        self._renderer = BrowserPool(options)
-
-    async def start(self, medium: Medium) -> str:
-        await self._renderer.start(medium)
-        return version("limner")
-
-    async def render(self, medium: Medium, source: str) -> Picture | Rejected:
-        try:
-            return await self._renderer.render(medium, source)
-        except Rejected as rejection:
-            return rejection
-
-    async def close(self) -> None:
-        await self._renderer.close()
-
-
 @dataclass(eq=False)
-class _Node:
+class Node:
     id: str
     name: str
     actor: Any
@@ -82,13 +40,14 @@ class _Node:
     checked: set[Medium] = field(default_factory=set)
 
 
-class _ClusterRenderer:
+class ClusterRenderer:
     """A `Renderer` that sends each drawing to the least busy node."""
 
-    def __init__(self, options: BrowserOptions, address: str) -> None:
-        self._options, self._address = options, address
+    def __init__(self, config: Config, address: str) -> None:
+        self._config, self._address = config, address
+        self.drawn_on: weakref.WeakKeyDictionary[Picture, Node] = weakref.WeakKeyDictionary()
         self._once = Once()
-        self._nodes: dict[str, _Node] = {}
+        self._nodes: dict[str, Node] = {}
         self._retry_at: dict[str, float] = {}
         self._media: set[Medium] = set()
         self._changed = asyncio.Event()
@@ -115,7 +74,7 @@ class _ClusterRenderer:
 
     async def render(self, medium: Medium, source: str) -> Picture:
         await self.start(medium)
-        failed: list[_Node] = []
+        failed: list[Node] = []
         while True:
             node = await self._free_node(medium, failed)
             if not ray.is_initialized():  # Calling an actor now would make Ray start a cluster of its own.
@@ -129,12 +88,13 @@ class _ClusterRenderer:
                     self._drop(node, "its actor or the whole node died")
                 failed.append(node)
                 if len(failed) == _TRIES:
-                    raise RuntimeError(f"{_TRIES} tries failed, the last on {node.name}: {_cause(error)}") from None
+                    raise RuntimeError(f"{_TRIES} tries failed, the last on {node.name}: {cause_of(error)}") from None
             finally:
                 node.busy -= 1
                 self._changed.set()
         if isinstance(result, Rejected):
             raise result
+        self.drawn_on[result] = node
         return result
 
     async def close(self) -> None:
@@ -149,7 +109,7 @@ class _ClusterRenderer:
             for node in nodes:
                 ray.kill(node.actor)
 
-    async def _free_node(self, medium: Medium, failed: list[_Node]) -> _Node:
+    async def _free_node(self, medium: Medium, failed: list[Node]) -> Node:
         """The least busy node. Sketches queue here, so that a slow or lost node holds up few of them."""
         deadline = time.monotonic() + _WAIT_SECONDS
         while True:
@@ -180,47 +140,50 @@ class _ClusterRenderer:
                 self._last_failure = f"cannot list the nodes: {describe(error)}"
             self._changed.set()
 
-    async def _add_nodes(self) -> list[_Node]:
+    async def _add_nodes(self) -> list[Node]:
         """Put an actor on each live node with CPUs that has none."""
         new = []
         for found in await asyncio.to_thread(ray.nodes):
             key, cpus = found["NodeID"], int(found["Resources"].get("CPU", 0))
             if found["Alive"] and cpus and key not in self._nodes and self._retry_at.get(key, 0) < time.monotonic():
-                browsers = min(cpus, self._options.workers or cpus)
+                browsers = min(cpus, self._config.render.workers or cpus)
                 # Reserving the CPUs would starve a trainer that shares the cluster of its placement groups.
                 here = NodeAffinitySchedulingStrategy(key, soft=False)
-                remote = ray.remote(num_cpus=0, scheduling_strategy=here)(_NodeBrowsers)
-                actor = remote.remote(self._options.model_copy(update={"workers": browsers}))
-                self._nodes[key] = _Node(key, f"Ray node {found['NodeManagerAddress']} ({key[:8]})", actor, browsers)
+                remote = ray.remote(num_cpus=0, scheduling_strategy=here)(NodeActor)
+                render = self._config.render.model_copy(update={"workers": browsers})
+                actor = remote.remote(
+                    Config(render=render, embedder=self._config.embedder, failures=self._config.failures)
+                )
+                self._nodes[key] = Node(key, f"Ray node {found['NodeManagerAddress']} ({key[:8]})", actor, browsers)
                 new.append(self._nodes[key])
         return new
 
-    async def _check_new_node(self, node: _Node) -> None:
+    async def _check_new_node(self, node: Node) -> None:
         try:
             for medium in list(self._media):
                 await self._check(node, medium)
         except SetupError:
             return  # It was logged, and the other nodes carry on.
 
-    async def _check(self, node: _Node, medium: Medium) -> None:
+    async def _check(self, node: Node, medium: Medium) -> None:
         try:
             if (theirs := await node.actor.start.remote(medium)) != version("limner"):
                 raise SetupError(f"it has Limner {theirs}, and this process has {version('limner')}")
         except (RayError, SetupError) as error:
             self._retry_at[node.id] = time.monotonic() + _RETRY_SECONDS
-            self._drop(node, _cause(error))
+            self._drop(node, cause_of(error))
             # Ray lists a dead node as alive for a while. Losing it is no fault in the set-up.
             if isinstance(error, RayActorError | ActorUnschedulableError) and not getattr(
                 error, "actor_init_failed", False
             ):
                 return
-            raise SetupError(f"{node.name} cannot render: {_cause(error)}") from None
+            raise SetupError(f"{node.name} cannot render: {cause_of(error)}") from None
         if not node.checked:
             logger.info("%s joined with %d browsers", node.name, node.browsers)
         node.checked.add(medium)
         self._changed.set()
 
-    def _drop(self, node: _Node, cause: str) -> None:
+    def _drop(self, node: Node, cause: str) -> None:
         if self._nodes.get(node.id) is node:
             del self._nodes[node.id]
             self._last_failure = f"lost {node.name}: {cause}"
@@ -249,5 +212,5 @@ def _attach(address: str) -> None:
         raise SetupError(f"cannot join the Ray cluster at {address!r}: {describe(error)}") from None
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     return describe(getattr(error, "cause", None) or error)

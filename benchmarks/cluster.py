@@ -1,0 +1,76 @@
+"""How much of the reward's work stays in the server on one and two Ray nodes of this machine.
+
+    python benchmarks/cluster.py [--samples 28]
+
+Each node has one browser. The server is one process, so its processor time for each sample bounds the whole cluster.
+Exits with 1 if the arrangements give different rewards.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from limner import Sample
+from limner_plugin.client import Client
+from support import sketches
+from support.cluster import LOOPBACK_ONLY, family, ray_node
+from support.server import serve_command, until
+
+ARRANGEMENTS = {"1 node": (1, []), "2 nodes, --render-only": (2, ["--render-only"]), "2 nodes": (2, [])}
+
+
+def cpu_seconds(processes):
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def run(nodes, options, samples):
+    """Rewards; wall seconds; processor seconds of the server and of the nodes; samples measured on a node."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ray")))
+        head = stack.enter_context(ray_node(folder))
+        cluster = [head, *(stack.enter_context(ray_node(folder, head)) for _ in range(nodes - 1))]
+        arguments = ["--ray", head.address, "--run", folder / "run", *options]
+        server = stack.enter_context(serve_command(folder, *arguments, **LOOPBACK_ONLY))
+        client = stack.enter_context(Client(server.url))
+        client.score_sync([sample.model_copy(update={"name": f"warm-{sample.name}"}) for sample in samples[:4]])
+        if nodes > 1 and not options:
+            until(lambda: "now measures" in server.log.read_text())
+
+        def clocks():
+            members = [member for node in cluster for member in family(node)]
+            return time.monotonic(), cpu_seconds([psutil.Process(server.pid)]), cpu_seconds(members)
+
+        before = clocks()
+        scores = client.score_sync(samples)
+        spent = [after - start for after, start in zip(clocks(), before, strict=True)]
+    return [score.reward for score in scores], *spent, sum("node" in score.timings for score in scores)
+
+
+def main(count):
+    eyes = sketches("eyes")
+    samples = [Sample(completion=eyes[n % len(eyes)].read_text(), name=str(n)) for n in range(count)]
+    results = {name: run(*arrangement, samples) for name, arrangement in ARRANGEMENTS.items()}
+    first = results["1 node"]
+    print("| Arrangement | Measured on a node | Server ms a sample | Against 1 node | Nodes' ms a sample | Speed |")
+    print("|---|---|---|---|---|---|")
+    for name, (_, wall, server, nodes, remote) in results.items():
+        cells = f"{server / count * 1000:.0f} | {server / first[2]:.2f} | {nodes / count * 1000:.0f}"
+        print(f"| {name} | {remote} of {count} | {cells} | {first[1] / wall:.2f} |")
+    return int(any(rewards != first[0] for rewards, *_ in results.values()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=int, default=28)
+    sys.exit(main(parser.parse_args().samples))
