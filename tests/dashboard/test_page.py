@@ -11,15 +11,22 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from limner import Sample, Score
+from limner import Config, Pipeline, Sample, Score
 from limner.browser.chromium import FLAGS, find_chromium
+from limner.config.sections import EpisodeOptions
 from limner.core import Turn
+from limner.core.scorer import wait
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
+from limner.scoring.episode import Episode
 from support.view import png, simulate, store, viewer
 
 PATIENCE_MS = 120_000
 MARKUP = '</script><img src=x onerror="window.ran=1"><b id=injected>'
+DISC = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 512 512">'
+    '<circle cx="256" cy="256" r="120" fill="#ff0000"/></svg>'
+)
 STROKES = "(shapes) => shapes.map((shape) => shape.getAttribute('stroke'))"
 SKETCH = """function setup() {
   window.ran = "</script>";
@@ -84,11 +91,32 @@ def runs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def url(runs):
-    with viewer(*(runs / name for name in ("healthy", "faulty", "markup", "live", "failing", "revising"))) as (
-        _,
-        address,
-    ):
+def drawings(tmp_path_factory):
+    """A run of the task `draw` with one cheap term: an SVG, one with a script, a finished picture and an episode."""
+    folder = tmp_path_factory.mktemp("drawings")
+    terms = dict.fromkeys(Config(task="draw").build("draw")[1]) | {"ink": {"weight": 1}}
+    label = {"caption": "a red disc"}
+    samples = [
+        Sample(completion=f"```svg\n{DISC}\n```", label=label, step=2),
+        Sample(
+            completion=DISC.replace("<circle", '<script>top.ran=1</script><circle onload="top.ran=1"'),
+            label=label,
+            step=1,
+        ),
+        Sample(completion=DISC, picture=png(0), label=label, step=0),
+    ]
+    with Pipeline(Config(task="draw", tasks={"draw": {"terms": terms}}, render={"workers": 1}), folder) as pipeline:
+        assert [score.status for score in pipeline.score_sync(samples)] == ["ok", "rejected", "ok"]
+        episode = Episode(pipeline, Sample(completion="", label=label, step=3), EpisodeOptions(turns=4))
+        for reply in "Sorry.", DISC.replace("120", "40"), DISC, DISC:
+            wait(episode.take(reply))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def url(runs, drawings):
+    names = "healthy", "faulty", "markup", "live", "failing", "revising"
+    with viewer(*(runs / name for name in names), drawings) as (_, address):
         yield address
 
 
@@ -180,7 +208,7 @@ def test_a_click_on_another_runs_curve_shows_that_runs_step_and_all_of_it(page, 
     expect(page.locator(".group h3 b")).to_have_text(["Step 2"] * 2)
     expect(page.locator("#total")).to_have_text("16 samples")
     page.mouse.click(*point_at(page, line_named(page, "failing, evaluation"), 0))
-    expect(page.locator(".group h3")).to_have_text("Step 1evaluation")
+    expect(page.locator(".group h3")).to_have_text(["Step 1evaluation"])
 
 
 def test_a_shorter_run_has_no_value_past_its_end(page, url):
@@ -408,3 +436,49 @@ def test_another_page_can_neither_write_nor_see_a_picture(browser, url, runs, tm
         other.shutdown()
     assert outcomes == ["rejected"] * 3
     assert read_ratings(runs / "markup") == {}
+
+
+@pytest.mark.parametrize(("step", "pictures"), [(2, 1), (1, 0)], ids=["a drawing", "a script"])
+def test_an_svg_is_shown_and_downloaded_with_nothing_running(page, browser, url, tmp_path, step, pictures):
+    page.goto(f"{url}#run=6&step={step}")
+    page.locator("#cards .card").click()
+    expect(page.locator("#detail pre").first).to_contain_text('r="120" fill="#ff0000"/></svg>')
+    expect(page.locator("#detail img")).to_have_count(pictures)
+    with page.expect_download() as download:
+        page.click("text=Download")
+    download.value.save_as(saved := tmp_path / download.value.suggested_filename)
+    with browser.new_context(offline=True) as context:
+        opened = context.new_page()
+        opened.goto(saved.as_uri(), timeout=PATIENCE_MS)
+        shot = np.asarray(Image.open(io.BytesIO(opened.screenshot(timeout=PATIENCE_MS))).convert("RGB"))
+        assert ((shot == (255, 0, 0)).all(2).sum() > 10_000) == pictures
+        for each in page, opened:
+            assert each.evaluate("[window.ran, document.querySelector('circle[r=\"120\"]')]") == [None, None]
+
+
+def test_each_turn_of_a_real_episode_has_its_own_outcome_and_download(page, url):
+    page.goto(f"{url}#run=6&status=unchanged")
+    page.locator("#cards .card").click()
+    turns = page.locator(".turn")
+    expect(turns).to_contain_text(["No picture", "Download", "1 line added, 1 removed", "The code is the same"])
+    expect(turns.locator("img")).to_have_count(3)
+    with page.expect_download() as download:
+        turns.nth(1).get_by_text("Download").click()
+    assert "r=&quot;40&quot;" in download.value.path().read_text()
+    page.goto(f"{url}#run=6&tab=health")
+    expect(page.locator("[data-title='Unchanged copies'] .legend li").first).to_contain_text("1.00")
+
+
+def test_a_finished_picture_has_no_code_and_drawings_are_rated_by_their_caption(page, url, drawings):
+    page.goto(f"{url}#run=6&step=0")
+    page.locator("#cards .card").click()
+    expect(page.locator("#detail img")).to_be_visible()
+    expect(page.locator("#detail summary")).to_have_text(["Reply", "Label"])
+    expect(page.locator("#detail a")).to_have_count(0)
+    page.keyboard.press("Escape")
+    page.click("nav >> text=Rate")
+    expect(page.locator("#rate-brief")).to_have_text("a red disc")
+    shown = page.locator("#rate-picture").get_attribute("data-shows")
+    page.keyboard.press("1")
+    expect(page.locator("#rate-counts")).to_contain_text("1 love")
+    assert read_ratings(drawings) == {shown: "love"}
