@@ -1,13 +1,26 @@
 """Finding Chromium, and what it is started with."""
 
+import contextlib
 import math
 import os
 import shutil
+from collections.abc import Iterator
+from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
+from platformdirs import user_cache_dir
+
+from limner.core import BrowserOptions
 from limner.core.errors import SetupError
 
 NAMES = ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+PLAYWRIGHT_LAYOUT = {
+    "chromium_headless_shell": ("*/chrome-headless-shell", "*/headless_shell"),
+    "chromium": ("*/chrome", "*/*.app/Contents/MacOS/*"),
+}
+"""By the name of a browser's folder, where its program lies in Playwright's newer and older versions."""
 
 FLAGS = (
     # The 2D canvas goes to Skia's CPU rasteriser, and WebGL alone to the emulated GPU.
@@ -35,26 +48,53 @@ RENDER_FLAGS = (
 
 
 def find_chromium(path: str | None = None) -> str:
-    named = path or os.environ.get("LIMNER_BROWSER")
-    found = next(filter(None, map(shutil.which, [named] if named else NAMES)), None)
-    if found:
-        return found
-    if named:
+    if named := path or os.environ.get("LIMNER_BROWSER"):
+        if found := shutil.which(named):
+            return found
         raise SetupError(f"the browser {named} does not exist or cannot be run")
-    raise SetupError("Chromium is not on PATH: install chromium-headless-shell, or set LIMNER_BROWSER to its path")
+    for candidate in chain(map(shutil.which, NAMES), _installed_by_playwright()):
+        if candidate and not _is_snap_stub(Path(candidate)):
+            return candidate
+    raise SetupError(
+        "Chromium was not found: run `playwright install --with-deps chromium-headless-shell`, or install your "
+        "system's chromium-headless-shell package, or set LIMNER_BROWSER to its path"
+    )
 
 
-def sandboxed() -> bool:
-    """Chromium's own sandbox cannot start as root."""
-    return not (hasattr(os, "geteuid") and os.geteuid() == 0)
+def _installed_by_playwright() -> Iterator[str]:
+    """The browsers of `playwright install`: headless shells before full ones, and the newest first."""
+    folder = os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or Path(user_cache_dir(), "ms-playwright")
+    if folder == "0":
+        folder = Path(str(files("playwright")), "driver/package/.local-browsers")
+    for kind, patterns in PLAYWRIGHT_LAYOUT.items():
+        revisions = [each for each in Path(folder).glob(f"{kind}-*") if each.name.rpartition("-")[2].isdecimal()]
+        for revision in sorted(revisions, key=lambda each: -int(each.name.rpartition("-")[2])):
+            for pattern in patterns:
+                yield from filter(None, (shutil.which(str(each)) for each in revision.glob(pattern)))
+
+
+def _is_snap_stub(path: Path) -> bool:
+    """Ubuntu's `chromium-browser` is a script that only tells you to install a snap, which containers cannot run."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return b"snap install chromium" in file.read(4096) and not Path("/snap/bin/chromium").exists()
+    return False
+
+
+def why_no_sandbox(options: BrowserOptions) -> str | None:
+    """Why Chromium's own sandbox is off, or None if it is on."""
+    if not options.sandbox:
+        return "render.sandbox is false"
+    if os.environ.get("LIMNER_NO_SANDBOX", "").lower() not in ("", "0", "false", "no"):
+        return "LIMNER_NO_SANDBOX is set"
+    return "this is root" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """The cores this process may use, by its affinity and its container's quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         try:
-            quota, period = map(int, " ".join((cgroup / name).read_text() for name in files).split())
+            quota, period = map(int, " ".join((cgroup / name).read_text() for name in names).split())
         except (OSError, ValueError):
             continue
         if quota > 0:

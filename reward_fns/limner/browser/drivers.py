@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
-from limner.browser.chromium import sandboxed
+from limner.browser.connection import PlaywrightConnection
 from limner.core.errors import SetupError
-from limner.core.once import Once
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright
@@ -30,56 +29,64 @@ class Browser:
 
 
 class Driver(Protocol):
-    async def launch(self, executable: str, flags: Sequence[str]) -> Browser: ...
+    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser: ...
 
     async def close(self) -> None: ...
 
 
 class PlaywrightDriver:
+    """Playwright works through a Node.js process. If that dies or freezes, the next launch starts a new one."""
+
     def __init__(self) -> None:
-        self._once = Once()
-        self._playwright: Playwright | None = None
+        self._lock = asyncio.Lock()
+        self._connection: PlaywrightConnection | None = None
 
-    async def _start(self) -> Playwright:
-        from playwright.async_api import async_playwright
-
-        self._playwright = await async_playwright().start()
-        return self._playwright
-
-    async def launch(self, executable: str, flags: Sequence[str]) -> Browser:
-        playwright = await self._once("start", self._start)
-        try:
-            browser = await playwright.chromium.launch(
-                executable_path=executable, args=list(flags), chromium_sandbox=sandboxed(), handle_sigint=False
-            )
-        except Exception as error:
-            # Playwright's own process has died: the next try starts another.
-            if self._playwright is playwright and "onnection closed" in str(error):
+    async def _connect(self) -> PlaywrightConnection:
+        async with self._lock:
+            if self._connection and not await self._connection.works():
                 await self.close()
-            raise
-        try:
-            session = await browser.new_browser_cdp_session()
-            processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
-        except BaseException:
-            await browser.close()
-            raise
+            self._connection = self._connection or await PlaywrightConnection.start()
+            return self._connection
+
+    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser:
+        connection = await self._connect()
+        browser, pid = await connection.call(_launch(connection.playwright, executable, flags, sandbox))
+        connection.find_process(pid)
 
         async def open_tab(html: str) -> Tab:
-            page = await browser.new_page(viewport={"width": 16, "height": 16}, timezone_id="UTC", locale="en-US")
-            await page.set_content(html)
-            return page.evaluate
+            settings: dict[str, Any] = {
+                "viewport": {"width": 16, "height": 16},
+                "timezone_id": "UTC",
+                "locale": "en-US",
+            }
+            page = await connection.call(browser.new_page(**settings))
+            await connection.call(page.set_content(html))
+            return lambda function, argument: connection.call(page.evaluate(function, argument))
 
-        return Browser(next(item["id"] for item in processes if item["type"] == "browser"), open_tab, browser.close)
+        return Browser(pid, open_tab, lambda: connection.call(browser.close()))
 
     async def close(self) -> None:
-        playwright, self._playwright = self._playwright, None
-        await self._once.cancel()
-        if playwright:
-            await playwright.stop()
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.stop()
+
+
+async def _launch(playwright: Playwright, executable: str, flags: Sequence[str], sandbox: bool) -> tuple[Any, int]:
+    """Playwright's browser, and the id of its process."""
+    browser = await playwright.chromium.launch(
+        executable_path=executable, args=list(flags), chromium_sandbox=sandbox, handle_sigint=False
+    )
+    try:
+        session = await browser.new_browser_cdp_session()
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+    except Exception:
+        await browser.close()
+        raise
+    return browser, next(item["id"] for item in processes if item["type"] == "browser")
 
 
 class PyppeteerDriver:
-    async def launch(self, executable: str, flags: Sequence[str]) -> Browser:
+    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser:
         try:
             from pyppeteer.launcher import Launcher
         except ImportError:
@@ -87,7 +94,7 @@ class PyppeteerDriver:
 
         launcher = Launcher(
             executablePath=executable,
-            args=[*flags, *([] if sandboxed() else ["--no-sandbox"])],
+            args=[*flags, *([] if sandbox else ["--no-sandbox"])],
             # Signal handlers belong to the main thread, and to the trainer.
             handleSIGINT=False,
             handleSIGTERM=False,

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from limner.browser.chromium import sandboxed, usable_cores
+from limner.browser.chromium import usable_cores, why_no_sandbox
 from limner.browser.drivers import Driver, PlaywrightDriver, PyppeteerDriver
 from limner.browser.worker import Worker
 from limner.core import BrowserOptions, Medium, PageCrashed, Picture, Rejected
@@ -14,11 +14,18 @@ T = TypeVar("T")
 
 TRIES = 3
 
+SANDBOX_HINT = (
+    " Its sandbox often cannot start in a container: allow user namespaces, or turn the sandbox off with"
+    " `render: {sandbox: false}` in the config or LIMNER_NO_SANDBOX=1. Without it, code that exploits a bug in Chromium"
+    " runs with your user's rights."
+)
+
 
 class BrowserPool:
     """The `Renderer` on this machine. Browsers start when there is work for them. Use it from one event loop."""
 
     def __init__(self, options: BrowserOptions) -> None:
+        self._options = options
         self._driver: Driver = PlaywrightDriver() if options.driver == "playwright" else PyppeteerDriver()
         self._workers = [Worker(self._driver, options) for _ in range(options.workers or usable_cores())]
         # Last in, first out, so that light use keeps few browsers running.
@@ -38,9 +45,7 @@ class BrowserPool:
         except SetupError:
             raise
         except Exception as error:
-            hint = ""
-            if sandboxed() and "sandbox" in str(error).lower():
-                hint = " Its sandbox needs user namespaces, or Debian's chromium-sandbox package."
+            hint = "" if why_no_sandbox(self._options) else SANDBOX_HINT
             raise SetupError(f"Chromium did not start ({describe(error).splitlines()[0]}).{hint}") from error
 
     async def render(self, medium: Medium, source: str) -> Picture:

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any
 
-from limner.browser.chromium import RENDER_FLAGS, find_chromium
+from limner.browser.chromium import RENDER_FLAGS, find_chromium, why_no_sandbox
 from limner.browser.drivers import Browser, Driver, Tab
 from limner.browser.processes import ProcessTree
 from limner.core import BrowserOptions, Medium, Page, PageCrashed, Picture, Rejected
@@ -27,11 +27,12 @@ class Worker:
     async def prepare(self, medium: Medium) -> Page:
         """The medium's tab, ready to draw. The browser starts if need be."""
         if self._browser is None:
-            started = await self._driver.launch(find_chromium(self._options.browser), RENDER_FLAGS)
+            executable, sandbox = find_chromium(self._options.browser), not why_no_sandbox(self._options)
+            started = await self._driver.launch(executable, RENDER_FLAGS, sandbox)
             self._browser = started, ProcessTree(started.pid)
         browser, tree = self._browser
         if medium not in self._pages:
-            self._pages[medium] = _WatchedPage(await browser.open(medium.html), tree, self.close)
+            self._pages[medium] = _BudgetedPage(await browser.open(medium.html), tree, self.close)
             tree.refresh()
         page = self._pages[medium]
         await page.once("prepare", lambda: medium.prepare(page, self._options))
@@ -61,7 +62,7 @@ class Worker:
         return tree.usage()[1] - tree.resting_mb
 
 
-class _WatchedPage:
+class _BudgetedPage:
     """A `Page` whose budgets are enforced from outside the browser, since a blocked page cannot time itself out."""
 
     def __init__(self, tab: Tab, tree: ProcessTree, close_browser: Callable[[], Awaitable[None]]) -> None:

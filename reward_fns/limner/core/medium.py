@@ -16,9 +16,11 @@ class BrowserOptions(Options):
     workers: int | None = Field(default=None, ge=1)
     """Browsers in the pool. The default is one for each core this process may use."""
     browser: str | None = None
-    """Chromium's path. The default is $LIMNER_BROWSER, then the first one on PATH."""
+    """Chromium's path. The default is $LIMNER_BROWSER, then the first one on PATH, then Playwright's."""
     driver: Literal["playwright", "pyppeteer"] = "playwright"
-    cpu_seconds: float = Field(default=20, gt=0)
+    sandbox: bool = True
+    """Chromium's own sandbox, which many containers cannot start. $LIMNER_NO_SANDBOX=1 turns it off too."""
+    cpu_seconds: float = Field(default=8, gt=0)
     """The processor time that one drawing may take."""
     memory_mb: int = Field(default=1024, ge=64, le=2048)
     """The memory that one drawing may add to its browser."""

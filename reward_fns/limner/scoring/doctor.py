@@ -12,7 +12,7 @@ from typing import Any
 
 from PIL import Image
 
-from limner.browser.chromium import find_chromium, sandboxed, usable_cores
+from limner.browser.chromium import find_chromium, usable_cores, why_no_sandbox
 from limner.browser.pool import BrowserPool
 from limner.config import Config
 from limner.core import Medium
@@ -62,7 +62,7 @@ def _checks(pipeline: Pipeline) -> Iterator[tuple[str, Check]]:
 async def _browser(config: Config) -> str:
     path = find_chromium(config.render.browser)
     version = subprocess.run([path, "--version"], capture_output=True, text=True, timeout=60, check=False).stdout
-    sandbox = "on" if sandboxed() else "off, since this is root"
+    sandbox = f"off, since {reason}" if (reason := why_no_sandbox(config.render)) else "on"
     return f"{version.strip() or path}; {config.render.workers or usable_cores()} workers; sandbox {sandbox}"
 
 
