@@ -9,6 +9,7 @@ from limner.browser.pool import BrowserPool
 from limner.config.sections import RenderOptions
 from limner.core.scorer import wait
 from limner.media.p5.medium import BY_LIBRARIES
+from support import ROOT
 
 
 class Studio:
@@ -18,12 +19,12 @@ class Studio:
     def draw(self, code, libraries="v1"):
         return wait(self.renderer.render(BY_LIBRARIES[libraries], code))
 
-    def draw_all(self, codes):
+    def draw_all(self, codes, libraries="v1"):
         """A picture or an exception for each sketch, all started at once."""
 
         async def together():
             return await asyncio.gather(
-                *(self.renderer.render(BY_LIBRARIES["v1"], code) for code in codes), return_exceptions=True
+                *(self.renderer.render(BY_LIBRARIES[libraries], code) for code in codes), return_exceptions=True
             )
 
         return wait(together())
@@ -36,6 +37,11 @@ class Studio:
 
     def __exit__(self, *_):
         wait(self.renderer.close())
+
+
+def slip(name):
+    """A reply or sketch with one mistake, or its `.fixed.js` twin."""
+    return (ROOT / "tests/sketches/slips" / name).read_text()
 
 
 def small(body, top="", canvas="createCanvas(96, 96, WEBGL);"):

@@ -7,6 +7,7 @@ from limner.models.probe import Probe
 from limner.tasks.watercolour import Watercolour
 from support import ROOT
 from support.judge import borrowing, fake_judge, leaning
+from support.render import slip
 
 FRAME = "function setup() { createCanvas(600, 600, WEBGL); background('#fbf6ec'); %s }"
 STAIN = FRAME % "brush.noStroke(); brush.fill('#e8505b', 220); brush.circle(0, 0, 170);"
@@ -16,6 +17,15 @@ CLIP_ART = (
     for (let i = 0; i < 5; i++) circle(95 * cos(i * 1.257), 95 * sin(i * 1.257) - 50, 140);
     fill('#f5c433'); circle(0, -50, 80);"""
 )
+NO_BRUSH = slip("wc-no-brush.js")
+WASH = "brush.noStroke(); brush.fill('#d8a050', %d); brush.circle(%d, %d, %d);"
+# What is painted before and after that flower of p5's ellipses.
+TOKENS = {
+    "no brush": ("", ""),
+    "a dab": ("", WASH % (220, 200, 200, 20)),
+    "a faint veil": ("", WASH % (20, 0, 0, 400)),
+    "covered": (WASH % (220, 0, 0, 200) + "background('#fbf6ec');", ""),
+}
 
 
 def painting(name):
@@ -26,6 +36,10 @@ def painting(name):
 def scores(pipeline):
     replies = {name: painting(name) for name in ("hibiscus", "pears", "sailboat")}
     replies |= {"stain": STAIN, "clip art": CLIP_ART, "blank": FRAME % ""}
+    replies |= {
+        name: NO_BRUSH.replace("  noStroke();", f"{before} noStroke();")[:-2] + after + "}"
+        for name, (before, after) in TOKENS.items()
+    }
     samples = [Sample(completion=reply, label={"task": "watercolour"}) for reply in replies.values()]
     return dict(zip(replies, pipeline.score_sync(samples, pictures=True), strict=True))
 
@@ -33,7 +47,7 @@ def scores(pipeline):
 def test_each_way_of_writing_a_sketch_runs_with_no_repair(scores):
     for name in ("hibiscus", "pears", "sailboat"):
         result = scores[name]
-        assert (result.engine, result.repairs, result.partial) == ("webgl", [], False)
+        assert (result.engine, result.repairs, result.partial) == ("fast", [], False)
         assert result.terms["ink"] > 0.2
 
 
@@ -41,6 +55,17 @@ def test_a_watercolour_of_the_subject_beats_everything_else_by_far(scores):
     others = [result.reward for name, result in scores.items() if name != "hibiscus"]
     assert scores["hibiscus"].reward > 0.5 > 0.2 > max(others)
     assert scores["blank"].gate == "ink"
+
+
+def test_a_picture_that_owes_little_to_the_brush_is_gated(scores):
+    assert {name: scores[name].gate for name in TOKENS} == dict.fromkeys(TOKENS, "brushwork")
+    assert {scores[name].terms["brushwork"] for name in ("hibiscus", "pears", "sailboat")} == {1}
+
+
+def test_version_1_has_no_such_gate_and_keeps_its_engine(pipeline):
+    with borrowing(pipeline, Config(task="watercolour", version=1)) as released:
+        (result,) = released.score_sync([Sample(completion=NO_BRUSH)])
+    assert (result.status, result.engine, "brushwork" in result.terms) == ("ok", "webgl", False)
 
 
 def test_subject_probe_and_pool_come_from_config(pipeline, scores, tmp_path):

@@ -1,13 +1,17 @@
 """Paint any subject in watercolour, with p5 2.x and p5.brush 2.x."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
 
-from limner.core import Attempt, Prompt, Reading, Split, Term, Toolbox
+from limner.core import Attempt, Label, Medium, Prompt, Reading, Split, Term, Toolbox
+from limner.core.options import RewardVersion
+from limner.media.p5.medium import BY_LIBRARIES
 from limner.media.p5.task import SketchTask
 from limner.terms._gate import logistic
 from limner.terms._phrases import Phrases, cosines, prepare
+from limner.terms.brushwork import Brushwork
 from limner.terms.coverage import Coverage
 from limner.terms.ink import Ink
 from limner.terms.lettering import DRAWN, WRITTEN, Lettering
@@ -68,6 +72,7 @@ class Painterly(Term):
 
 class Watercolour(SketchTask):
     libraries = "v2"
+    any_way_up = True
 
     subject: str = Field(default="a hibiscus flower", pattern=r"^[^{}]*\w[^{}]*$")
     references: Path | None = None
@@ -75,6 +80,12 @@ class Watercolour(SketchTask):
     probe: Path | None = None
     """A file from `limner fit`."""
     system: str = SYSTEM
+    reward_version: RewardVersion = 2
+    """Version 1 has no `brushwork` gate, and is drawn by the webgl engine, so that old runs keep their pixels."""
+
+    def medium_for(self, label: Label) -> Medium:
+        medium = BY_LIBRARIES[self.libraries]
+        return medium if self.reward_version > 1 else replace(medium, auto_engine="webgl")
 
     def terms(self) -> dict[str, Term]:
         painted = (f"a painting of {self.subject}", f"a watercolour painting of {self.subject}")
@@ -89,6 +100,8 @@ class Watercolour(SketchTask):
             "lettering": Lettering(written=WRITTEN + spelled, drawn=DRAWN + painted),
             "taste": Taste(weight=0.3, probe=self.probe) if self.probe else Painterly(weight=0.3),
         }
+        if self.reward_version > 1:
+            terms["brushwork"] = Brushwork()
         if self.references:
             question = (
                 f"Which is the better watercolour painting of {self.subject}, the first or the second? Weigh how "

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import time
 
 import pytest
@@ -177,10 +178,13 @@ def test_nothing_in_a_thought_changes_the_sketch(thought):
 @pytest.mark.parametrize("piece", PIECES)
 def test_work_is_linear(piece):
     def cost(length):
+        gc.collect(1)
+        gc.freeze()  # Or a collection of all that other tests left behind could land inside the measurement.
         began = time.thread_time()
         for start in ("", "let a = 1;\n", "```js\nfunction setup() {"):
             with contextlib.suppress(Rejected):
                 extract_sketch(start + piece * (length // len(piece)))
+        gc.unfreeze()
         return time.thread_time() - began
 
     # Sixteen times the text would cost 256 times as much if the work were quadratic.

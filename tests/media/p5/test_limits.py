@@ -1,4 +1,5 @@
 import asyncio
+import os
 import signal
 import subprocess
 import sys
@@ -6,12 +7,15 @@ import sys
 import psutil
 import pytest
 
-from limner import Rejected, SetupError
+from limner import Picture, Rejected, SetupError
 from limner.browser import worker
-from limner.browser.chromium import usable_cores
 from limner.core.scorer import submit, wait
 from limner.media.p5 import assets
+from limner.media.p5.medium import BY_LIBRARIES
+from mutants import mutant
 from support.render import RED, Studio, centre, running, same, small
+
+P5 = BY_LIBRARIES["v1"]
 
 # Never ends, and takes no loop turn of its own.
 STUCK = small("/(a+)+$/.test('a'.repeat(99) + '!');")
@@ -27,7 +31,7 @@ def test_sketches_over_budget_are_rejected_while_their_neighbours_finish(engine)
         "const all = []; for (;;) all.push(new Array(1e6).fill(0.5));": "memory",
         "createCanvas(100000, 100000, WEBGL);": "canvas side",
         "try { createGraphics(9, 9000); } catch {}": "canvas side",
-        "pixelDensity(64);": "canvas side",
+        "brush.fill(0, 9); brush.noStroke(); for (;;) brush.polygon([[0, 0], [1, 0]]);": "",
         "for (let i = 0; i < 40; i++) createGraphics(9, 9, WEBGL);": "WEBGL canvases",
         "//" + "x" * 200_000: "characters",
     }
@@ -35,6 +39,7 @@ def test_sketches_over_budget_are_rejected_while_their_neighbours_finish(engine)
         results = studio.draw_all([small(body) for hog in hogs for body in (hog, RED)])
     for reason, hog, neighbour in zip(hogs.values(), results[::2], results[1::2], strict=True):
         assert isinstance(hog, Rejected) and "over budget" in str(hog) and reason in str(hog), (reason, hog)
+        assert hog.cause == "over budget"
         assert centre(neighbour) == (255, 0, 0)
 
 
@@ -58,7 +63,7 @@ def test_time_without_the_processor_is_not_charged(engine):
         processes = processes_of(studio)
         for process in processes:
             process.suspend()
-        drawing = [submit(studio.renderer.render(small(RED))) for _ in range(2)]
+        drawing = [submit(studio.renderer.render(P5, small(RED))) for _ in range(2)]
         wait(asyncio.sleep(2))
         for process in processes:
             process.resume()
@@ -74,7 +79,7 @@ def test_a_dead_browser_is_replaced_and_its_sample_retried(engine, victim, monke
         renderers = [process for process in processes if "--type=renderer" in " ".join(process.cmdline())]
         for process in renderers:
             process.suspend()  # so that the sample is surely in flight
-        batch = [submit(studio.renderer.render(code)) for _ in range(3)]
+        batch = [submit(studio.renderer.render(P5, code)) for _ in range(3)]
         wait(asyncio.sleep(0.2))
         if victim == "stalled":
             monkeypatch.setattr(worker, "STALLED_POLLS", 30)
@@ -82,6 +87,24 @@ def test_a_dead_browser_is_replaced_and_its_sample_retried(engine, victim, monke
             process.kill()
         assert all(same(each.result(), expected) for each in batch)
         assert not running(processes)
+
+
+@pytest.mark.parametrize("how", ["kill", "suspend"])
+def test_a_dead_or_frozen_driver_is_replaced_and_scoring_goes_on(how):
+    with Studio(workers=1) as studio:
+        expected = studio.draw(small(RED))
+        driver = next(each for each in psutil.Process(studio.pids()[0]).parents() if each.ppid() == os.getpid())
+        processes = [driver, *processes_of(studio)]
+        getattr(driver, how)()
+        assert all(same(picture, expected) for picture in studio.draw_all([small(RED)] * 2))
+        assert not running(processes)
+
+
+def test_mutants_are_drawn_or_rejected(fast):
+    for seed in range(6):
+        task, code = mutant(seed)
+        (result,) = fast.draw_all([code], "v2" if task == "watercolour" else "v1")
+        assert isinstance(result, Picture | Rejected), (seed, result)
 
 
 def test_a_lost_webgl_context_is_not_taken_for_a_blank_picture(monkeypatch):
@@ -95,19 +118,19 @@ def test_a_lost_webgl_context_is_not_taken_for_a_blank_picture(monkeypatch):
 def test_no_webgl_is_a_setup_error(monkeypatch):
     monkeypatch.setattr(worker, "RENDER_FLAGS", (*worker.RENDER_FLAGS, "--disable-3d-apis"))
     with Studio(engine="webgl") as studio, pytest.raises(SetupError, match="check WebGL"):
-        wait(studio.renderer.start())
+        wait(studio.renderer.start(P5))
 
 
 def test_mismatched_libraries_are_a_setup_error(monkeypatch):
     old, new = assets.library_assets("v1", False), assets.library_assets("v2", False)
     monkeypatch.setattr(assets, "library_assets", lambda *_: old | {"v1": [old["v1"][0], new["v2"][1]]})
     with Studio(engine="webgl") as studio, pytest.raises(SetupError, match="libraries"):
-        wait(studio.renderer.start())
+        wait(studio.renderer.start(P5))
 
 
 def test_a_missing_browser_is_a_setup_error(tmp_path):
     with Studio(browser=str(tmp_path / "none")) as studio, pytest.raises(SetupError, match="does not exist"):
-        wait(studio.renderer.start())
+        wait(studio.renderer.start(P5))
 
 
 def test_many_renders_match_and_leave_no_process(engine):
@@ -135,19 +158,3 @@ def test_no_process_outlives_the_command(tmp_path, how):
         assert process.wait(60) != 0
         assert len(children) > 3 and not running(children)
         assert how != signal.SIGINT or "Traceback" not in process.stderr.read()
-
-
-@pytest.mark.parametrize(
-    ("files", "limited"),
-    [
-        ({"cpu.max": "50000 100000\n"}, True),
-        ({"cpu.max": "max 100000\n"}, False),
-        ({"cpu/cpu.cfs_quota_us": "100000\n", "cpu/cpu.cfs_period_us": "100000\n"}, True),
-        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, False),
-    ],
-)
-def test_the_pool_follows_a_containers_quota(tmp_path, files, limited):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    assert usable_cores(tmp_path) == (1 if limited else len(psutil.Process().cpu_affinity()))

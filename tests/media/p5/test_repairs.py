@@ -1,10 +1,13 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from limner import Rejected
+from limner.media.p5.extract import extract_sketch
 from support import sketch, sketches
-from support.render import RED, centre, pixels, same, small
+from support.render import RED, centre, pixels, same, slip, small
 
 FAULTY = [path.stem for path in sketches("faulty") if not path.stem.endswith(".fixed")]
 PEN = "brush.load(); brush.set('pen', '#000', 3);"
@@ -98,22 +101,115 @@ KINDS = {
         small("", "function draw() { fill(0, 90); circle(0, 0, 50); noLoop(); }"),
         "never stops",
     ),
+    "channels of a missing colour": body(
+        "const inks = [[255, 0, 0]]; fill(...inks[1]); rect(-20, -20, 40, 9); fill(inks[2][0], 0, 0); circle(0, 9, 9);",
+        "fill(255, 0, 0); rect(-20, -20, 40, 9); circle(0, 9, 9);",
+        "outside its list",
+    ),
+    "missing colour in a variable": body(
+        f"const inks = ['#000', 'red'], ink = inks[2.5]; brush.set('pen', ink, 3); {LINE}", PEN + LINE, "outside its"
+    ),
+    "misspelt colour key": body(f"const ink = {{}}; brush.set('pen', ink.line, 3); {LINE}", PEN + LINE, "colour is"),
+    "error inside p5": body(f"fill(undefined); {RED}", RED, "failed, statement skipped: fill"),
+    "point past the end": body(
+        "const all = [{x: 0}, {x: 9}]; fill(0); for (let i = 0; i < 2; i++) circle(all[i + 1].x, 0, 9);",
+        "fill(0); circle(9, 0, 9);",
+        "no value",
+    ),
+    "misspelt call": body(f"stroke(0); nostroke(); {RED}", RED, "nostroke is noStroke"),
+    "Processing's size": (small(RED, canvas="size(96, 96, P3D);"), small(RED), "size is createCanvas"),
+    "density before the canvas": (
+        small(RED, canvas="pixelDensity(40); createCanvas(96, 96, WEBGL);"),
+        small(RED),
+        "became",
+    ),
+    "named imports": (
+        "import {set as use} from 'p5.brush'; export" + small(f"use('pen', '#000', 3); {LINE}"),
+        small(PEN + LINE),
+        "module",
+    ),
+    "require": (small(PEN + LINE, "const brush = require('p5.brush');"), small(PEN + LINE), "module"),
+    "missing element": body(f"document.getElementById('art').append(1); select('#b').hide(); {RED}", RED, "element"),
+    "brush points in p5's shape": body(
+        "fill(0); beginShape(); brush.vertex(0, 0); brush.vertex(30, 0); brush.vertex(0, 30); brush.endShape(true);",
+        "fill(0); beginShape(); vertex(0, 0); vertex(30, 0); vertex(0, 30); endShape(CLOSE);",
+        "in one of p5's shapes",
+    ),
+    "brush triangle": body(
+        f"{WASH} brush.triangle(-30, -30, 0, 30, 30, -20);",
+        f"{WASH} brush.polygon([[-30, -30], [0, 30], [30, -20]]);",
+        "brush.triangle",
+    ),
+    "copy onto itself": body(
+        f"{RED} copy(28, 28, 9, 9, 0, 0, 9, 9);", f"{RED} image(get(28, 28, 9, 9), -48, -48);", "copy()"
+    ),
+    "line without end": body(f"{PEN} brush.line(0, 0, 1 / 0, 5); brush.circle(0, 0, 1e9); {LINE}", PEN + LINE, "large"),
+    "far point": body(
+        f"{PEN} brush.spline([[-30, -30], [0, 10], [1e12, NaN], [30, -20]], 0.5);", PEN + CURVE, "too far"
+    ),
+    "far triangle": body(f"triangle(0, 0, 1e30, 0, 0, 1e30); {RED}", RED, "too far"),
+    "stroke without end": body(f"brush.set('pen', '#000', 1e9); {LINE} {PEN} {LINE}", PEN + LINE, "too dense"),
+    "hatch that stands still": body(
+        f"{PEN} brush.hatch(0, {{}}); brush.rect(-30, -30, 60, 60);",
+        f"{PEN} brush.hatch(); brush.rect(-30, -30, 60, 60);",
+        "hatch()",
+    ),
+    "p5 2 with an old spline": body(
+        "fill(0); beginShape(); [0, 0, 30, -30, 9].forEach((x, i) => curveVertex(x, 9 * i)); endShape();",
+        "fill(0); splineProperty('ends', EXCLUDE); beginShape();"
+        "[0, 0, 30, -30, 9].forEach((x, i) => splineVertex(x, 9 * i)); endShape();",
+        "curveVertex",
+    ),
+    "p5 2 with an old parabola": body(
+        "fill(0); beginShape(); vertex(0, 0); quadraticVertex(40, 0, 0, 40); endShape();",
+        "fill(0); bezierOrder(2); beginShape(); vertex(0, 0); bezierVertex(40, 0); bezierVertex(0, 40); endShape();",
+        "quadraticVertex",
+    ),
 }
 
 
 @pytest.mark.parametrize("name", FAULTY)
-def test_a_sample_fault_gives_its_twins_picture(studio, name):
-    faulty, twin = studio.draw_all([sketch(f"faulty/{name}"), sketch(f"faulty/{name}.fixed")])
+def test_a_sample_fault_gives_its_twins_picture(fast, name):
+    faulty, twin = fast.draw_all([sketch(f"faulty/{name}"), sketch(f"faulty/{name}.fixed")])
     assert same(faulty, twin)
     assert pixels(twin).std() > 20
     assert faulty.repairs and not faulty.error
     assert twin.repairs == (("2D canvas",) if name == "missing-webgl" else ())
 
 
-@pytest.mark.parametrize("kind", KINDS)
+SLIPS = [
+    *("copy-engines.js", "curve-no-anchor.js", "density.js", "empty-brush-shape.js", "field-budget.js"),
+    *("missing-colour.js", "module-syntax.md", "p5-shape-on-brush.js", "page-element.js", "processing-name.js"),
+    *("skipped-value.js", "two-point-spline.js", "wc-old-curves.js"),
+]
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_one_slip_does_not_cost_the_picture(fast, name):
+    codes = [extract_sketch(slip(name)), slip(f"{name[:-3]}.fixed.js")]
+    faulty, twin = fast.draw_all(codes, "v2" if name.startswith("wc-") else "v1")
+    assert (faulty.error, twin.error, twin.repairs) == (None, None, ())
+    assert faulty.repairs and same(faulty, twin)
+
+
+def test_leaving_out_brush_load_is_no_mistake(fast):
+    without, twin = fast.draw_all([slip("no-load.js"), slip("no-load.fixed.js")])
+    assert without.repairs == () and same(without, twin)
+
+
+@pytest.mark.parametrize("name", ["later-snippet.md", "stray-think.md"])
+def test_a_reply_gives_its_full_sketch(name):
+    assert extract_sketch(slip(name)).strip() == slip("module-syntax.fixed.js").strip()
+
+
+# The repairs are the same code in both engines. Those that reach into a canvas or the library run in both.
+IN_WEBGL_TOO = ["brush on a 2D canvas", "WEBGL forgotten", "endless draw", "copy onto itself", "stroke without end"]
+
+
+@pytest.mark.parametrize(("engine", "kind"), [*product(["fast"], KINDS), *product(["webgl"], IN_WEBGL_TOO)])
 def test_each_kind_of_fault_gives_its_twins_picture(studio, kind):
     *codes, repair = KINDS[kind]
-    faulty, twin = studio.draw_all(codes)
+    faulty, twin = studio.draw_all(codes, "v2" if kind.startswith("p5 2") else "v1")
     assert (faulty.error, twin.error, twin.repairs) == (None, None, ())
     assert any(repair in listed for listed in faulty.repairs), faulty.repairs
     assert pixels(twin).min() < 200
@@ -137,7 +233,10 @@ def test_correct_code_keeps_its_meaning(fast):
         results.push(typeof nothing == "undefined", (false && nothing) === false, implicit == 4, twice == 1);
         results.push(hoisted() == 1, `${first}a` == "1a", more?.a?.b === undefined, (() => ({ a: 1 }))().a == 1);
         function hoisted() { return arguments.length + 1; }
-        if (results.length == 16 && results.every(Boolean)) {
+        const inks = ["red"], past = inks[1]; results.push(past === undefined);
+        try { past.x; } catch { results.push(true); }
+        with (brush) results.push(typeof spline == "function");
+        if (results.length == 19 && results.every(Boolean)) {
     """
     picture = fast.draw(small(checks + RED + "}"))
     assert (centre(picture), picture.repairs, picture.error) == ((255, 0, 0), (), None)

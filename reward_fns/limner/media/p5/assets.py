@@ -43,23 +43,11 @@ def page_script() -> str:
     return "\n;".join([_vendored("acorn.js").decode(), _vendored("astring.js").decode(), _joined("page")])
 
 
-def _repeatable(brush: str) -> str:
-    """p5.brush 2 with its blend shader's early exit moved below its derivatives.
-
-    A derivative is undefined once a neighbouring pixel has returned, and SwiftShader then reads stale memory: the rim
-    of a wash would differ from one render to the next.
-    """
-    leave, mix = "if(maskColor.a==0.0){outColor=source;return;}", "vec3 bgColor="
-    return brush.replace(leave, "").replace(mix, leave + mix)
-
-
 @cache
 def library_assets(libraries: Libraries, fast: bool) -> dict[str, object]:
     """The argument of `limner.load` for one pair of libraries."""
     suffix = "" if libraries == "v1" else "-2"
     scripts = [_ascii(_vendored(f"{name}{suffix}.js").decode()) for name in ("p5", "p5.brush")]
-    if libraries == "v2":
-        scripts[1] = _repeatable(scripts[1])
     wasm = base64.b64encode(_vendored("paint.wasm")).decode() if fast else None
     return {"runtime": _joined("frame", "fast"), libraries: scripts, "wasm": wasm}
 
@@ -68,7 +56,7 @@ def standalone_page(code: str, libraries: Libraries = "v1", seed: int = 0) -> st
     """A self-contained HTML page that repaints a sketch, with the same repairs and in the same sandboxed frame."""
     limits = P5Options()
     job = {"code": code, "libraries": libraries, "seed": seed, "steps": limits.steps, "frames": limits.frames}
-    data = {"host": page_script(), "assets": library_assets(libraries, False), "job": job | {"show": True}}
+    data = {"script": page_script(), "assets": library_assets(libraries, False), "job": job | {"show": True}}
     text = json.dumps(data).replace("<", "\\u003c")
     return (
         f"{BLANK_PAGE}<title>Limner sketch</title><style>iframe {{border: 0}}</style>"

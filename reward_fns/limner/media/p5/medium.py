@@ -4,13 +4,12 @@ import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from PIL import Image
 
 from limner.core import Page, PageCrashed, Picture, Rejected, printable
 from limner.core.errors import SetupError
-from limner.core.score import cause_in
 from limner.media.p5 import assets
 from limner.media.p5.extract import extract_sketch
 from limner.media.p5.options import Libraries, P5Options
@@ -37,6 +36,8 @@ class _Unsupported(Exception):
 class P5:
     name: str
     libraries: Libraries
+    auto_engine: str = "fast"
+    """The engine that `auto` tries first."""
 
     suffix: ClassVar[str] = ".js"
     language: ClassVar[str] = "javascript"
@@ -74,11 +75,13 @@ class P5:
             if options.engine == "fast":
                 message = f"the fast engine does not reproduce {feature}; use auto or webgl"
                 raise Rejected(message, cause="cannot run") from None
+        # The webgl engine is slow and has a long budget, so a run that draws nothing first looks for endless work.
+        await self._run(page, source, "webgl", options, options.cpu_seconds, rehearsal=True)
         await page.once("webgl", lambda: self._check(page, "webgl"))
         return await self._paint(page, source, "webgl", options)
 
     def _first_engine(self, options: P5Options) -> str:
-        return "fast" if self.libraries == "v1" and options.engine != "webgl" else "webgl"
+        return self.auto_engine if options.engine == "auto" else options.engine
 
     async def _check(self, page: Page, engine: str) -> None:
         """Draw a known stroke. Without WebGL, or with libraries that do not match, every sketch would seem blank."""
@@ -91,24 +94,33 @@ class P5:
         if problem:
             raise SetupError(f"a test stroke failed in the {engine} engine ({problem}); check WebGL and the libraries")
 
-    async def _paint(self, page: Page, code: str, engine: str, options: P5Options) -> Picture:
+    async def _run(
+        self, page: Page, code: str, engine: str, options: P5Options, seconds: float, rehearsal: bool = False
+    ) -> dict[str, Any]:
+        """The page's result for a sketch that ran to its end. js/page/main.js lists the keys."""
         limits = options.model_dump(include={"seed", "steps", "frames"})
-        job = {"code": code, "libraries": self.libraries, "engine": engine} | limits
-        seconds = options.cpu_seconds if engine == "fast" else options.webgl_cpu_seconds
-        result = await page.call("(job) => limner.render(job)", job, seconds=seconds, megabytes=options.memory_mb)
-        if reason := result.get("rejected"):
-            raise Rejected(_brief(reason), cause=cause_in(str(reason)))
-        if result.get("unsupported"):
+        job = {"code": code, "libraries": self.libraries, "engine": engine, "rehearsal": rehearsal} | limits
+        result: dict[str, Any] = await page.call(
+            "(job) => limner.render(job)", job, seconds=seconds, megabytes=options.memory_mb
+        )
+        if "rejected" in result:
+            raise Rejected(_brief(result["rejected"]), cause=result["cause"])
+        if "unsupported" in result:
             raise _Unsupported(_brief(result["unsupported"]))
-        if result.get("lost"):
+        if "lost" in result:
             raise PageCrashed("the WebGL context was lost")
+        return result
+
+    async def _paint(self, page: Page, code: str, engine: str, options: P5Options) -> Picture:
+        seconds = options.cpu_seconds if engine == "fast" else options.webgl_cpu_seconds
+        result = await self._run(page, code, engine, options, seconds)
         size = result["width"], result["height"]
         image = Image.frombytes("RGB", size, base64.b64decode(result["pixels"]))
         shown = result["shownWidth"], result["shownHeight"]
         if all(1 <= side < full for side, full in zip(shown, size, strict=True)):  # pixelDensity() above 1
             image = image.resize((int(shown[0]), int(shown[1])), Image.Resampling.BOX)
         error = _brief(result["error"]) if result.get("error") else None
-        return Picture(image, engine, tuple(map(_brief, result["repairs"])), error)
+        return Picture(image, engine, tuple(map(_brief, result["repairs"])), error, result.get("facts", {}))
 
 
 def _brief(message: object) -> str:

@@ -1,7 +1,7 @@
 // Repaints the sketch in a downloaded page, and shows its code below the picture.
 (async () => {
-  const { host, assets, job } = JSON.parse(document.getElementById("data").textContent);
-  (0, eval)(host);
+  const { script, assets, job } = JSON.parse(document.getElementById("data").textContent);
+  (0, eval)(script);
   await limner.load(assets);
   const { rejected, error } = await limner.render(job);
   for (const text of [rejected ?? error, job.code].filter(Boolean)) {

@@ -80,6 +80,13 @@ export function paint(pixel: usize, source: v128, covered: v128): void {
   v128.store(pixel, v128.bitselect(blended, old, unclipped(pixel, covered)));
 }
 
+/** Paints a whole pixel with an opaque colour. */
+@inline
+export function replace(pixel: usize, rgba: u32): void {
+  if (plain && clip == Clip.None) v128.store(pixel, i32x4.splat(rgba));
+  else paint(pixel, unpack(rgba), i32x4.splat(-1));
+}
+
 @inline
 export function average(pixel: usize): u32 {
   const samples = v128.load(pixel);

@@ -1,7 +1,7 @@
 // Flat triangles with four samples to a pixel, shaded once at the pixel's centre as a GPU does.
 
 import { clamp, greater, lesser, pack, plus, times, whole } from "./bitmap";
-import { flushPigment, mixSampled } from "./pigment";
+import { flushPigment, mixSampled } from "./brush1/pigment";
 import { Clip, antialiased, clip, paint, plain, surface } from "./surface";
 import { sample, texture, tint } from "./texture";
 

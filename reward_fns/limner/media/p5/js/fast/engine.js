@@ -1,15 +1,16 @@
 // The fast engine: gives p5 and p5.brush stand-ins for their canvases, and gives up on anything it cannot reproduce.
 
-function installFastEngine(assets, facts, channel) {
+function installFastEngine(job, internals, channel) {
+  const v1 = job.libraries === "v1";
   const unsupported = (feature) => channel.abort({ unsupported: feature });
-  const memory = openMemory(assets);
+  const memory = openMemory(job.fast, job.libraries);
   const newWebgl = softWebgl(memory, unsupported);
   const newMask = softMasks(memory, unsupported);
   const uploaded = memory.bitmap(4);
   const standIns = new WeakMap();
   const [standInFor, register] = [standIns.get.bind(standIns), standIns.set.bind(standIns)];
   const realContext = uncurry(HTMLCanvasElement.prototype.getContext);
-  let maskDepths = null; // set while p5.brush makes its masks
+  let maskDepths = null; // set while p5.brush 1 makes its masks
 
   wrap(HTMLCanvasElement.prototype, "getContext", function (getContext, kind, attributes) {
     if (!standInFor(this)) {
@@ -50,42 +51,36 @@ function installFastEngine(assets, facts, channel) {
     uploaded.markAll();
     return uploaded;
   }
-  drawShapesInSoftware(memory, { webgl: standInFor, texture }, unsupported);
+  drawShapesInSoftware(memory, { webgl: standInFor, texture }, job.libraries, unsupported);
 
-  // p5.brush's own shader is never compiled: it only carries its uniforms to shapes.js. Any other is unsupported.
-  wrap(p5.prototype, "createShader", (createShader, ...args) => {
-    const shader = createShader(...args);
-    if (!maskDepths) return shader;
-    const pigment = {};
-    return Object.assign(shader, { pigment, init: () => shader, setUniform: (name, value) => (pigment[name] = value) });
-  });
   p5.Shader.prototype.init = () => unsupported("custom shaders");
-  wrap(p5.prototype, "createGraphics", (createGraphics, ...args) => {
-    const graphics = createGraphics(...args);
-    standInFor(graphics.canvas)?.shortCut?.(graphics);
-    return graphics;
-  });
 
-  // p5.brush fills its flow fields with 80,000 calls of noise(), used or not. If the sketch never mentions fields, it
-  // gets a canvas whose noise() only does the first call, which is the one that draws random numbers.
-  let noise;
-  const withoutNoise = {
-    __proto__: window,
-    noise: () => (noise ??= p5.instance.noise(0)),
-    // Read at every step of a stroke, and slow to find through a prototype that is a window.
-    get width() { return width; },
-    get height() { return height; },
-    get _renderer() { return _renderer; },
-  };
-  if (!facts.flows) brush.field = brush.addField = () => unsupported("a flow field under a computed name");
-  wrap(brush, "load", (load, target) => {
-    maskDepths = [1, 4]; // It makes the wash mask, a WEBGL one for image tips, and the pencil mask.
-    try {
-      load(target || (!facts.flows && withoutNoise));
-    } finally {
-      maskDepths = null;
-    }
-  });
+  function installBrush1() {
+    // Its shader is never compiled: it only carries its uniforms to shapes.js.
+    wrap(p5.prototype, "createShader", (createShader, ...args) => {
+      const shader = createShader(...args);
+      if (!maskDepths) return shader;
+      const pigment = {};
+      return Object.assign(shader, { pigment, init: () => shader, setUniform: (name, value) => (pigment[name] = value) });
+    });
+    wrap(p5.prototype, "createGraphics", (createGraphics, ...args) => {
+      const graphics = createGraphics(...args);
+      standInFor(graphics.canvas)?.attach?.(graphics);
+      return graphics;
+    });
+    wrap(brush, "load", (load, target) => {
+      maskDepths = [1, 4]; // It makes the wash mask, a WEBGL one for image tips, and the pencil mask.
+      try {
+        load(target);
+      } finally {
+        maskDepths = null;
+      }
+    });
+    const maskOf = (graphics) => (standInFor(graphics.canvas)?.attach ? standInFor(graphics.canvas) : unsupported("this use of brush.load()"));
+    speedUpBrush1(internals, job.facts, memory, maskOf, unsupported);
+  }
+  if (v1) installBrush1();
+  else speedUpBrush2(internals, memory, newMask, standInFor, unsupported);
 
   return {
     /** The picture of a WEBGL canvas, or undefined for a real 2D one. */

@@ -14,15 +14,15 @@ function softMasks(memory, unsupported) {
   let sized = "";
   let inked = null; // the state whose fill wasm holds
 
-  /** p5 writes every colour as `rgba(r,g,b,a)` or `#rrggbb`. Like a canvas, we keep the old one if it is invalid. */
+  /** The libraries write `rgba(r,g,b,a)`, `rgb(r g b / a)` or `#rrggbb`. Like a canvas, we keep the old one if it is invalid. */
   function parse(style, old) {
-    const rgba = /^rgba\(([^,]+),([^,]+),([^,]+),([^,]+)\)$/.exec(style);
+    const rgba = /^rgba\(([^,]+),([^,]+),([^,]+),([^,]+)\)$/.exec(style) ?? /^rgb\((\d+) (\d+) (\d+) \/ (.+)\)$/.exec(style);
     const hex = /^#([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i.exec(style);
     if (!rgba && !hex) unsupported("this colour in a brush tip");
     const channel = (i) => (rgba ? +rgba[i] : +`0x${hex[i]}`);
     const alpha = rgba ? +rgba[4] : 1;
     if (!(Math.abs(channel(1) + channel(2) + channel(3) + alpha) < Infinity)) return old;
-    const level = Math.round(Math.fround(alpha) * 255);
+    const level = Math.round(Math.fround(Math.min(Math.max(alpha, 0), 1)) * 255);
     const part = (i) => Math.round((channel(i) * level) / 255);
     return { style, red: channel(1), rgba: part(1) | (part(2) << 8) | (part(3) << 16) | (level << 24) };
   }
@@ -36,13 +36,20 @@ function softMasks(memory, unsupported) {
     let size = { width: canvas.width, height: canvas.height };
     const change = (name, value) => ((state[name] = value), (inked = null));
 
-    function useInk(colour) {
+    /** The bitmap's address, with the rasteriser set to its size. */
+    function select() {
       const { width, height, address } = bitmap.fit(size.width, size.height);
       if (sized !== (sized = `${width}x${height}`)) wasm.useCoverage(cellRoom(4 * (width + 32) * height), width, height);
+      return address;
+    }
+
+    function useInk(colour) {
+      const address = select();
       // The shader looks only at a wash's alpha, wherever there is any red. Other colours need the real thing.
       if (depth === 1 ? !state.erasing && colour.red !== 255 : state.erasing) unsupported("this colour in a brush tip");
       wasm.useInk(address, colour.rgba, state.erasing);
       inked = colour === state.fill ? state : null;
+      return colour.rgba;
     }
 
     /** Puts points that are in pixels where wasm can read them. */
@@ -79,7 +86,6 @@ function softMasks(memory, unsupported) {
       points.y = y;
     }
 
-    const scale = () => Math.sqrt(Math.abs(state.a * state.d - state.b * state.c));
     const isRound = () => Math.abs(state.a - state.d) + Math.abs(state.b + state.c) < 1e-9;
 
     function circle(x, y, radius) {
@@ -116,6 +122,7 @@ function softMasks(memory, unsupported) {
       translate: (x, y) => transform(1, 0, 0, 1, x, y),
       scale: (x, y) => transform(x, 0, 0, y, 0, 0),
       rotate: (angle) => transform(Math.cos(angle), Math.sin(angle), -Math.sin(angle), Math.cos(angle), 0, 0),
+      getTransform: () => state,
       setTransform(a, b, c, d, e, f) {
         [state.a, state.b, state.c, state.d, state.e, state.f] = [a, b, c, d, e, f];
       },
@@ -156,45 +163,36 @@ function softMasks(memory, unsupported) {
       },
     };
 
-    /** A wash calls these hundreds of thousands of times, so they bypass p5's general-purpose 2D code. */
-    function shortCut(graphics) {
-      const renderer = graphics._renderer;
-      const { circle: slowCircle, beginShape, vertex, endShape } = graphics;
-      const points = [0.5];
-      let length = -1; // below zero while p5 has the shape
+    function resized() {
       size = { width: canvas.width, height: canvas.height };
+      inked = null;
+    }
+
+    /** Ties the mask to the p5.Graphics that owns it. A stroke's circles then bypass p5's general-purpose 2D code. */
+    function attach(graphics) {
+      const renderer = graphics._renderer;
+      const slowCircle = graphics.circle;
+      resized();
       wrap(renderer, "resize", (resize, ...args) => {
         context.setTransform(1, 0, 0, 1, 0, 0); // as a resized canvas does
         resize(...args);
-        size = { width: canvas.width, height: canvas.height };
-        inked = null;
+        resized();
       });
       graphics.circle = (x, y, diameter) => {
         if (renderer._doStroke || !renderer._doFill || renderer._ellipseMode !== "center" || !isRound()) return slowCircle(x, y, diameter);
         return circle(x, y, Math.abs(diameter) / 2);
       };
-      // A brush's tip, which may draw curves, is called one push() deeper than a wash.
-      graphics.beginShape = (kind) => (kind === undefined && saved.length === 1 ? void (length = 0) : beginShape(kind));
-      graphics.vertex = (x, y) => (length < 0 ? vertex(x, y) : void (length = place(points, length, x, y)));
-      graphics.endShape = (mode) => {
-        if (length < 0) return endShape(mode);
-        let count = length / 2;
-        if (count > 1 && points[0] === points[length - 2] && points[1] === points[length - 1]) count--;
-        const at = upload(points, length);
-        length = -1;
-        if (count > 2 && renderer._doFill) {
-          useInk(state.fill);
-          wasm.addPolygon(at, count);
-          wasm.fillCoverage();
-        }
-        if (count > 1 && renderer._doStroke) {
-          useInk(state.stroke);
-          wasm.addOutline(at, count, state.width * scale());
-          wasm.fillCoverage();
-        }
-      };
     }
 
-    return { context, shortCut, bitmap: () => bitmap.fit(size.width, size.height) };
+    return {
+      context,
+      attach,
+      resized,
+      bitmap: () => bitmap.fit(size.width, size.height),
+      // For WebAssembly that paints on the mask by itself.
+      useInk: (which) => useInk(state[which]),
+      useTransform: () => wasm.useTransform(select(), state.a, state.b, state.c, state.d, state.e, state.f),
+      forgetInk: () => void (inked = null),
+    };
   };
 }

@@ -1,6 +1,6 @@
 // The WebAssembly instance and its memory. Nothing is freed: the frame lives for one sketch.
 
-function openMemory({ bytes, spectra }) {
+function openMemory({ bytes, spectra }, libraries) {
   const wasm = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports;
   const grow = wasm.memory.grow.bind(wasm.memory);
   const bufferOf = uncurry(Object.getOwnPropertyDescriptor(WebAssembly.Memory.prototype, "buffer").get);
@@ -13,8 +13,9 @@ function openMemory({ bytes, spectra }) {
     bytes: null,
     floats: null,
     ints: null,
+    doubles: null,
 
-    /** The address of `size` zeroed bytes. It replaces the three views. */
+    /** The address of `size` zeroed bytes. It replaces the four views. */
     allocate(size) {
       const at = Math.ceil(top / 64) * 64;
       top = at + size + 64; // Vector loops run a little past the end.
@@ -26,9 +27,14 @@ function openMemory({ bytes, spectra }) {
         memory.bytes = new Uint8Array(buffer);
         memory.floats = new Float32Array(buffer);
         memory.ints = new Int32Array(buffer);
+        memory.doubles = new Float64Array(buffer);
       }
       return at;
     },
+
+    /** Writes and reads 64-bit floats. */
+    write: (at, numbers) => memory.doubles.set(numbers, at / 8),
+    read: (at, count) => memory.doubles.subarray(at / 8, at / 8 + count),
 
     /** A function that gives room for a number of bytes, the same room for as long as it is large enough. */
     scratch() {
@@ -54,6 +60,8 @@ function openMemory({ bytes, spectra }) {
           return bitmap;
         },
         isBlank: () => memory.ints[bitmap.address / 4 + 7] === 0,
+        /** Left, top, right and bottom of what has been marked. */
+        bounds: () => memory.ints.subarray(bitmap.address / 4 + 4, bitmap.address / 4 + 8),
         markAll: () => memory.ints.set([0, 0, bitmap.width, bitmap.height], bitmap.address / 4 + 4),
       };
       return bitmap;
@@ -64,7 +72,8 @@ function openMemory({ bytes, spectra }) {
       if (mixing) return;
       mixing = true;
       memory.floats.set(spectra, wasm.SPECTRA.value / 4);
-      wasm.useSpectra(Math.floor(spectra.length / 9));
+      wasm.useSpectra(Math.floor(spectra.length / 10));
+      if (libraries === "v1") wasm.prepareFields();
     },
   };
   memory.allocate(0);

@@ -4,22 +4,34 @@ const [SOLID, GRADIENT, TEXTURED, PIGMENT] = [0, 1, 2, 3];
 const [DISC, HALF_PLANE, STRIP] = [1, 2, 3];
 const BATCH = 512;
 
+/** p5 2 keeps a renderer's settings in `states`. These are the ones that we read, under their names in p5 1. */
+function settingsOfP5Two({ states }) {
+  return {
+    __proto__: states,
+    _curCamera: states.curCamera,
+    _enableLighting: states.enableLighting,
+    _tint: states.tint?._getRGBA([255, 255, 255, 255]) ?? [255, 255, 255, 255],
+    curStrokeWeight: states.strokeWeight,
+  };
+}
+
 /** `surfaces` finds what stands behind a canvas: see engine.js. */
-function drawShapesInSoftware(memory, surfaces, unsupported) {
+function drawShapesInSoftware(memory, surfaces, libraries, unsupported) {
   const { wasm } = memory;
+  const settingsOf = libraries === "v1" ? (renderer) => renderer : settingsOfP5Two;
   const batch = memory.allocate(BATCH * 96);
   let corners = 0;
   // From the shape's coordinates to pixels: x = ax + cy + e, y = bx + dy + f.
   let a, b, c, d, e, f;
 
   /** Returns the canvas's stand-in context, ready to draw with the renderer's transform. */
-  function begin(renderer) {
-    const model = renderer.uModelMatrix.mat4;
-    const view = renderer.uViewMatrix.mat4;
-    const projection = renderer.uPMatrix.mat4;
+  function begin(renderer, settings = settingsOf(renderer)) {
+    const model = settings.uModelMatrix.mat4;
+    const view = settings.uViewMatrix.mat4;
+    const projection = settings.uPMatrix.mat4;
     if (model[2] || model[6] || model[14] || model[3] || model[7] || Math.abs(model[15] - 1) > 0) unsupported("3D transforms");
     const home = view[0] === 1 && view[5] === 1 && !view[12] && !view[13] && view[14] === -800;
-    if (!home || renderer._curCamera.cameraType !== "default") unsupported("cameras");
+    if (!home || settings._curCamera.cameraType !== "default") unsupported("cameras");
     const context = surfaces.webgl(renderer.canvas);
     const { width, height } = context.select();
     const across = (projection[0] * width) / 1600;
@@ -88,22 +100,24 @@ function drawShapesInSoftware(memory, surfaces, unsupported) {
 
   /** `vertexOf(i)` is the index of the i-th of `count` corners. */
   function fill(renderer, geometry, count, vertexOf) {
-    if (renderer._enableLighting || renderer._useNormalMaterial) unsupported("lights and materials");
-    renderer._applyColorBlend(renderer.curFillColor, geometry.hasFillTransparency());
-    const context = begin(renderer);
+    const settings = settingsOf(renderer);
+    if (settings._enableLighting || settings._useNormalMaterial) unsupported("lights and materials");
+    renderer._applyColorBlend(settings.curFillColor, geometry.hasFillTransparency());
+    const context = begin(renderer, settings);
     const { vertices } = geometry;
     for (let i = 0; i < vertices.length; i++) if (vertices[i].z) unsupported("3D shapes");
-    const pigment = renderer.userFillShader?.pigment;
+    const pigment = settings.userFillShader?.pigment;
+    if ((settings.userFillShader && !pigment) || settings.userImageShader) unsupported("custom shaders");
     let values = geometry.vertexColors;
     let size = 2;
-    if (pigment || renderer._tex) {
-      const emits = renderer.curEmissiveColor[0] || renderer.curEmissiveColor[1] || renderer.curEmissiveColor[2];
-      if (emits || renderer.textureWrapX !== "clamp" || renderer.textureWrapY !== "clamp") unsupported("this use of textures");
+    if (pigment || settings._tex) {
+      const emits = settings.curEmissiveColor[0] || settings.curEmissiveColor[1] || settings.curEmissiveColor[2];
+      if (emits || settings.textureWrapX !== "clamp" || settings.textureWrapY !== "clamp") unsupported("this use of textures");
       values = geometry.uvs.flat();
-      const texture = surfaces.texture(pigment ? pigment.mask : renderer._tex);
+      const texture = surfaces.texture(pigment ? pigment.mask : settings._tex);
       if (texture.isBlank() && context.skipsBlanks) return;
       const flat = context.skipsBlanks && liesFlat(vertices, values, texture, renderer.canvas);
-      const tint = renderer._tint ?? unsupported("noTint() with images");
+      const tint = settings._tint ?? unsupported("noTint() with images");
       wasm.useTexture(texture.address, tint[0] / 255, tint[1] / 255, tint[2] / 255, tint[3] / 255);
       if (pigment) {
         const { addColor: colour, random } = pigment;
@@ -115,7 +129,7 @@ function drawShapesInSoftware(memory, surfaces, unsupported) {
       if (flat) return pigment ? wasm.mixMask() : wasm.overlay();
       wasm.useShader(pigment ? PIGMENT : TEXTURED);
     } else {
-      size = useColours(values, values.length, renderer.curFillColor);
+      size = useColours(values, values.isDefault ? 0 : values.length, settings.curFillColor);
     }
     for (let i = 0; i < count; i++) {
       const index = vertexOf(i);
@@ -125,17 +139,28 @@ function drawShapesInSoftware(memory, surfaces, unsupported) {
     flush();
   }
 
+  /** Fills the geometry's faces if it has any, and otherwise its vertices as a "list", "strip" or "fan" of triangles. */
+  function fillTriangles(renderer, geometry, order) {
+    const { faces, vertices: { length } } = geometry;
+    if (faces.length) fill(renderer, geometry, 3 * faces.length, (i) => faces[Math.floor(i / 3)][i % 3]);
+    else if (order === "list") fill(renderer, geometry, length - (length % 3), (i) => i);
+    else if (order === "strip") fill(renderer, geometry, 3 * (length - 2), (i) => Math.floor(i / 3) + (i % 3));
+    else fill(renderer, geometry, 3 * (length - 2), (i) => i % 3 && Math.floor(i / 3) + (i % 3));
+  }
+
   /** p5 gives each stroke vertex as a point on the centre line, its tangents, and which way to push it out. */
   function stroke(renderer, geometry, transparent) {
-    renderer._applyColorBlend(renderer.curStrokeColor, transparent);
-    const context = begin(renderer);
-    const half = (renderer.curStrokeWeight / 2) * (renderer._curCamera.useLinePerspective ? context.scale : 1);
+    const settings = settingsOf(renderer);
+    if (settings.userStrokeShader || renderer._simpleLines) unsupported("custom shaders");
+    renderer._applyColorBlend(settings.curStrokeColor, transparent);
+    const context = begin(renderer, settings);
+    const half = (settings.curStrokeWeight / 2) * (settings._curCamera.useLinePerspective ? context.scale : 1);
     const points = geometry.lineVertices.data;
     const tangentsIn = geometry.lineTangentsIn.data;
     const tangentsOut = geometry.lineTangentsOut.data;
     const sides = geometry.lineSides.data;
     const colours = geometry.lineVertexColors.data;
-    const size = useColours(colours, geometry.vertexStrokeColors.length && geometry.lineVertexColors.length, renderer.curStrokeColor);
+    const size = useColours(colours, geometry.vertexStrokeColors.length && geometry.lineVertexColors.length, settings.curStrokeColor);
     const { curStrokeCap: cap, curStrokeJoin: join } = renderer;
     for (let i = 0, at = 0; at < geometry.lineVertices.length; i++, at += 3) {
       if (points[at + 2]) unsupported("3D shapes");
@@ -181,14 +206,23 @@ function drawShapesInSoftware(memory, surfaces, unsupported) {
 
   const methods = p5.RendererGL.prototype;
 
+  if (libraries === "v2") {
+    methods._drawFills = function (geometry, { count = 1, mode } = {}) {
+      if (count !== 1) unsupported("instancing");
+      const { TRIANGLES, TRIANGLE_FAN } = p5.prototype;
+      fillTriangles(this, geometry, mode === TRIANGLES ? "list" : mode === TRIANGLE_FAN ? "fan" : "strip");
+    };
+    methods._drawStrokes = function (geometry) {
+      stroke(this, geometry, geometry.hasStrokeTransparency());
+    };
+    return;
+  }
+
   methods._drawImmediateFill = function (instances = 1) {
     const { geometry, shapeMode: mode } = this.immediateMode;
-    const { length } = geometry.vertices;
+    const order = { [this.GL.TRIANGLES]: "list", [this.GL.TRIANGLE_STRIP]: "strip", [this.GL.TRIANGLE_FAN]: "fan" }[mode];
     if (instances !== 1) unsupported("instancing");
-    if (mode === this.GL.TRIANGLES) fill(this, geometry, length - (length % 3), (i) => i);
-    else if (mode === this.GL.TRIANGLE_STRIP) fill(this, geometry, 3 * (length - 2), (i) => Math.floor(i / 3) + (i % 3));
-    else if (mode === this.GL.TRIANGLE_FAN) fill(this, geometry, 3 * (length - 2), (i) => i % 3 && Math.floor(i / 3) + (i % 3));
-    else unsupported("this kind of beginShape()");
+    fillTriangles(this, geometry, order ?? unsupported("this kind of beginShape()"));
   };
 
   methods._drawImmediateStroke = function () {
@@ -203,9 +237,7 @@ function drawShapesInSoftware(memory, surfaces, unsupported) {
   methods.drawBuffers = function (id) {
     if (this.geometryBuilder) unsupported("buildGeometry()");
     const { model } = this.retainedMode.geometry[id];
-    const { faces, vertices } = model;
-    const count = faces.length ? 3 * faces.length : vertices.length - (vertices.length % 3);
-    if (this._doFill && count) fill(this, model, count, (i) => (faces.length ? faces[Math.floor(i / 3)][i % 3] : i));
+    if (this._doFill && model.vertices.length > 2) fillTriangles(this, model, "list");
     if (this._doStroke && model.lineVertices.length) stroke(this, model, model.hasStrokeTransparency());
     return this;
   };

@@ -1,4 +1,4 @@
-// The frame's only way out: a port to the host page, held where the sketch cannot reach it.
+// The frame's only way out: a port to the trusted page, held where the sketch cannot reach it.
 
 // Taken before the sketch runs, since it can replace any global.
 const { Math, Uint8Array, Uint8ClampedArray, Float32Array, Float64Array, ImageData, ReferenceError, TypeError } = window;
@@ -27,7 +27,10 @@ function openChannel(port) {
       channel.finish(result);
       throw new Error("stopped");
     },
-    reject: (reason) => channel.abort({ rejected: reason }),
+    cannotRun: (reason) => channel.abort({ rejected: reason, cause: "cannot run" }),
+    overBudget: (reason) => channel.abort({ rejected: `over budget: ${reason}`, cause: "over budget" }),
+    /** Tells the page that the sketch is still running. */
+    stillRunning: () => post(null),
   };
   return channel;
 }

@@ -70,7 +70,7 @@ function limitCanvases(channel) {
   const canvas = HTMLCanvasElement.prototype;
   for (const side of ["width", "height"]) {
     checkSetter(canvas, side, (value) => {
-      if ((value = +value) > MAX_SIDE) channel.reject(`over budget: a canvas side above ${MAX_SIDE} pixels`);
+      if ((value = +value) > MAX_SIDE) channel.overBudget(`a canvas side above ${MAX_SIDE} pixels`);
       return value;
     });
   }
@@ -83,7 +83,7 @@ function limitCanvases(channel) {
     const context = getContext(this, (kind = `${kind}`), attributes);
     if (context && kind !== "2d" && !isOpen(context)) {
       // Chromium drops the oldest context when there are too many, which would blank the picture.
-      if (++count > MAX_WEBGL_CANVASES) channel.reject(`over budget: more than ${MAX_WEBGL_CANVASES} WEBGL canvases`);
+      if (++count > MAX_WEBGL_CANVASES) channel.overBudget(`more than ${MAX_WEBGL_CANVASES} WEBGL canvases`);
       open(context);
       const [earlier, { isContextLost }] = [anyLost, context];
       anyLost = () => earlier() || apply(isContextLost, context, []);

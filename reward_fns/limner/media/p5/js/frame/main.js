@@ -6,14 +6,14 @@ function loadScript(text) {
   script.remove();
 }
 
-function listWords(job, before) {
+function listWords(before, brushNames) {
   const globals = Object.getOwnPropertyNames(window);
   const ofP5 = globals.filter((name) => !before.has(name) && name !== "setup" && name !== "p5");
   return {
     globals: [...globals, "arguments"],
     p5: ofP5.filter((name) => name !== "brush" && name !== "print"),
     p5Functions: ofP5.filter((name) => typeof window[name] === "function"),
-    brush: Object.keys(brush),
+    brush: brushNames,
   };
 }
 
@@ -23,9 +23,10 @@ function runJob(job, channel) {
   const ping = hop.port2.postMessage.bind(hop.port2);
   let next;
   /** Calls `step` once every promise that can settle has settled. Timers never fire, so nothing is left to wait for. */
-  const whenSettled = (step) => ((next = step), ping(null));
+  const whenSettled = (step) => ((next = step), channel.stillRunning(), ping(null));
   hop.port1.onmessage = () => reporting(channel, next);
 
+  channel.stillRunning();
   makeRepeatable(job.seed);
   removePowers(channel);
   const capture = makeCapture();
@@ -34,15 +35,26 @@ function runJob(job, channel) {
   loadScript(job.scripts[0]);
   p5.disableFriendlyErrors = true;
   const ownHooks = v1 && { afterSetup: p5.prototype._registeredMethods.afterSetup?.length ?? 0, post: p5.prototype._registeredMethods.post.length };
-  if (job.fast) loadWithQuickMath(job.scripts[1], loadScript);
-  else loadScript(job.scripts[1]);
+  loadScript(job.scripts[1]);
+  const { internals } = brush;
+  delete brush.internals;
 
-  const fast = job.fast && installFastEngine(job.fast, job.facts, channel);
+  const fast = job.fast && installFastEngine(job, internals, channel);
   const anyContextLost = limitCanvases(channel);
-  const stage = mendCanvas(job, channel);
-  mendP5(channel);
-  mendBrush(job, channel, stage);
   const guard = makeGuard(channel, job.steps);
+  const spend = makeBudget(job, channel);
+  const stage = repairCanvas(job, channel);
+  const brushNames = [...Object.keys(brush), ...Object.keys(RENAMED[job.libraries])];
+  limitBrush(job, internals, spend, channel);
+  repairP5(channel);
+  const shapes = repairBrush(job, internals, guard, stage, channel);
+
+  let hasShapes = false; // whether p5 2 has drawn anything of its own
+  if (!v1) {
+    let compositing = false;
+    wrap(internals.mixer, "applyShader", (composite, ...args) => ((compositing = true), composite(...args), (compositing = false)));
+    wrap(p5.RendererGL.prototype, "_drawGeometry", (draw, ...args) => ((hasShapes ||= !compositing), draw(...args)));
+  }
 
   // p5.brush 1 composites in hooks that throw on a 2D canvas, and that only waste time if it is not used.
   for (const hook in ownHooks || {}) {
@@ -50,7 +62,7 @@ function runJob(job, channel) {
     const flushes = hooks.splice(ownHooks[hook]);
     hooks.push(() => {
       if (!job.facts?.paints || !stage.ready) return;
-      stage.whenBrushIsDue();
+      stage.loadBrush();
       for (const flush of flushes) attempt(flush);
     });
   }
@@ -77,22 +89,28 @@ function runJob(job, channel) {
   try {
     topLevel = job.listWords || (0, eval)(job.source);
   } catch (thrown) {
-    channel.reject(`syntax error: ${brief(thrown.message, 200)}`);
+    channel.cannotRun(`syntax error: ${brief(thrown.message, 200)}`);
   }
 
   // The sketch's top level runs inside setup(), so that it works even if it uses p5 too early.
   window.setup = () => {
     instance = p5.instance;
     instance._recording = true; // p5 then leaves the frames to us.
-    if (job.listWords) return channel.finish({ words: listWords(job, before) });
+    if (job.listWords) return channel.finish({ words: listWords(before, brushNames) });
     delete window.setup;
     return attempt(() => {
+      repairCurves(job, channel);
+      shapes.install();
+      repairCopying(job, channel);
+      repairPage(job, channel);
+      checkCalls(job, guard, spend, channel);
       stage.install();
-      guard.remember();
+      repairNames(job, channel);
+      guard.remember(job.facts.p5Names);
       allowInstanceMode();
       const sketch = topLevel(guard);
       draw = sketch.draw;
-      if (!sketch.setup && !draw && !job.facts.makesCanvas) channel.reject("no picture: the sketch has no setup()");
+      if (!sketch.setup && !draw && !job.facts.makesCanvas) channel.cannotRun("no picture: the sketch has no setup()");
       if (sketch.preload) sketch.preload();
       return sketch.setup && sketch.setup();
     });
@@ -110,12 +128,13 @@ function runJob(job, channel) {
       return v1 && !waiting ? advance() : whenSettled(advance);
     }
     if (draw && !error && instance._loop) channel.repair("draw() never stops");
-    if (!stage.ready) channel.reject(`no picture: ${error ?? "the sketch made no canvas"}`);
+    if (job.rehearsal) return channel.finish({});
+    if (!stage.ready) channel.cannotRun(`no picture: ${error ?? "the sketch made no canvas"}`);
     if (stage.looksCentred()) return channel.finish({ centred: true });
     if (anyContextLost()) channel.abort({ lost: true });
     const picture = capture(instance._renderer.canvas, fast);
     if (job.show) instance._renderer.canvas.style.visibility = "";
-    channel.finish({ ...picture, shownWidth: +instance.width, shownHeight: +instance.height, error });
+    channel.finish({ ...picture, shownWidth: +instance.width, shownHeight: +instance.height, error, hasShapes });
   }
 
   lock(v1);
@@ -130,7 +149,7 @@ function reporting(channel, action) {
   try {
     action();
   } catch (thrown) {
-    channel.finish({ rejected: `no picture: ${brief(thrown, 200)}` });
+    channel.finish({ rejected: `no picture: ${brief(thrown, 200)}`, cause: "cannot run" });
   }
 }
 

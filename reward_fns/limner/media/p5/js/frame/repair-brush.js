@@ -1,64 +1,41 @@
-// Repairs to the values and names that a sketch gives p5.brush.
+// A forgiving front for p5.brush: it repairs names and values, and passes each call on.
 
 // By version: the other version's name, and this one's.
 const RENAMED = {
   v1: { fillBleed: "bleed", hatchStyle: "setHatch", move: "segment", wash: "fill", noWash: "noFill" },
   v2: { bleed: "fillBleed", setHatch: "hatchStyle", segment: "move" },
 };
-// For an unknown brush that contains no known name: the first of these that fits and exists.
-const LOOKALIKES = [
-  [/pastel|crayon|chalk|cont[eé]/, "charcoal"],
-  [/colou?r.*pencil/, "cpencil"],
-  [/[3-9]b|soft|graphite/, "2B"],
-  [/pencil/, "HB"],
-  [/ink|liner|nib|quill/, "pen"],
-  [/air|splat/, "spray"],
-  [/water|wash|paint|oil|acrylic|gouache|felt|round|flat/, "marker"],
-];
+// How many of a call's first arguments are positions and sizes.
+const MEASURES = { line: 4, flowLine: 3, rect: 4, circle: 3, arc: 3 };
+// Settings that work, and are meant to be called, before there is a canvas.
+const NEEDS_NO_CANVAS = /^(load|preload|instance|add|seed|noiseSeed|box|scaleBrushes|colorCache)$/;
+const ELLIPSE_POINTS = 32;
+const LONG_OUTLINE = 500; // pixels
 
-function nearestBrush(name, known) {
-  const lower = brief(name).toLowerCase();
-  const words = lower.split(/[^a-z0-9]+/);
-  const longestFirst = [...known].sort((a, b) => b.length - a.length);
-  return (
-    known.find((candidate) => candidate.toLowerCase() === lower) ??
-    longestFirst.find((candidate) => words.includes(candidate.toLowerCase())) ??
-    longestFirst.find((candidate) => candidate.length > 3 && lower.includes(candidate.toLowerCase())) ??
-    LOOKALIKES.find(([pattern, candidate]) => pattern.test(lower) && known.includes(candidate))?.[1] ??
-    "HB"
-  );
+/** p5's shapes, which p5.brush lacks, made of those that it has. */
+function p5Shapes(front) {
+  return {
+    ellipse(x, y, width, height = width) {
+      if (width === height) return front.circle(x, y, width / 2);
+      const turns = Array.from({ length: ELLIPSE_POINTS }, (_, i) => (2 * Math.PI * i) / ELLIPSE_POINTS);
+      return front.polygon(turns.map((turn) => [x + (width / 2) * Math.cos(turn), y + (height / 2) * Math.sin(turn)]));
+    },
+    triangle: (...args) => front.polygon(inGroups(args, 2)),
+    quad: (...args) => front.polygon(inGroups(args, 2)),
+    square: (x, y, side) => front.rect(x, y, side, side),
+    point: (x, y) => front.line(x - 0.5, y, x + 0.5, y),
+    bezier: (...args) => front.spline([args.slice(0, 2), ...alongBezier(inGroups(args, 2))]),
+    curve: (...args) => (args.length === 8 && typeof args[0] === "number" ? front.line(...args.slice(2, 6)) : front.spline(...args)),
+    background: (...args) => window.background(...args),
+  };
 }
 
-/** The arguments of `spline` or `polygon`, with the points as a list of [x, y]. */
-function asPointList(args, channel) {
-  const isObject = (point) => typeof point?.x === "number" && !Array.isArray(point);
-  const isPoint = (point) => isObject(point) || (Array.isArray(point) && typeof point[0] === "number");
-  const pairs = (flat) => flat.flatMap((x, index) => (index % 2 || index + 1 === flat.length ? [] : [[x, flat[index + 1]]]));
-  let [points, ...rest] = args;
-  if (typeof points === "number" && args.length >= 4) {
-    channel.repair("points given one by one");
-    [points, rest] = [pairs(args), args.length % 2 ? args.slice(-1) : []];
-  } else if (isPoint(points) && isPoint(rest[0])) {
-    channel.repair("points given one by one");
-    [points, rest] = [args.filter(isPoint), args.filter((arg) => !isPoint(arg))];
-  }
-  if (!Array.isArray(points)) return args;
-  if (typeof points[0] === "number") {
-    channel.repair("points given as a flat list");
-    points = pairs(points);
-  } else if (points.some(isObject)) {
-    channel.repair("points given as objects");
-    points = points.map((point) => (isObject(point) ? [point.x, point.y, point.pressure] : point));
-  }
-  return [points, ...rest];
-}
-
-/** Replaces `window.brush` with a forgiving front. `stage` is from repair-canvas.js. */
-function mendBrush(job, channel, stage) {
+/** Replaces `window.brush`. `stage` is from repair-canvas.js. Returns the shape tracker of repair-shapes.js. */
+function repairBrush(job, internals, guard, stage, channel) {
   const real = window.brush;
-  // Settings that work, and are meant to be called, before there is a canvas.
-  const needsNoCanvas = /^(load|preload|instance|add|seed|noiseSeed|box|scaleBrushes|colorCache)$/;
-  let loaded = job.libraries === "v2";
+  const v1 = job.libraries === "v1";
+  const front = { __proto__: null };
+  let loaded = !v1;
   let target;
 
   function load(...args) {
@@ -66,7 +43,7 @@ function mendBrush(job, channel, stage) {
     target = args[0] ?? p5.instance._renderer;
     real.load(...args);
   }
-  stage.whenBrushIsDue = () => loaded || load();
+  stage.loadBrush = () => loaded || load();
 
   function knownBrush([name, ...rest]) {
     const known = real.box();
@@ -75,13 +52,69 @@ function mendBrush(job, channel, stage) {
     channel.repair(`unknown brush: ${brief(name)} became ${nearest}`);
     return [nearest, ...rest];
   }
-  const points = (args) => asPointList(args, channel);
-  const mends = { pick: knownBrush, set: knownBrush, setHatch: knownBrush, hatchStyle: knownBrush, spline: points, polygon: points };
 
-  const special = {
+  // p5.brush 1 takes any colour without a word, and then fails at each stroke.
+  let lastInk = "#000000";
+  function ink(colour) {
+    if ((colour = guard.colour(colour)) == null) channel.repair("a colour is missing");
+    return (lastInk = colour ?? lastInk);
+  }
+  function points(args) {
+    const [list, ...rest] = asPointList(args, channel);
+    return [usablePoints(list, channel), ...rest];
+  }
+  const hatchBrush = ([name, ...rest]) => knownBrush(rest.length ? [name, guard.colour(rest[0]), ...rest.slice(1)] : [name]);
+  const firstColour = (args) => (args.length ? [guard.colour(args[0]), ...args.slice(1)] : args);
+  const repairArguments = {
+    pick: knownBrush,
+    set: ([name, colour, ...rest]) => knownBrush([name, ink(colour), ...rest]),
+    stroke: (args) => (args.length === 1 ? [ink(args[0])] : args),
+    fill: firstColour,
+    wash: firstColour,
+    setHatch: hatchBrush,
+    hatchStyle: hatchBrush,
+    hatch: (args) => usableHatch(args, channel),
+    spline: points,
+    polygon: points,
+  };
+
+  /** A curve needs three points. Through two, p5.brush silently draws nothing. */
+  function lineForCurve([from, to]) {
+    channel.repair("a curve through two points is a line");
+    if ((internals.stroke ?? internals.state.stroke).isActive) real.line(from[0], from[1], to[0], to[1]);
+  }
+
+  /** In a field and without bleed, p5.brush 1 traces a filled shape at every half pixel. A large one takes seconds. */
+  function withAffordableField(perimeter, draw) {
+    const { fields, fill } = internals;
+    if (!(v1 && fields.isActive && fill.isActive && fill.bleed_strength < 0.005 && perimeter > LONG_OUTLINE)) return draw();
+    channel.repair("a large wash without bleed does not follow the field");
+    fields.isActive = false;
+    try {
+      return draw();
+    } finally {
+      fields.isActive = true;
+    }
+  }
+
+  const shapes = trackShapes((given, curvature, close) => {
+    const list = usablePoints(given, channel);
+    if (list.length < 2) return channel.repair("a brush shape has fewer than two points");
+    if (list.length === 2 && curvature > 0) return lineForCurve(list);
+    const perimeter = list.reduce((sum, [x, y], i) => sum + Math.hypot(x - list.at(i - 1)[0], y - list.at(i - 1)[1]), 0);
+    return withAffordableField(perimeter, () => {
+      real.beginShape(curvature);
+      for (const point of list) real.vertex(...point);
+      return real.endShape(close);
+    });
+  }, channel);
+
+  const replaced = {
+    ...shapes.brushMethods,
     load(...args) {
+      if (!stage.ready) return v1 && job.facts.paints ? channel.repair("brush.load() came before createCanvas()") : undefined;
       // Loading again for the same canvas would only drop unblended paint and open more WebGL contexts.
-      if (stage.ready && job.facts.paints && (args[0] || target !== p5.instance._renderer)) load(...args);
+      if (job.facts.paints && (args[0] || target !== p5.instance._renderer)) load(...args);
     },
     instance() {}, // An instance-mode sketch is run on the global instance.
     preload() {}, // It only loads image tips.
@@ -90,36 +123,48 @@ function mendBrush(job, channel, stage) {
       channel.repair("images are not loaded");
     },
     field(name) {
-      real.field(name);
-      if (real.listFields().includes(name)) return;
+      const known = v1 ? (real.field(name), real.listFields()) : real.listFields();
+      if (known.includes(name)) return v1 ? undefined : real.field(name);
       channel.repair(`unknown field: ${brief(name)}`);
       real.noField();
     },
+    spline: (list, curvature) => (list?.length === 2 && curvature !== 0 ? lineForCurve(list) : real.spline(list, curvature)),
+    rect: (...args) => withAffordableField(2 * (Math.abs(args[2]) + Math.abs(args[3])), () => real.rect(...args)),
   };
 
-  const front = { __proto__: null };
-  for (const [name, member] of Object.entries(real)) {
-    const call = special[name] ?? member;
-    const mend = mends[name];
-    const early = needsNoCanvas.test(name);
+  for (const [name, member] of Object.entries({ ...real, ...replaced })) {
+    const repair = repairArguments[name];
+    const early = NEEDS_NO_CANVAS.test(name);
+    const measures = MEASURES[name] ?? 0;
     front[name] = typeof member !== "function" || /^[A-Z]/.test(name) ? member : (...args) => {
-      if (!loaded && !early && stage.ready) {
-        channel.repair("brush.load() was missing");
-        load();
+      if (!loaded && !early && stage.ready) load();
+      for (let i = 0; i < measures; i++) {
+        if (!isWithinReach(args[i])) return channel.repair(`missing, too large or not a number: brush.${name}`);
       }
-      stage.watch(name, args);
-      return call(...(mend ? mend(args) : args));
+      try {
+        stage.watch(name, args);
+        return member(...(repair ? repair(args) : args));
+      } catch (error) {
+        throw guard.blame(error, `brush.${name}`);
+      }
     };
   }
+
+  function addStandIn(name, repair, call) {
+    front[name] ??= (...args) => (channel.repair(repair), call(...args));
+  }
   for (const [theirs, ours] of Object.entries(RENAMED[job.libraries])) {
-    front[theirs] ??= (...args) => {
-      channel.repair(`other version's name: brush.${theirs} is brush.${ours}`);
-      return front[ours](...args);
-    };
+    addStandIn(theirs, `other version's name: brush.${theirs} is brush.${ours}`, (...args) => front[ours](...args));
+  }
+  for (const [name, draw] of Object.entries(p5Shapes(front))) addStandIn(name, `p5's shape on the brush: brush.${name}`, draw);
+  // p5.brush 2 follows p5's own transforms, and has none of its own.
+  for (const name of v1 ? [] : ["push", "pop", "translate", "rotate", "scale"]) {
+    addStandIn(name, `other version's name: brush.${name} is ${name}`, (...args) => window[name](...args));
   }
   window.brush = new Proxy(front, {
     get: (_, name) => front[name] ?? (typeof name !== "string" || name === "then" ? undefined : () => {
       channel.repair(`invented method: brush.${brief(name)}`);
     }),
   });
+  return shapes;
 }

@@ -1,4 +1,4 @@
-// Repairs to the main canvas: a missing one, and a 2D one where WEBGL was asked for.
+// Repairs to the main canvas: a missing one, a 2D one where WEBGL was asked for, and one with too many pixels.
 
 // Calls whose first arguments are a position.
 const PLACED = ["ellipse", "circle", "rect", "square", "arc", "line", "triangle", "quad", "vertex", "curveVertex", "bezier"];
@@ -6,10 +6,10 @@ const PLACED_BRUSH = /^(circle|rect|arc|line|flowLine|vertex|spline|polygon)$/;
 
 /**
  * A 2D canvas stays 2D unless p5.brush paints on it; then it becomes WEBGL with the origin kept in the corner.
- * Some sketches forget WEBGL but still draw around the origin. Their positions give them away, and the host runs
+ * Some sketches forget WEBGL but still draw around the origin. Their positions give them away, and the page runs
  * them again with `job.centred`, as true WEBGL.
  */
-function mendCanvas(job, channel) {
+function repairCanvas(job, channel) {
   let flat = false;
   let marks = 0;
   let outside = 0;
@@ -46,16 +46,25 @@ function mendCanvas(job, channel) {
     /** Call from setup(), when p5 has made its globals and its default canvas. */
     install() {
       const { instance } = p5;
-      const replace = (name, value) => Object.defineProperty(window, name, { value, writable: true });
+      function usableDensity(density, side) {
+        if (side > MAX_SIDE || (density > 0 && density * side <= MAX_SIDE)) return density;
+        channel.repair(`pixelDensity(${brief(density)}) became 1`);
+        return 1;
+      }
+      wrapGlobal("pixelDensity", (set, density) => {
+        return typeof density === "number" ? set(usableDensity(density, Math.max(instance.width, instance.height))) : set();
+      });
       for (const name of PLACED) {
         const draw = window[name];
         stage[name] = (...args) => (flat && count(args), draw(...args));
       }
-      replace("createCanvas", (width, height, mode) => {
+      setGlobal("createCanvas", (width, height, mode) => {
         const webgl = mode === instance.WEBGL || mode === instance.WEBGL2;
         flat = !webgl && !job.centred;
         if (!webgl) channel.repair("2D canvas");
-        if (flat) for (const name of PLACED) replace(name, stage[name]);
+        if (flat) for (const name of PLACED) setGlobal(name, stage[name]);
+        const density = instance.pixelDensity();
+        if (usableDensity(density, Math.max(width, height) || 0) !== density) instance.pixelDensity(1);
         const renderer = instance.createCanvas(width, height, flat && !job.facts.paints ? instance.P2D : instance.WEBGL);
         stage.ready = true;
         stage.placeOrigin();

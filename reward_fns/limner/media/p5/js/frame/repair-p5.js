@@ -8,7 +8,7 @@ function wrap(owner, name, wrapper) {
   };
 }
 
-function mendP5(channel) {
+function repairP5(channel) {
   const methods = p5.prototype;
   methods.text = () => channel.repair("text is not drawn");
   for (const name of ["textFont", "describe", "print", "save", "saveCanvas", "saveFrames", "saveGif", "remove"]) {

@@ -5,6 +5,11 @@ const FRAME_PAGE =
   'const script = document.createElement("script"); script.text = event.data.runtime; window.job = event;' +
   "document.head.append(script); };<\/script>";
 const MAX_REPAIRS = 20;
+// A frame shares this page's thread. If a timer fires this often with no word from the sketch, it has stopped for good.
+const IDLE_TICKS = 30;
+const TICK_MS = 100;
+
+const cannotRun = (reason) => ({ rejected: reason, cause: "cannot run" });
 
 const assets = {};
 const vocabularies = {};
@@ -18,17 +23,23 @@ function inFrame(job) {
   const { port1, port2 } = new MessageChannel();
   const repairs = [];
   return new Promise((resolve) => {
+    let watchdog, idle;
+    function stillRunning() {
+      idle = 0;
+      watchdog ??= setInterval(() => ++idle > IDLE_TICKS && finish(cannotRun("no picture: the sketch never finishes")), TICK_MS);
+    }
     function finish(result) {
+      clearInterval(watchdog);
       port1.close();
       if (job.show && result.pixels) Object.assign(frame, { width: result.shownWidth, height: result.shownHeight });
       else frame.remove();
       resolve({ ...result, repairs });
     }
-    port1.onmessage = ({ data }) => (typeof data === "string" ? repairs.push(data) : finish(data));
+    port1.onmessage = ({ data }) => (data === null ? stillRunning() : typeof data === "string" ? repairs.push(data) : finish(data));
     frame.onload = () => {
-      frame.onload = () => finish({ rejected: "the sketch left its page" });
-      const fast = job.engine === "fast" ? assets.fast : null;
-      const message = { ...job, runtime: assets.runtime, scripts: assets[job.libraries], fast };
+      frame.onload = () => finish(cannotRun("the sketch left its page"));
+      const fast = job.engine === "fast" ? { bytes: assets.wasm, spectra: assets[job.libraries].spectra } : null;
+      const message = { ...job, runtime: assets.runtime, scripts: assets[job.libraries].scripts, fast };
       frame.contentWindow.postMessage(message, "*", [port2]);
     };
     document.body.append(frame);
@@ -54,29 +65,40 @@ function base64(bytes) {
 
 window.limner = {
   /** Takes the frame's runtime, a pair of libraries or the fast engine's WebAssembly. */
-  async load({ wasm, ...scripts }) {
-    Object.assign(assets, scripts);
+  async load({ runtime, wasm, ...pairs }) {
+    assets.runtime = runtime;
+    for (const [libraries, [p5, brush]] of Object.entries(pairs)) {
+      assets[libraries] = { scripts: [p5, editBrush(libraries, brush)], spectra: readSpectra(libraries, brush) };
+    }
     if (wasm) {
-      const bytes = Uint8Array.from(atob(wasm), (character) => character.charCodeAt(0));
+      assets.wasm = Uint8Array.from(atob(wasm), (character) => character.charCodeAt(0));
       // While one copy lives, V8 hands its optimised code to every frame that compiles the same bytes.
-      assets.module = await WebAssembly.compile(bytes);
-      assets.fast = { bytes, spectra: readSpectra(assets.v1[1]) };
+      assets.module = await WebAssembly.compile(assets.wasm);
     }
   },
 
-  /** Resolves to {rejected}, {unsupported}, {lost} or {pixels, width, height, shownWidth, shownHeight, error, repairs}. */
+  /**
+   * Resolves to {rejected, cause}, {unsupported}, {lost} or {pixels, width, height, shownWidth, shownHeight, error,
+   * repairs, facts}. A `rehearsal` draws nothing, and only finds out whether the sketch stays within its budgets.
+   */
   async render({ code, ...job }) {
     const words = await vocabulary(job.libraries);
     let sketch;
     try {
       sketch = rewrite(code, words);
     } catch (error) {
-      if (error instanceof SyntaxError || error instanceof RangeError) return { rejected: `syntax error: ${error.message}` };
-      throw error;
+      // Only the sketch's text goes in, so whatever goes wrong here would go wrong on every try.
+      return cannotRun(`syntax error: ${error.message}`);
     }
     Object.assign(job, { source: sketch.source, facts: sketch.facts });
+    job.withoutBrush = job.rehearsal;
     let result = await inFrame(job);
-    if (result.centred) result = await inFrame({ ...job, centred: true });
+    if (result.centred) result = await inFrame(Object.assign(job, { centred: true }));
+    if (result.pixels && job.libraries === "v2" && !job.show) {
+      // What p5's own shapes make of the picture is seen by drawing it again without the brush.
+      const plain = job.facts.paints && result.hasShapes && (await inFrame({ ...job, withoutBrush: true }));
+      result.facts = measureBrushwork(result, job.facts.paints ? plain : result);
+    }
     const repairs = [...new Set([...sketch.repairs, ...result.repairs])].slice(0, MAX_REPAIRS);
     return { ...result, repairs, pixels: result.pixels && base64(new Uint8Array(result.pixels)) };
   },

@@ -3,6 +3,8 @@
 const GUARD = "$limner";
 const MAX_STRING = 512; // characters in one literal, spaces and shader source aside
 const MAX_NUMBERS = 2048; // in one array literal, nested ones included
+const FIELDS = ["curved", "truncated", "zigzag", "waves", "seabed"]; // p5.brush 1's own
+const COLOUR_CALL = /^(fill|stroke|background|color|tint|set|wash)$/;
 
 // Declaring a name twice is an error that we repair, so the parser must let it through.
 const LenientParser = acorn.Parser.extend((Parser) => class extends Parser { declareName() {} });
@@ -35,14 +37,18 @@ const isData = (text) =>
  * its preload, setup and draw. `words` holds the Sets `globals`, `p5`, `p5Functions` and `brush`.
  */
 function rewrite(code, words) {
-  const program = LenientParser.parse(code, { ecmaVersion: "latest", locations: true });
+  const program = LenientParser.parse(code, { ecmaVersion: "latest", locations: true, allowImportExportEverywhere: true });
+  const repairs = new Set(removeModuleSyntax(program) ? ["module syntax"] : []);
   const uses = analyse(program);
-  const repairs = new Set();
+  const calls = new Set(); // functions and methods, by name
+  const freeCalls = new Set(); // those that nothing declares
   const mentioned = new Set();
   const brushMembers = new Set();
   const implicit = new Set(); // assigned without a declaration
   const declared = new Set(); // bindings whose `let` is already written out
   const doubtful = new Set(); // bindings computed from a name that may not exist
+  let openTries = 0; // the sketch's own `try` blocks around the node that is being rewritten
+  let passesBrush = false; // whether `brush` is used other than as `brush.name`
 
   for (const [id, use] of uses) {
     if (id.name.startsWith(GUARD)) throw new SyntaxError(`${id.name} is a reserved name`);
@@ -81,7 +87,7 @@ function rewrite(code, words) {
 
   function attempt(body, origin, onFailure = []) {
     const error = identifier(`${GUARD}Error`);
-    const skip = statement(guardCall("skip", error, literal(origin.loc.start.line)));
+    const skip = statement(guardCall("skip", error, literal(origin.loc?.start.line ?? 1), literal(openTries > 0)));
     const handler = { type: "CatchClause", param: error, body: block([skip, ...onFailure]) };
     return { type: "TryStatement", block: block(body), handler };
   }
@@ -102,7 +108,7 @@ function rewrite(code, words) {
       const head = names.length ? [{ ...letDeclaration(names), kind: node.kind === "var" ? "var" : "let" }] : [];
       if (!part.init) return head;
       const unsure = doubts(part.init);
-      const body = [...readFirst(unsure), assignment(expression(part.id), expression(part.init))];
+      const body = [...readFirst(unsure), assignment(expression(part.id), value(part.init))];
       const lost = unsure.length ? targets.filter((id) => uses.get(id).binding.kinds.length === 1) : [];
       for (const id of lost) doubtful.add(uses.get(id).binding);
       return [...head, attempt(body, part, lost.map((id) => assignment(identifier(id.name), guardMember("missing"))))];
@@ -131,12 +137,29 @@ function rewrite(code, words) {
     return node.type === "Literal" ? literal("") : { ...node, value: { raw: "" } };
   }
 
+  const isIndexing = (node) => node.type === "MemberExpression" && node.computed && node.object.type !== "Super";
+
+  /** Rewrites a value that is stored or passed on, and so may be a colour from a list. */
+  function value(node, read = "item") {
+    if (!isIndexing(node)) return expression(node);
+    const { object, property } = expression(node);
+    return guardCall(read, object, property);
+  }
+
+  /** Rewrites an argument of a call that takes a colour: `list[i]`, `...list[i]` or `list[i][0]`. */
+  function colourArgument(node) {
+    if (node.type === "SpreadElement") return { ...node, argument: value(node.argument, "colourAt") };
+    if (!isIndexing(node) || !isIndexing(node.object)) return value(node);
+    return guardCall("item", value(node.object, "colourAt"), expression(node.property));
+  }
+
   /** Rewrites any node, and returns what stands in its place. */
   function expression(node) {
     const emptied = withoutData(node);
     if (emptied) return emptied;
     if (node.type === "Identifier") {
       const use = uses.get(node);
+      passesBrush ||= node.name === "brush";
       const needed = use && !use.writes && !use.declares && doubtful.has(use.binding);
       return needed ? guardCall("need", identifier(node.name), literal(node.name)) : node;
     }
@@ -148,19 +171,29 @@ function rewrite(code, words) {
       node.alternate &&= asBlock(node.alternate);
     }
     const listKey = node.type === "SwitchCase" ? "consequent" : /^(Program|BlockStatement)$/.test(node.type) && "body";
+    const called = node.type === "CallExpression" && (node.callee.name ?? node.callee.property?.name);
+    if (called) calls.add(called);
+    if (called && isFree(node.callee) && !implicit.has(called)) freeCalls.add(called);
     eachChild(node, (child, key) => {
       if (key === listKey) return child;
+      if (key === "arguments") return COLOUR_CALL.test(called) ? colourArgument(child) : value(child);
+      if (key === "right" && node.type === "AssignmentExpression") return value(child);
+      if (key === "block" && node.handler) {
+        openTries++;
+        expression(child);
+        return openTries--, child;
+      }
       const asFunction = key === "callee" && node.type === "CallExpression";
       if (asFunction && isBareCall(child)) {
         brushMembers.add(child.name);
         return guardCall("bare", literal(child.name));
       }
-      const asBrush = key === "object" && child.name === "brush";
+      const asBrush = key === "object" && node.type === "MemberExpression" && child.name === "brush";
       if (asBrush) brushMembers.add(node.property.name);
       if (mayShadow(child) && (asBrush || (asFunction && words.p5Functions.has(child.name)))) {
         return guardCall("unshadow", thunk(child), literal(child.name));
       }
-      return expression(child);
+      return asBrush ? child : expression(child);
     });
     if (listKey) node[listKey] = statements(node[listKey]);
     if (isLoop(node) || isFunction(node)) {
@@ -180,10 +213,14 @@ function rewrite(code, words) {
     source: `(${GUARD}) => {${head}\n${body}\nreturn {${entries}};}`,
     repairs: [...repairs],
     facts: {
-      paints: [...brushMembers].some((name) => name !== "load") || (mentioned.has("brush") && !brushMembers.size),
-      flows: /field/i.test(body),
-      stops: /\bnoLoop\b/.test(body),
-      makesCanvas: /\bcreateCanvas\b/.test(body),
+      paints: [...brushMembers].some((name) => name !== "load") || passesBrush,
+      fields: FIELDS.filter((name) => /field/i.test(body) && (body.includes(name) || /listFields|refreshField/.test(body))),
+      stops: /\bnoLoop\b/i.test(body),
+      makesCanvas: /\bcreateCanvas\b/i.test(body) || freeCalls.has("size"),
+      calls: [...calls],
+      freeCalls: [...freeCalls],
+      p5Calls: [...calls].filter((name) => words.p5Functions.has(name)),
+      p5Names: [...mentioned].filter((name) => words.p5Functions.has(name)),
     },
   };
 }

@@ -1,31 +1,10 @@
-// Mixing a wash into the canvas by Kubelka-Munk theory, as p5.brush's shader does, for four pixels at a time.
+// Mixing a wash into the canvas as p5.brush 1's shader does, for four pixels at a time.
 
-import { Bitmap, clamp, nearest, pack, plus, times } from "./bitmap";
-import { fieldsAt, grain, prepareFields } from "./noise";
-import { average, paint, surface } from "./surface";
-import { sample, texture } from "./texture";
-
-/**
- * For each band of wavelengths, nine floats: the reflectance of cyan, magenta, yellow, red, green and blue, then
- * what the band adds to linear red, green and blue. After the last band, the luminance of those six.
- */
-export const SPECTRA = memory.data(40 * 36, 16);
-let bands: i32;
-
-const STEPS = 4080; // a multiple of 255, so that bytes fall on entries
-const TO_LINEAR = memory.data((STEPS + 1) * 4);
-/** Indexed by the square root, which spreads the entries evenly over the result. */
-const TO_SRGB = memory.data((STEPS + 1) * 4);
-
-export function useSpectra(count: i32): void {
-  bands = count;
-  for (let i = 0; i <= STEPS; i++) {
-    const x = <f32>i / <f32>STEPS;
-    store<f32>(TO_LINEAR + 4 * i, x < 0.04045 ? x / 12.92 : Mathf.pow((x + 0.055) / 1.055, 2.4));
-    store<f32>(TO_SRGB + 4 * i, 255 * (x * x < 0.0031308 ? x * x * 12.92 : 1.055 * Mathf.pow(x, 2 / 2.4) - 0.055));
-  }
-  prepareFields();
-}
+import { Bitmap, clamp, nearest, pack, plus, times } from "../bitmap";
+import { BAND_BYTES, SPECTRA, STEPS, lastBand, reflectance, reflected, split, square, storeLinear, toSrgb } from "../spectrum";
+import { average, paint, surface } from "../surface";
+import { sample, texture } from "../texture";
+import { fieldsAt, grain } from "./noise";
 
 // The pigment's colour is `base` plus each noise field times its own colour.
 let base: v128, byField0: v128, byField1: v128, byField2: v128, byField3: v128;
@@ -48,13 +27,6 @@ export function usePigment(source: Bitmap, r: f32, g: f32, b: f32, wash: bool, t
 const QUEUE = memory.data(14 * 16, 16);
 const UNDER = 0, OVER = 48, AMOUNT = 96, U = 112, V = 128, PIXEL = 144, COVERED = 160;
 let waiting: usize = 0;
-
-@inline
-function storeLinear(at: usize, steps: v128): void {
-  store<f32>(at, load<f32>(TO_LINEAR + (i32x4.extract_lane(steps, 0) << 2)));
-  store<f32>(at, load<f32>(TO_LINEAR + (i32x4.extract_lane(steps, 1) << 2)), 16);
-  store<f32>(at, load<f32>(TO_LINEAR + (i32x4.extract_lane(steps, 2) << 2)), 32);
-}
 
 @inline
 function enqueue(pixel: usize, covered: v128, under: u32, alpha: f32, u: f32, v: f32): void {
@@ -86,45 +58,8 @@ function enqueue(pixel: usize, covered: v128, under: u32, alpha: f32, u: f32, v:
 const SHARES = memory.data(14 * 16, 16);
 
 @inline
-function split(from: usize, to: usize): void {
-  const white = f32x4.pmin(v128.load(from), f32x4.pmin(v128.load(from, 16), v128.load(from, 32)));
-  const r = f32x4.sub(v128.load(from), white), g = f32x4.sub(v128.load(from, 16), white), b = f32x4.sub(v128.load(from, 32), white);
-  const zero = f32x4.splat(0);
-  v128.store(to, white);
-  v128.store(to, f32x4.pmin(g, b), 16);
-  v128.store(to, f32x4.pmin(r, b), 32);
-  v128.store(to, f32x4.pmin(r, g), 48);
-  v128.store(to, f32x4.pmax(zero, f32x4.sub(r, f32x4.pmax(g, b))), 64);
-  v128.store(to, f32x4.pmax(zero, f32x4.sub(g, f32x4.pmax(r, b))), 80);
-  v128.store(to, f32x4.pmax(zero, f32x4.sub(b, f32x4.pmax(r, g))), 96);
-}
-
-@inline
-function reflectance(shares: usize, band: usize): v128 {
-  let sum = plus(v128.load(shares), v128.load(shares, 16), v128.load32_splat(band));
-  let other = f32x4.mul(v128.load(shares, 32), v128.load32_splat(band, 4));
-  sum = plus(sum, v128.load(shares, 48), v128.load32_splat(band, 8));
-  other = plus(other, v128.load(shares, 64), v128.load32_splat(band, 12));
-  sum = plus(sum, v128.load(shares, 80), v128.load32_splat(band, 16));
-  other = plus(other, v128.load(shares, 96), v128.load32_splat(band, 20));
-  return f32x4.pmax(f32x4.splat(1e-4), f32x4.add(sum, other));
-}
-
-@inline
-function square(value: v128): v128 {
-  return f32x4.mul(value, value);
-}
-
-@inline
-function finish(linear: v128, noise: v128): v128 {
-  const steps = i32x4.shl(nearest(times(f32x4.sqrt(clamp(linear, 0, 1)), <f32>STEPS)), 2);
-  const srgb = f32x4(
-    load<f32>(TO_SRGB + i32x4.extract_lane(steps, 0)),
-    load<f32>(TO_SRGB + i32x4.extract_lane(steps, 1)),
-    load<f32>(TO_SRGB + i32x4.extract_lane(steps, 2)),
-    load<f32>(TO_SRGB + i32x4.extract_lane(steps, 3)),
-  );
-  return clamp(plus(srgb, noise, f32x4.splat(2.55)), 0, 255);
+function withGrain(linear: v128, noise: v128): v128 {
+  return clamp(plus(toSrgb(linear), noise, f32x4.splat(2.55)), 0, 255);
 }
 
 export function flushPigment(): void {
@@ -132,27 +67,26 @@ export function flushPigment(): void {
   split(QUEUE + UNDER, under);
   split(QUEUE + OVER, over);
   const one = f32x4.splat(1);
-  const last = SPECTRA + 36 * bands;
+  const whiteUnder = v128.load(under), whiteOver = v128.load(over);
   // Each paint counts by its luminance and by the square of its amount.
   const amount = v128.load(QUEUE, AMOUNT);
-  const ofOver = f32x4.mul(reflectance(over, last), square(amount));
-  const share = f32x4.div(ofOver, plus(ofOver, reflectance(under, last), square(f32x4.sub(one, amount))));
+  const ofOver = f32x4.mul(reflectance(whiteOver, over, lastBand), square(amount));
+  const share = f32x4.div(ofOver, plus(ofOver, reflectance(whiteUnder, under, lastBand), square(f32x4.sub(one, amount))));
   const halfOver = times(share, 0.5), halfUnder = times(f32x4.sub(one, share), 0.5);
   let red = f32x4.splat(0), green = red, blue = red;
-  for (let band = SPECTRA; band < last; band += 36) {
-    const a = reflectance(under, band), b = reflectance(over, band);
+  for (let band = SPECTRA; band < lastBand; band += BAND_BYTES) {
+    const a = reflectance(whiteUnder, under, band), b = reflectance(whiteOver, over, band);
     const fromUnder = f32x4.mul(f32x4.mul(halfUnder, b), square(f32x4.sub(one, a)));
     const absorption = f32x4.div(plus(fromUnder, f32x4.mul(halfOver, a), square(f32x4.sub(one, b))), f32x4.mul(a, b));
-    const root = f32x4.sqrt(plus(f32x4.add(absorption, absorption), absorption, absorption));
-    const mixed = f32x4.sub(f32x4.add(one, absorption), root);
-    red = plus(red, mixed, v128.load32_splat(band, 24));
-    green = plus(green, mixed, v128.load32_splat(band, 28));
-    blue = plus(blue, mixed, v128.load32_splat(band, 32));
+    const mixed = reflected(absorption);
+    red = plus(red, mixed, v128.load32_splat(band, 28));
+    green = plus(green, mixed, v128.load32_splat(band, 32));
+    blue = plus(blue, mixed, v128.load32_splat(band, 36));
   }
   const u = v128.load(QUEUE, U), v = v128.load(QUEUE, V);
-  v128.store(SHARES, finish(red, grain(u, v, 12.9898, 78.233, 43358.5453)));
-  v128.store(SHARES, finish(green, grain(u, v, 7.9898, 58.233, 43213.5453)), 16);
-  v128.store(SHARES, finish(blue, grain(u, v, 17.9898, 3.233, 33358.5453)), 32);
+  v128.store(SHARES, withGrain(red, grain(u, v, 12.9898, 78.233, 43358.5453)));
+  v128.store(SHARES, withGrain(green, grain(u, v, 7.9898, 58.233, 43213.5453)), 16);
+  v128.store(SHARES, withGrain(blue, grain(u, v, 17.9898, 3.233, 33358.5453)), 32);
   for (let i: usize = 0; i < waiting; i++) {
     const lane = SHARES + (i << 2);
     const colour = f32x4(load<f32>(lane), load<f32>(lane, 16), load<f32>(lane, 32), 255);

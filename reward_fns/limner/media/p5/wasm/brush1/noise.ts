@@ -1,6 +1,6 @@
-// The two kinds of noise in p5.brush's pigment: smooth shifts of colour, and grain.
+// The two kinds of noise in p5.brush 1's pigment: smooth shifts of colour, and grain.
 
-import { greater, lerp, lesser, plus, whole } from "./bitmap";
+import { greater, lerp, lesser, plus, whole } from "../bitmap";
 
 const NODES = 65;
 /**

@@ -1,0 +1,42 @@
+"""Processor time of this process and all that it starts. A busy machine changes it far less than wall time."""
+
+import contextlib
+import os
+import subprocess
+import threading
+import time
+
+import psutil
+
+POLL_SECONDS = 0.25
+
+_seen: dict[psutil.Process, float] = {}
+
+
+def _look(root):
+    """Browsers are killed and not waited for, so their time has to be read while they live."""
+    with contextlib.suppress(psutil.Error):
+        for process in (root, *root.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                _seen[process] = sum(process.cpu_times()[:2])
+
+
+def _keep_looking():
+    while True:
+        _look(psutil.Process())
+        time.sleep(POLL_SECONDS)
+
+
+def cpu_seconds():
+    """The total so far. A process that has ended counts until the last look at it."""
+    if not _seen:
+        threading.Thread(target=_keep_looking, daemon=True).start()
+    _look(psutil.Process())
+    return sum(_seen.copy().values())
+
+
+def command_seconds(command, **options):
+    """A command's output, and the processor time of it and its descendants."""
+    before = cpu_seconds() - _seen[psutil.Process()]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | options).stdout
+    return output, cpu_seconds() - _seen[psutil.Process()] - before
