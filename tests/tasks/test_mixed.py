@@ -108,7 +108,7 @@ def test_openrlhf(rows_for, expected, route):
 
 @needs_slime
 def test_slime(rows_for, expected, monkeypatch):
-    monkeypatch.setattr(slime, "_ledger", slime._Ledger())
+    monkeypatch.setattr(slime.hooks, "_stand_ins", slime.hooks._StandIns())
     hub, theirs = host_module("slime.rollout.rm_hub"), host_module("slime.utils.types").Sample
     args = SimpleNamespace(custom_rm_path="limner_plugin.hosts.slime.reward", reward_key=None, n_samples_per_prompt=1)
     samples = [
