@@ -34,7 +34,7 @@ logger = logging.getLogger("limner")
 
 _CONNECTIONS = 256
 _TIMEOUT = httpx.Timeout(1800, connect=10)
-_LOG_FIELDS = {"launch", "first_step", "purpose"}
+_LOG_FIELDS = {"launch", "first_step", "purpose", "system_length"}
 """Fields of a sample that change no score, and that a server of the first release refuses."""
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from limner.core.errors import SetupError, describe
@@ -36,7 +37,8 @@ def generate(
     ends.discard(None)
     with torch.no_grad():
         output = model.generate(**inputs.to(model.device), use_cache=True, eos_token_id=list(ends), **options)
+    # Other special tokens stay in the text: some models mark their thinking with them.
     return [
-        Reply(processor.decode(tokens, skip_special_tokens=True), ends.isdisjoint(tokens))
+        Reply(processor.decode(list(takewhile(lambda token: token not in ends, tokens))), ends.isdisjoint(tokens))
         for tokens in output[:, inputs["input_ids"].shape[1] :].tolist()
     ]

@@ -109,3 +109,7 @@ def test_exported_curves_plot_as_the_run_does(project):
     invoke("plot", "runs/eye", *sizes, "--export", "from-run.csv")
     invoke("plot", "curves.csv", *sizes, "--export", "from-table.csv")
     assert Path("from-run.csv").read_text() == Path("from-table.csv").read_text() == Path("curves.csv").read_text()
+
+
+def test_a_loaded_preset_takes_an_old_runs_version(project):
+    assert Pipeline(Config.load("eye-judge"), project / "runs/judged").config == Config.load("eye-judge-v1")

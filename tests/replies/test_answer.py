@@ -57,7 +57,9 @@ def test_a_thought_that_the_prompt_opened_must_close_before_the_answer():
         ("15", 0),
         ("It is 5.", 1),
         ("4, 5, 6", 1),
-        ("(5)", 1),
+        ("(3,5)", 1),
+        ("4,5,6", 1),
+        ("1,005", 0),
         ("x = 5", 1),
     ],
 )

@@ -6,8 +6,10 @@ import pytest
 from PIL import Image
 
 from limner import Config, InputError, Pipeline, Sample, read_run
+from limner.scoring.inputs import labelled, read_inputs
 from limner_plugin.client import Client
 from support import sketch
+from support.render import RED, small
 from support.server import serving
 from support.view import invoke
 from support.view_terms import calls
@@ -60,3 +62,20 @@ def test_render_uses_a_tasks_own_picture(tmp_path, config):
     row = json.loads(invoke("render", tmp_path / "a.txt", "--out", tmp_path, "--config", config, "--json").stdout)
     assert (row["status"], row["repairs"]) == ("ok", ["shouting"])
     assert Image.open(row["file"]).getpixel((0, 0)) == (255, 255, 0)
+
+
+def test_a_folders_files_in_another_medium_are_passed_over_and_one_named_alone_is_refused(tmp_path):
+    for name in "a.js", "logo.svg":
+        (tmp_path / name).write_text("x")
+    pipeline = Pipeline()
+    assert [sample.name for sample in labelled(pipeline, read_inputs([tmp_path]), lambda _: {})] == ["a"]
+    with pytest.raises(InputError, match="give --caption"):
+        list(labelled(pipeline, read_inputs([tmp_path / "logo.svg"]), lambda _: {}))
+    drawn = labelled(pipeline, read_inputs([tmp_path]), lambda _: {"task": "draw", "caption": "a fox"})
+    assert [pipeline.task("draw")[0].medium_for(sample.label).name for sample in drawn] == ["p5", "svg"]
+
+
+@pytest.mark.parametrize("size", ["2048, 40", "8, 8"])
+def test_a_strip_or_a_few_pixels_are_gated(pipeline, size):
+    (score,) = pipeline.score_sync([Sample(completion=small(RED, canvas=f"createCanvas({size}, WEBGL);"))])
+    assert (score.gate, score.reward < 0.1) == ("shape", True)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limner import Config, InputError, OutageError, Pipeline, Sample, Scorer, SetupError, read_run
+from limner.core import Turn
 from support.core import calls, obedient, told
 
 shares = st.floats(0, 1)
@@ -180,3 +181,25 @@ def test_a_used_pipeline_pickles_into_a_spawned_process_and_logs_to_the_same_run
         (there,) = processes.submit(Scorer.score_sync, pipeline, samples).result()
     assert (there.reward, there.notes) == (here.reward, here.notes) == (0.5, {"keywords": "missing: cup"})
     assert len(read_run(tmp_path / "run")) == 2
+
+
+def test_a_note_that_is_not_text_leaves_only_its_own_sample_unscored():
+    scores = obedient().score_sync([told(a={"value": 1, "note": ["a list"]}), told()])
+    assert [score.status for score in scores] == ["unscored", "ok"]
+
+
+def test_a_new_reward_for_any_task_of_a_run_is_announced(tmp_path, caplog):
+    labels = [{"task": "keywords", "required_keywords": ["a"]}, {"task": "phrase", "gold_phrase": "a"}]
+    for tasks in {}, {}, {"keywords": {"floor": 0.5}}:
+        assert "differs" not in caplog.text
+        for label in labels:
+            Pipeline(Config(task="phrase", tasks=tasks), tmp_path).score_sync([Sample(completion="a", label=label)])
+    assert "the reward of task keywords differs" in caplog.text and "task phrase" not in caplog.text
+
+
+def test_an_episode_with_more_turns_than_weights_is_refused():
+    pipeline = obedient()
+    turn = Turn(completion="a", score=pipeline.score_sync([told(a={"value": 0}, b={"value": 0})])[0])
+    assert pipeline.score_sync([Sample(completion="b", earlier=[turn], turn_weights=(1, 1))])[0].reward < 0.6
+    with pytest.raises(InputError, match="has 3 turns"):
+        pipeline.score_sync([Sample(completion="b", earlier=[turn, turn], turn_weights=(1, 1))])

@@ -5,12 +5,14 @@ import pytest
 import yaml
 from PIL import Image
 
-from limner import Config, InputError, Pipeline, Sample, Score, read_run
+from limner import Config, Episode, InputError, Pipeline, Sample, Score, read_run
+from limner.core.scorer import wait
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.runs.log import RunWriter, read_settings
 from limner.scoring.digests import settings_of
 from limner.scoring.rescore import rescore as rescore_run
+from support.render import small
 from support.view import invoke, png, unit
 from support.view_terms import calls
 
@@ -213,3 +215,36 @@ def test_a_probe_replaces_the_phrases_of_the_default_watercolour(tmp_path):
     Probe.fit(vectors, ["love", "okay", "nope"], name).save(tmp_path / "probe.json")
     love, okay, nope = after(tmp_path / "run", probe=tmp_path / "probe.json")
     assert love > okay > nope
+
+
+def test_a_file_that_an_option_names_by_a_relative_path_counts_by_its_content(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = Config(**settings(green=None, red={"use": "support.view_terms:FromFile", "weight": 1, "file": "w.txt"}))
+    (tmp_path / "w.txt").write_text("0")
+    one_score(config, "#ffff00", tmp_path / "run")
+    (tmp_path / "w.txt").write_text("1")
+    assert after(tmp_path / "run") == [1]
+
+
+@pytest.mark.parametrize("last", ["#000000", "Sorry."], ids=["gated", "no drawing"])
+def test_an_episodes_last_turn_keeps_its_own_verdict_through_an_outage(tmp_path, last):
+    def play(config, run=None):
+        with Pipeline(config, run) as pipeline:
+            episode = Episode(pipeline, Sample(completion=""))
+            assert [bool(wait(episode.take(reply))) for reply in ("#ffff00", last)] == [True, False]
+        return episode.score
+
+    assert play(Config(**settings(green={"down": True})), tmp_path / "run").status == "unscored"
+    assert not rescore_run(tmp_path / "run", Config(**settings()), out=tmp_path / "out").failures
+    fields = {"status", "reward", "gate", "reason", "turn_rewards"}
+    live = play(Config(**settings()))
+    assert read_run(tmp_path / "out")[0].score.model_dump(include=fields) == live.model_dump(include=fields)
+
+
+def test_the_shape_gate_applies_to_stored_pictures_and_by_default_only_to_tasks_that_embed(tmp_path):
+    def painted(**options):
+        return Config(task="painted", tasks={"painted": {"use": "support.hosts_tasks:Painted", **options}})
+
+    assert one_score(painted(), small("", canvas="createCanvas(512, 32, WEBGL);"), tmp_path).reward == 1
+    assert after(tmp_path, painted(max_aspect=8)) == [pytest.approx(0.02, abs=0.001)]
+    assert [Config(version=version).build("eye")[0].max_aspect for version in (1, 2)] == [None, 3]

@@ -1,6 +1,7 @@
 """A task and terms that need no browser or model, and that count their calls."""
 
 from collections import Counter
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -83,3 +84,10 @@ class NeedsSubject(Constant):
     def check(self, label):
         if "subject" not in label:
             raise ValueError("needs subject")
+
+
+class FromFile(Term):
+    file: str
+
+    async def measure(self, attempt):
+        return Reading(float(Path(self.file).read_text()))

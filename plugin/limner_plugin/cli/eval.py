@@ -28,7 +28,8 @@ def command(
     run: RunOption = None,
     as_json: SummaryOption = False,
     turns: Annotated[
-        int | None, typer.Option(min=1, help="Show the policy its picture and let it draw again. The default is 1.")
+        int | None,
+        typer.Option(min=1, help="Show the policy its picture and let it draw again. Default: the config's, or 1."),
     ] = None,
     held_out: Annotated[
         bool, typer.Option("--held-out", help="Of a caption file, use only the rows that training leaves out.")

@@ -42,7 +42,7 @@ def command(
         print(f"  rank correlation  {validation.rank_correlation:5.2f}  (chance 0.00)")
     for warning in fit.warnings:
         print(f"warning: {warning}")
-    print(f"Saved {out}. To train with it, set tasks.{fit.task}.terms.taste.probe to its path.")
+    print(f"Saved {out}. To train with it, set {fit.config_key} to its path.")
     if references and copied:
         others = len(list_files(references)) - len(copied)
         print(

@@ -37,10 +37,7 @@ def command(
     inputs = read_inputs(paths)
     results: list[tuple[Sample, Score]] = []
     with Pipeline(config, run) as pipeline:
-        samples = [
-            labelled(pipeline, found, _implied_task(defaults | found.sample.label, config) | defaults)
-            for found in inputs
-        ]
+        samples = list(labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, config) | defaults))
         scores = progress_bar("Scoring", as_json)(in_order(pipeline.score([each]) for each in samples), len(samples))
         for (score,), sample in zip(scores, samples, strict=True):
             results.append((sample, score))
@@ -53,8 +50,8 @@ def command(
 
 
 def _implied_task(label: Label, config: str | None) -> dict[str, str]:
-    """With no config to name a task, a caption means `draw` and not the default eye."""
-    return {"task": "draw"} if "caption" in label and config is None else {}
+    """With no config to name a task, a caption means `draw`, unless the label also has the eye's `style`."""
+    return {"task": "draw"} if "caption" in label and "style" not in label and config is None else {}
 
 
 def _field(text: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from limner import Config, Picture, Sample, SetupError, Term
 from limner.core.tools import Embedder
 from limner.scoring.digests import term_digest
 from limner.scoring.measuring import Known
-from limner_plugin.cluster.renderer import ClusterRenderer, Node, cause_of
+from limner_plugin.cluster.renderer import ClusterRenderer, Node, message_of
 
 logger = logging.getLogger("limner")
 
@@ -69,7 +69,7 @@ class ClusterMeasurer:
             if float(theirs @ ours) < SAME_EMBEDDING:
                 raise SetupError("its embeddings differ from ours; set embedder.precision")
         except Exception as error:
-            logger.warning("%s only renders for task %s: %s", node.name, task, cause_of(error))
+            logger.warning("%s only renders for task %s: %s", node.name, task, message_of(error))
             return False
         logger.info("%s now measures the pictures of task %s", node.name, task)
         return True

@@ -88,7 +88,7 @@ class ClusterRenderer:
                     self._drop(node, "its actor or the whole node died")
                 failed.append(node)
                 if len(failed) == _TRIES:
-                    raise RuntimeError(f"{_TRIES} tries failed, the last on {node.name}: {cause_of(error)}") from None
+                    raise RuntimeError(f"{_TRIES} tries failed, the last on {node.name}: {message_of(error)}") from None
             finally:
                 node.busy -= 1
                 self._changed.set()
@@ -171,13 +171,13 @@ class ClusterRenderer:
                 raise SetupError(f"it has Limner {theirs}, and this process has {version('limner')}")
         except (RayError, SetupError) as error:
             self._retry_at[node.id] = time.monotonic() + _RETRY_SECONDS
-            self._drop(node, cause_of(error))
+            self._drop(node, message_of(error))
             # Ray lists a dead node as alive for a while. Losing it is no fault in the set-up.
             if isinstance(error, RayActorError | ActorUnschedulableError) and not getattr(
                 error, "actor_init_failed", False
             ):
                 return
-            raise SetupError(f"{node.name} cannot render: {cause_of(error)}") from None
+            raise SetupError(f"{node.name} cannot render: {message_of(error)}") from None
         if not node.checked:
             logger.info("%s joined with %d browsers", node.name, node.browsers)
         node.checked.add(medium)
@@ -212,5 +212,5 @@ def _attach(address: str) -> None:
         raise SetupError(f"cannot join the Ray cluster at {address!r}: {describe(error)}") from None
 
 
-def cause_of(error: Exception) -> str:
+def message_of(error: Exception) -> str:
     return describe(getattr(error, "cause", None) or error)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from limner.core import Medium, Rejected, Score
 from limner.media import all_media
 from limner.runs.log import Record, read_settings
+from limner.scoring.formula import own_score
 from limner_plugin.dashboard.gallery import Json, card
 from limner_plugin.dashboard.index import RunIndex
 
@@ -63,8 +64,9 @@ def _turns(run: RunIndex, record: Record) -> list[Json]:
         for at, turn in enumerate(sample.earlier)
     ]
     # The record's reward is what the whole episode was paid.
-    own = {"reward": score.turn_rewards[-1]} if score.turn_rewards else {}
-    turns.append({"picture": record.picture, "score": _shown(score) | own, "reply": sample.completion, "feedback": ""})
+    turns.append(
+        {"picture": record.picture, "score": _shown(own_score(score)), "reply": sample.completion, "feedback": ""}
+    )
     for number, turn in enumerate(turns, 1):
         turn.update(code=source_of(run, record, number), changes=None)
     for before, after in pairwise(turns):

@@ -1,5 +1,6 @@
 """Sampling a policy on prompts, and scoring its replies."""
 
+import re
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +23,8 @@ from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import MARKER, Loader, Row, Source
 from limner_plugin.evaluation.passing import pass_at
 from limner_plugin.evaluation.sampling import Sampler, Sampling
+
+_SPECIAL = re.compile(r"(<image|<\|\w+\|)>")
 
 Report = Callable[[int, int, int], None]
 """Told the turn, counted from 0, how many of its replies are done, and how many there will be."""
@@ -95,8 +98,9 @@ def _start_tasks(pipeline: Pipeline, rows: Sequence[Row], turns: int) -> None:
 
 
 def _sample(row: Row, index: int, k: int) -> Sample:
-    prompt, group = "\n".join(text for _, text in row.messages), str(index // k + 1)
-    return Sample(completion="", prompt=prompt, label=row.label, name=f"{group}-{index % k + 1}", step=0, group=group)
+    group = str(index // k + 1)
+    fields = {"prompt": row.chat(blocks=False), "label": row.label, "name": f"{group}-{index % k + 1}", "group": group}
+    return Sample.model_validate({"completion": "", "step": 0} | fields)
 
 
 def _sampler(model: str, url: str | None, sampling: Sampling, needs_vision: bool) -> Sampler:
@@ -128,10 +132,10 @@ def _play_turn(
 
 
 def _continued(row: Row, reply: str, feedback: Feedback, file: Path) -> Row:
-    """The conversation so far. A marker in the policy's own text must not be taken for the place of a picture."""
+    """The conversation so far. The policy's own text must not read as a picture's place or a special token."""
     if feedback.image:
         feedback.image.save(file, compress_level=1)
-    said = ("assistant", reply.replace(MARKER, "<image >"))
+    said = ("assistant", _SPECIAL.sub(r"\1 >", reply))
     shown = ("user", (MARKER if feedback.image else "") + feedback.text)
     return replace(
         row, messages=(*row.messages, said, shown), images=(*row.images, *([file] if feedback.image else []))

@@ -85,7 +85,7 @@ class ScoringQueue:
         def finish(work: asyncio.Task[Score]) -> None:
             self._tasks.remove(work)
             self._waiting_bytes -= size
-            if not work.cancelled() and not work.exception():
+            if not work.cancelled() and not work.exception() and sample.purpose != "preview":
                 self._metrics.scored(self._scorer.overview.task_of(sample), work.result())
 
         job = self._jobs.get(key)

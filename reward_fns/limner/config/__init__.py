@@ -1,9 +1,10 @@
 """Reward settings: plain data that rejects unknown keys and pickles."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import ValidationError, field_validator
+from pydantic import PrivateAttr, ValidationError, field_validator
 
 from limner.config.layers import changed_option
 from limner.config.naming import builtin_task, load_class, task_name
@@ -13,6 +14,8 @@ from limner.core import Options, RewardVersion, Task, Term
 from limner.core.errors import InputError, describe
 from limner.models.embedder import EmbedderOptions
 from limner.models.judge import JudgeOptions
+
+MAX_ASPECT = 3
 
 
 class Config(Options):
@@ -28,6 +31,12 @@ class Config(Options):
     failures: FailureOptions = FailureOptions()
     rollout: RolloutOptions = RolloutOptions()
     episode: EpisodeOptions | None = None
+
+    _source: str | Path | None = PrivateAttr(default=None)
+
+    def __eq__(self, other: object) -> bool:
+        """Where a config was read from is no part of it."""
+        return isinstance(other, Config) and dict(self) == dict(other)
 
     @field_validator("tasks", "render", "embedder", "judge", "failures", "rollout", mode="before")
     @classmethod
@@ -66,7 +75,15 @@ class Config(Options):
                 config.build(name)
         except (ValidationError, InputError) as error:
             raise InputError(f"{source}: {describe(error)}") from None
+        config._source = source
         return config
+
+    def with_version(self, version: RewardVersion) -> Self:
+        """This config as if it had stated a version. Presets differ by version, so its file is read again."""
+        with suppress(InputError):
+            if self._source is not None and self.load(self._source) == self:
+                return self.load(self._source, version=version)
+        return self.model_copy(update={"version": version})
 
     @property
     def turn_weights(self) -> tuple[float, ...] | None:
@@ -105,6 +122,9 @@ class Config(Options):
             raise InputError(f"{where}: {describe(error)}") from None
         if not any(term.weight for term in terms.values()):
             raise InputError(f"tasks.{name}: no term has a weight above 0")
+        embeds = any(term.stage == 1 and type(term).__module__.startswith("limner.") for term in terms.values())
+        if embeds and self.version > 1 and task.max_aspect is None and "max_aspect" not in options:
+            task = task.model_copy(update={"max_aspect": MAX_ASPECT})
         return task, terms
 
 

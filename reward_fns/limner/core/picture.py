@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -25,6 +26,11 @@ class Picture:
     facts: Mapping[str, float] = field(default_factory=dict)
     """What the medium measured while it drew, for terms to read."""
 
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """Width and height, unless the picture was stored and its file is gone."""
+        return self.image.size
+
     @cached_property
     def png(self) -> bytes:
         buffer = io.BytesIO()
@@ -43,8 +49,17 @@ class _StoredPicture(Picture):
 
     @cached_property
     def image(self) -> Image.Image:
-        with Image.open(self._file if isinstance(self._file, Path) else io.BytesIO(self._file)) as stored:
+        with self._open() as stored:
             return stored.convert("RGB")
+
+    @cached_property
+    def size(self) -> tuple[int, int] | None:
+        with suppress(OSError), self._open() as stored:
+            return stored.size
+        return None
+
+    def _open(self) -> Image.Image:
+        return Image.open(self._file if isinstance(self._file, Path) else io.BytesIO(self._file))
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 import io
 import json
+import math
 from pathlib import Path
 from typing import Any, Literal
 
 from PIL import Image
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, field_validator, model_validator
 
 from limner.core.score import Score
 from limner.core.text import storable, text_of
@@ -23,6 +24,8 @@ class Turn(BaseModel):
     score: Score
     feedback: str = ""
     """The text that the policy was given after it. If the turn drew a picture, that came first."""
+    reduced: bool = False
+    """Its picture was too large to send and store, and `score.png` is a smaller copy."""
 
 
 class Sample(BaseModel):
@@ -50,6 +53,10 @@ class Sample(BaseModel):
     """An `eval` sample is kept apart from the training curves. A `preview` is scored and never logged."""
     earlier: list[Turn] = Field(default=[], repr=False)
     """In an episode, the turns before this one."""
+    turn_weights: tuple[NonNegativeFloat, ...] | None = None
+    """What each turn of the episode is paid. The default is the scorer's config."""
+    system_length: int = Field(default=0, ge=0)
+    """How many of the prompt's first characters were a system message. Set if the prompt is given as messages."""
 
     @model_validator(mode="before")
     @classmethod
@@ -60,6 +67,21 @@ class Sample(BaseModel):
             picture.convert("RGBA").save(file := io.BytesIO(), "PNG", compress_level=1)
             picture = file.getvalue()
         return {"completion": "", **data, "picture": picture.read_bytes() if isinstance(picture, Path) else picture}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _system_message(cls, data: Any) -> Any:
+        prompt = data.get("prompt") if isinstance(data, dict) else None
+        if isinstance(prompt, list) and prompt and isinstance(prompt[0], dict) and prompt[0].get("role") == "system":
+            return {"system_length": len(text_of(prompt[0]))} | data
+        return data
+
+    @field_validator("turn_weights")
+    @classmethod
+    def _paid(cls, weights: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if weights and not 0 < sum(weights) < math.inf:
+            raise ValueError("at least one must be above 0, and all finite")
+        return weights
 
     @field_validator("completion", mode="before")
     @classmethod

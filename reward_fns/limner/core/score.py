@@ -30,6 +30,8 @@ def cause_in(message: str) -> Cause:
 class Rejected(Exception):
     """Raised by `Task.picture` or a term when the completion is at fault: no sketch, cannot run, over budget."""
 
+    cause: Cause = "other"
+
     def __init__(self, *message: object, cause: Cause = "other") -> None:
         super().__init__(*message)
         self.cause = cause
@@ -80,6 +82,8 @@ class Score(BaseModel):
     """What the medium measured while it drew."""
     turn_rewards: list[float | None] = []
     """In an episode, each turn's own reward. The other fields, except `reward`, describe the last turn."""
+    last_turn: "Score | None" = Field(default=None, repr=False)
+    """The last turn's own score, if an earlier turn left the episode unscored. Rescoring needs it."""
     unchanged: bool = False
     """In an episode, the drawing is the same as in the turn before."""
     timings: dict[str, float] = {}

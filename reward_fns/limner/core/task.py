@@ -84,8 +84,9 @@ class Task(Options):
     """The share of the reward above the floor that each repair costs, for at most five."""
     partial_cost: float = Field(default=0.1, ge=0, le=1)
     """The same for a sketch that died part-way."""
-    max_aspect: float = Field(default=3, ge=1)
-    """A drawing whose longer side is over this many times its shorter is gated. Models stretch it to a square."""
+    max_aspect: float | None = Field(default=None, ge=1)
+    """A drawing whose longer side is over this many times its shorter is gated. `Config` sets it for a task
+    with a built-in term that uses the embedder, which stretches every picture to a square."""
 
     any_way_up: ClassVar[bool] = False
     """Its pictures may have no right way up, so `limner audit` does not turn them."""

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -109,13 +110,13 @@ def _source_of(kind: type) -> object:
 def _by_content(value: Any) -> Any:
     """Options in which files and folders count by their content: a probe may be refitted in place, or moved.
 
-    Text counts as a path only if it is absolute, as a config file makes every path that starts with `./`.
+    Text counts as a path only if it has a slash or a suffix, so that a word such as `style` never names a folder.
     """
     if isinstance(value, dict):
         return {key: _by_content(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_by_content(item) for item in value]
-    is_path = isinstance(value, Path) or (isinstance(value, str) and value.startswith(("/", "~/")))
+    is_path = isinstance(value, Path) or (isinstance(value, str) and bool(re.search(r"/|\.\w{1,12}\Z", value)))
     return _file_content(value) if is_path else value
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from limner.config import Config
+from limner.config.naming import builtin_task, builtin_tasks
 from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
 from limner.core.scorer import in_order, wait
@@ -32,8 +33,8 @@ class Fit:
     warnings: list[str]
     references: set[Path]
     """The loved pictures that were copied."""
-    task: str
-    """The task of the latest rated sample, or the config's."""
+    config_key: str
+    """Where a config names the probe, for the task of the latest rated sample."""
 
 
 def fit_probe(
@@ -65,7 +66,12 @@ def fit_probe(
     probe.save(out)
     copied = save_references([one for one in rated if one.rating == "love"], references) if references else set()
     task = next((one.record.task for one in reversed(rated) if one.record), config.task)
-    return Fit(probe, counts, validation, _warnings(counts, validation), copied, task)
+    return Fit(probe, counts, validation, _warnings(counts, validation), copied, _config_key(task))
+
+
+def _config_key(task: str) -> str:
+    own_option = task in builtin_tasks() and "probe" in builtin_task(task).model_fields
+    return f"tasks.{task}.probe" if own_option else f"tasks.{task}.terms.taste.probe"
 
 
 def _check_target(out: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from limner.core import Drawing, Reading, Score, Task, Term
+from limner.core.errors import InputError
 
 MAX_CHARGED_REPAIRS = 5
 
@@ -57,16 +58,25 @@ def stored_reading(score: Score, term: str) -> Reading:
     return Reading(score.terms[term], note, term == score.gate, score.caps.get(term), outlines)
 
 
+def own_score(episode: Score) -> Score:
+    """The last turn's score as it was before `pay_episode`."""
+    if episode.last_turn or not episode.turn_rewards:
+        return episode.last_turn or episode
+    return episode.model_copy(update={"reward": episode.turn_rewards[-1], "turn_rewards": []})
+
+
 def pay_episode(earlier: Sequence[Score], last: Score, weights: Sequence[float] | None) -> Score:
     """The last turn's score, with what the whole episode is paid: that turn alone, or a weighted mean of all.
 
     If the episode ended early, its last turn also takes the weights of the turns that never came.
     """
-    turns = [*earlier, last]
-    rewards = [turn.reward for turn in turns]
+    rewards = [turn.reward for turn in (*earlier, last)]
+    if weights and len(weights) < len(rewards):
+        raise InputError(f"an episode has {len(rewards)} turns, and episode.weights has only {len(weights)} numbers")
     paid: dict[str, object] = {"turn_rewards": rewards}
-    if unscored := next((turn for turn in turns if turn.reward is None), None):
+    if unscored := next((turn for turn in (*earlier, last) if turn.reward is None), None):
         paid |= {"status": "unscored", "reward": None, "reason": unscored.reason, "cause": None, "gate": None}
+        paid["last_turn"] = None if last.reward is None else last
     elif weights:
         total = sum(weight * (rewards[min(turn, len(earlier))] or 0.0) for turn, weight in enumerate(weights))
         paid["reward"] = quantise(total / sum(weights))

@@ -1,22 +1,25 @@
 """Samples from the files and folders that a command is given."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from pydantic import ValidationError
 
-from limner.core import Label, Medium, Sample
+from limner.core import Label, Medium, Purpose, Sample
 from limner.core.errors import InputError, describe
 from limner.files import images
 from limner.files.text import read_jsonl, read_text
 from limner.media import medium_of_suffix, source_suffixes
 from limner.scoring.pipeline import Pipeline
 
+logger = logging.getLogger("limner")
+
 ROWS = (".jsonl", ".ndjson")
 MAX_REPLY_BYTES = 16 << 20
 
-_ROW_FIELDS = ("prompt", "label", "step", "truncated", "launch", "first_step", "purpose")
+_ROW_FIELDS = ("prompt", "label", "step", "truncated", "first_step")
 
 
 class Input(NamedTuple):
@@ -25,6 +28,7 @@ class Input(NamedTuple):
     """The file and line, for messages."""
     medium: Medium | None = None
     """The medium that the file's suffix names."""
+    in_folder: bool = False
 
 
 def read_inputs(paths: Sequence[Path]) -> list[Input]:
@@ -37,21 +41,28 @@ def read_inputs(paths: Sequence[Path]) -> list[Input]:
     return found
 
 
-def labelled(pipeline: Pipeline, found: Input, defaults: Label) -> Sample:
-    """The sample with `defaults` under its own label. Raises InputError if the label does not suit its task."""
-    sample = in_own_medium(
-        pipeline, found.sample.model_copy(update={"label": {**defaults, **found.sample.label}}), found
-    )
-    try:
-        name = pipeline.task_of(sample.model_copy(update={"name": ""}))
-    except InputError as error:
-        raise InputError(f"{found.where}: {error}") from None
-    medium = pipeline.task(name)[0].medium_for(sample.label)
-    if medium and found.medium and medium.suffix != found.medium.suffix:
-        raise InputError(
-            f"{found.where}: the task {name} draws {medium.suffix} files; give --caption or another --task"
-        )
-    return sample
+def labelled(pipeline: Pipeline, inputs: Sequence[Input], defaults: Callable[[Label], Label]) -> Iterator[Sample]:
+    """Each sample with the defaults for its label under that label. Raises InputError if it does not suit its task.
+
+    A folder's files in a medium that the task cannot draw are passed over, unless there is nothing else.
+    """
+    passed_over = []
+    for found in inputs:
+        label = {**defaults(found.sample.label), **found.sample.label}
+        sample = in_own_medium(pipeline, found.sample.model_copy(update={"label": label}), found)
+        try:
+            name = pipeline.task_of(sample.model_copy(update={"name": ""}))
+        except InputError as error:
+            raise InputError(f"{found.where}: {error}") from None
+        medium = pipeline.task(name)[0].medium_for(sample.label)
+        if not (medium and found.medium and medium.suffix != found.medium.suffix):
+            yield sample
+            continue
+        passed_over.append(f"{found.where}: the task {name} draws {medium.suffix} files")
+        if not found.in_folder or len(passed_over) == len(inputs):
+            raise InputError(f"{passed_over[-1]}; give --caption or another --task")
+    for message in passed_over:
+        logger.warning("%s, so this one is left out", message)
 
 
 def in_own_medium(pipeline: Pipeline, sample: Sample, found: Input) -> Sample:
@@ -78,7 +89,7 @@ def _read(path: Path) -> Iterator[Input]:
         files = [file for file in sorted(path.iterdir()) if file.is_file() and not file.name.startswith(".")]
         replies = [file for file in files if file.suffix.lower() in _replies()]
         for file in replies or [file for file in files if file.suffix.lower() in images.SUFFIXES]:
-            yield from _read(file)
+            yield from (found._replace(in_folder=True) for found in _read(file))
     elif not path.exists():
         raise InputError(f"{path}: no such file or folder")
     elif suffix in _replies():
@@ -100,7 +111,9 @@ def _rows(path: Path) -> Iterator[Input]:
         if "completion" not in row:
             raise InputError(f"{where}: no `completion`; the row has {', '.join(row) or 'no keys'}")
         fields = {key: row[key] for key in _ROW_FIELDS if row.get(key) is not None}
-        fields |= {key: str(row[key]) for key in ("name", "group") if row.get(key) not in (None, "")}
+        fields |= {key: str(row[key]) for key in ("name", "group", "launch") if row.get(key) not in (None, "")}
+        if row.get("purpose") in get_args(Purpose):  # Any other value is a column of the user's own.
+            fields["purpose"] = row["purpose"]
         try:
             yield Input(Sample(**{"name": f"{path.stem}-{number}", "completion": row["completion"]} | fields), where)
         except ValidationError as error:

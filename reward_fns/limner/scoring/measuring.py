@@ -6,12 +6,17 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from limner.config.sections import FailureOptions
-from limner.core import Attempt, Drawing, Picture, Reading, Rejected, Sample, Task, Term, Vector
+from limner.core import Attempt, Drawing, Picture, Polygon, Reading, Rejected, Sample, Task, Term, Vector
 
 SHAPE_GATE = "shape"
+MIN_SIDE = 32
+
+_EXPLANATION = TypeAdapter(tuple[str, dict[str, list[Polygon]]])
+"""A reading's note and outlines, as a score stores them."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,16 @@ class Measurer(Protocol):
 
 
 def shape_gate(task: Task, drawing: Drawing) -> dict[str, Reading]:
-    """Models stretch every picture to a square, so a drawing squeezed into a strip would pass for a whole one."""
-    if not (drawing.medium and drawing.picture):
+    """Models stretch every picture to a square, so a strip or a few pixels would pass for a whole one."""
+    if not (task.max_aspect and drawing.medium and drawing.picture and drawing.picture.size):
         return {}
-    width, height = drawing.picture.image.size
+    width, height = drawing.picture.size
+    if min(width, height) < MIN_SIDE:
+        return {
+            SHAPE_GATE: Reading(
+                0.0, f"the picture is {width} x {height}, and no side may be under {MIN_SIDE}", reject=True
+            )
+        }
     if max(width, height) <= task.max_aspect * min(width, height):
         return {}
     note = f"the picture is {width} x {height}, and one side may be at most {task.max_aspect:g} times the other"
@@ -92,6 +103,7 @@ class Measurement:
             for number in (reading.value, reading.cap or 0):
                 if not 0 <= number <= 1:
                     raise ValueError(f"{number} is not in [0, 1]")
+            _EXPLANATION.validate_python((reading.note or "", reading.outlines))
         except Exception as error:
             # Terms that wait for one embedding are all given the same exception, so the note replaces any other.
             error.__notes__ = [f"{name}: over failures.term_seconds" if limit.expired() else name]

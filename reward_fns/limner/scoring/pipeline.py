@@ -207,7 +207,7 @@ class Pipeline(Scorer):
         task, terms = self.task(name)
         if drawing.failure:
             score = drawing.failed(drawing.failure)
-        elif not known.readings and (gate := shape_gate(task, drawing)):  # A picture with readings has passed it.
+        elif gate := shape_gate(task, drawing):
             score = combine(task, terms, gate, drawing)
         else:
             attempt = Attempt(sample, drawing.picture, self.tools, known.embedding)
@@ -217,9 +217,11 @@ class Pipeline(Scorer):
             error = await measurement.run()
             score = drawing.failed(error) if error else combine(task, terms, measurement.readings, drawing)
             score = score.model_copy(update={"timings": {**known.timings, **measurement.timings}})
-        if not sample.earlier:
+        if not sample.earlier or sample.purpose == "preview":
             return score
-        return pay_episode([turn.score for turn in sample.earlier], score, self.config.turn_weights)
+        return pay_episode(
+            [turn.score for turn in sample.earlier], score, sample.turn_weights or self.config.turn_weights
+        )
 
     def _task_name(self, sample: Sample, default: str | None) -> str:
         return task_name(sample.label.get("task", default or self.config.task))

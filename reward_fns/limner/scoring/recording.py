@@ -7,7 +7,7 @@ from pathlib import Path
 from limner.config import Config
 from limner.core import Scored
 from limner.core.errors import describe
-from limner.runs.log import RunWriter, latest_settings
+from limner.runs.log import RunWriter, latest_settings, read_settings
 from limner.runs.settings import Settings
 from limner.scoring.digests import same_reward, settings_of
 
@@ -18,11 +18,13 @@ class Recorder:
     """The observer that logs each sample. A full disk costs the log its samples, but not the trainer its step."""
 
     def __init__(self, run: Path, config: Config) -> None:
-        warn_of_new_reward(config, run)
         self._run, self._config = run, config
         self._writer = RunWriter(run)
         self._settings: dict[str, Settings] = {}
         self._failing = False
+        self._stored = _settings_by_task(run)
+        for task in config.task_names():
+            self._warn_of_new_reward(task)
 
     async def observe(self, scored: Scored) -> None:
         try:
@@ -38,9 +40,16 @@ class Recorder:
         task, score = scored.task, scored.score
         if task not in self._settings:
             self._settings[task] = settings_of(self._config, task)
+            self._warn_of_new_reward(task)
         self._writer.write(
             task, scored.sample, score, score.png, scored.embedding, scored.embedder, self._settings[task]
         )
+
+    def _warn_of_new_reward(self, task: str) -> None:
+        """Say, once, if samples are about to join a task that the run scored with another reward."""
+        stored = self._stored.pop(task, [])
+        if stored and not any(same_reward(settings, self._config, self._run) for settings in stored):
+            logger.warning("the reward of task %s differs from the one that %s was scored with", task, self._run)
 
 
 def config_for_run(source: Config | str | Path | None, run: str | Path | None) -> Config:
@@ -53,7 +62,7 @@ def config_for_run(source: Config | str | Path | None, run: str | Path | None) -
     if not isinstance(source, Config):
         config = Config.load(source, version=version)
     elif version and "version" not in source.model_fields_set:
-        config = source.model_copy(update={"version": version})
+        config = source.with_version(version)
     else:
         return source
     if version == config.version == 1:
@@ -61,8 +70,11 @@ def config_for_run(source: Config | str | Path | None, run: str | Path | None) -
     return config
 
 
-def warn_of_new_reward(config: Config, run: Path) -> None:
-    """Say so if samples are about to join a run that was scored with another reward."""
-    stored = latest_settings(run)
-    if stored and stored.task in config.task_names() and not same_reward(stored, config, run):
-        logger.warning("the reward of task %s differs from the one that %s was last scored with", stored.task, run)
+def _settings_by_task(run: Path) -> dict[str, list[Settings]]:
+    """For the task of the run's last sample, that sample's settings. For any other task, all that it ever had."""
+    found: dict[str, list[Settings]] = {}
+    for file in (run / "settings").glob("*.json"):
+        if settings := read_settings(run, f"settings/{file.name}"):
+            found.setdefault(settings.task, []).append(settings)
+    latest = latest_settings(run)
+    return found | ({latest.task: [latest]} if latest else {})

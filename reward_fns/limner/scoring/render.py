@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from limner.config import Config
 from limner.core import Sample, Status
 from limner.core.errors import InputError, describe
 from limner.core.scorer import in_order, wait
 from limner.core.task import makes_pictures
-from limner.media import all_media
 from limner.scoring.formula import partial_reason
 from limner.scoring.inputs import Input, in_own_medium
 from limner.scoring.pipeline import Pipeline
 
 ANY_MEDIUM = "draw"
-"""The task that draws a sample whose own task cannot."""
+"""The task that draws a source file whose own task cannot."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def _drawable(pipeline: Pipeline, found: Input, task_name: str | None) -> Sample
     other_medium = medium and found.medium and medium.suffix != found.medium.suffix
     if makes_pictures(task, sample.label) and not other_medium:
         return sample
-    return sample.model_copy(update={"label": {"task": ANY_MEDIUM, "medium": (found.medium or all_media()[0]).name}})
+    label = {"task": ANY_MEDIUM, "medium": found.medium.name} if found.medium else {"task": Config().task}
+    return sample.model_copy(update={"label": label})
 
 
 async def _render(pipeline: Pipeline, sample: Sample, file: Path) -> Rendered:

@@ -23,7 +23,7 @@ from limner.runs.steps import Place
 from limner.runs.timeline import Timeline
 from limner.scoring.compare import GroupChange
 from limner.scoring.digests import settings_of, unchanged_terms
-from limner.scoring.formula import pay_episode, stored_reading
+from limner.scoring.formula import own_score, pay_episode, stored_reading
 from limner.scoring.outage import OutageWatch
 from limner.scoring.pipeline import Pipeline
 from limner.scoring.recording import config_for_run
@@ -64,7 +64,8 @@ def rescore(
             group.add(sample.name or record.id, record.score.reward, score.reward)
             if score.status != record.score.status:
                 result.status_changes[f"{record.score.status} -> {score.status}"] += 1
-            if score.status == "unscored" and score is not record.score:
+            never_drawn = record.picture is None and score.reason == record.score.reason
+            if score.status == "unscored" and score is not record.score and not (never_drawn and sample.earlier):
                 result.failures[score.reason or ""] += 1
             if writer:
                 picture, settings = run / record.picture if record.picture else None, replay.change(record).settings
@@ -78,6 +79,7 @@ class _Change(NamedTuple):
     """From the settings that a record was scored with to the new ones."""
 
     unchanged: set[str]
+    same_precision: bool
     settings: Settings
 
 
@@ -102,11 +104,13 @@ class _Replay:
         if (key := (record.task, record.settings)) not in self._changes:
             config, old = self._pipeline.config, read_settings(self._run, record.settings)
             unchanged = unchanged_terms(old, config, self._run) if old else set()
+            precision = old.config.get("embedder", {}).get("precision", "auto") if old else config.embedder.precision
+            same_precision = precision == config.embedder.precision
             if old:  # The pictures stay, and so does the record of how they were drawn and grouped.
                 kept = {name: old.config.get(name, {}) for name in ("render", "rollout")}
                 drawn = Config.model_validate(kept)
                 config = config.model_copy(update={name: getattr(drawn, name) for name in kept})
-            self._changes[key] = _Change(unchanged, settings_of(config, record.task))
+            self._changes[key] = _Change(unchanged, same_precision, settings_of(config, record.task))
         return self._changes[key]
 
     async def _episode(self, record: Record, place: Place) -> tuple[Record, Place, Sample, Score]:
@@ -116,13 +120,20 @@ class _Replay:
             score = await self._turn(record, asked, turn.score, picture, None)
             png = await asyncio.to_thread((self._run / picture).read_bytes) if picture else None
             turns.append(turn.model_copy(update={"score": score.model_copy(update={"png": png})}))
-        vector = record.vector() if record.embedder == self._pipeline.tools.embedder.name else None
-        score = await self._turn(record, alone, record.score, record.picture, vector)
+        same_model = record.embedder == self._pipeline.tools.embedder.name and self.change(record).same_precision
+        old = own_score(record.score)
+        score = await self._turn(record, alone, old, record.picture, record.vector() if same_model else None)
+        config = self._pipeline.config
+        weights = config.turn_weights if config.episode else record.sample.turn_weights
         if turns:
-            reward = record.score.turn_rewards[-1] if score is record.score else score.reward
-            last = score.model_copy(update={"reward": reward, "unchanged": record.score.unchanged})
-            score = pay_episode([turn.score for turn in turns], last, self._pipeline.config.turn_weights)
-        return record, place, alone.model_copy(update={"earlier": turns}), score
+            last = score.model_copy(update={"unchanged": record.score.unchanged})
+            score = pay_episode([turn.score for turn in turns], last, weights)
+        return (
+            record,
+            place,
+            alone.model_copy(update={"earlier": turns, "turn_weights": weights if turns else None}),
+            score,
+        )
 
     async def _turn(self, record: Record, sample: Sample, old: Score, png: str | None, vector: Vector | None) -> Score:
         pipeline = self._pipeline

@@ -9,7 +9,7 @@ from limner.replies.answer import require_answer
 
 def repeated_drawing(task: Task, sample: Sample) -> Drawing | None:
     """The previous turn's drawing, if this turn's source is the same."""
-    if not sample.earlier or (before := sample.earlier[-1]).score.status == "unscored":
+    if not sample.earlier or (before := sample.earlier[-1]).score.status == "unscored" or before.reduced:
         return None
     with suppress(Rejected):
         require_answer(sample)

@@ -21,9 +21,9 @@ GOLD_FIELDS = {
 
 # Thai, Japanese and Chinese put no spaces between words, so their letters never extend a word.
 _LETTER = re.compile(r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
-# A number matches whole: 5 is not in 3.5, .5, 1/5, -5 or 5,000. It is in 5.0, and in 3-5, where the dash is no sign.
-_NUMBER_STARTS = r"(?<!\d[.,/^])(?<!(?<![\w.)])[.\-\u2013])"
-_NUMBER_ENDS = r"(?![,/^]\d|\.0*[1-9]|\.0+\.\d)"
+# A number matches whole: 5 is not in 3.5, .5, 1/5, -5 or 5,000. It is in 5.0, in 3,5 and in 3-5.
+_NUMBER_STARTS = r"(?<!\d[./^])(?!(?<=\d,)\d{3}(?!\d))(?<!(?<![\w.)])[.\-\u2013])"
+_NUMBER_ENDS = r"(?![/^]\d|,\d{3}(?!\d)|\.0*[1-9]|\.0+\.\d)"
 
 
 def _listed(value: object) -> object:

@@ -72,12 +72,11 @@ def _trials_in(pipeline: Pipeline, folder: Path, labels: Labels) -> Iterator[Tri
     rows = sorted(file for file in folder.iterdir() if file.suffix.lower() in ROWS)
     has_others = not rows or any(file not in rows and not file.name.startswith(".") for file in folder.iterdir())
     for found in read_inputs([*([folder] if has_others else []), *rows]):
-        stated = labels.named_in(found.sample.name) | found.sample.label | {"task": labels.task}
-        unlabelled = found._replace(sample=found.sample.model_copy(update={"label": {}}))
-        sample = labelled(pipeline, unlabelled, labels.nearest(stated))
-        yield Trial(
-            KINDS[folder.name.lower()], sample, stated, found.sample.label | {"task": labels.task}, sample.label
-        )
+        fixed = found.sample.label | {"task": labels.task}
+        stated = labels.named_in(found.sample.name) | fixed
+        whole = found._replace(sample=found.sample.model_copy(update={"label": labels.nearest(stated)}))
+        for sample in labelled(pipeline, [whole], lambda _: {}):
+            yield Trial(KINDS[folder.name.lower()], sample, stated, fixed, sample.label)
 
 
 class Examiner:
