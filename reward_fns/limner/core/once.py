@@ -20,6 +20,12 @@ class Once:
         result: T = await asyncio.shield(running)
         return result
 
+    def results(self) -> list[object]:
+        """What the jobs that have succeeded returned."""
+        return [
+            job.result() for job in self._jobs.values() if job.done() and not job.cancelled() and not job.exception()
+        ]
+
     async def cancel(self) -> None:
         """Stop unfinished jobs and forget all results."""
         jobs, self._jobs = list(self._jobs.values()), {}

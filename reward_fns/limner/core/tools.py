@@ -15,6 +15,9 @@ T = TypeVar("T")
 
 Vector = NDArray[np.float32]
 
+Patches = NDArray[np.float16]
+"""The default embedder's tokens for each patch of a picture, as (layers, patches, width)."""
+
 YES_NO = ("yes", "no")
 
 
@@ -90,3 +93,9 @@ class Toolbox(Protocol):
 
     async def embedding(self, picture: Picture) -> Vector:
         """The picture's embedding, computed once however many terms ask."""
+
+    async def start_patches(self) -> None:
+        """Load the model that `patches` needs. Raises SetupError."""
+
+    async def patches(self, picture: Picture) -> Patches:
+        """They come with the embedding. Beside another embedder, the default one is loaded and run as well."""

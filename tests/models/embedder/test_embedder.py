@@ -67,8 +67,8 @@ def test_a_model_that_is_not_there_is_a_setup_error(tmp_path):
 
 def test_all_terms_share_one_embedding(pipeline, monkeypatch):
     embedder, calls = pipeline.tools.embedder, []
-    real = embedder.image
-    monkeypatch.setattr(embedder, "image", lambda image: calls.append(image) or real(image))
+    real = embedder.features
+    monkeypatch.setattr(embedder, "features", lambda image: calls.append(image) or real(image))
     code = "function setup() { createCanvas(512, 512, WEBGL); background(200); circle(0, 0, 300); }"
     (score,) = pipeline.score_sync([Sample(completion=code)])
     assert {"subject", "style", "taste"} <= score.terms.keys() and len(calls) == 1

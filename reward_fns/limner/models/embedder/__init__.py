@@ -18,6 +18,7 @@ from pydantic import Field
 from limner.core import Options
 from limner.core.errors import SetupError, describe
 from limner.core.once import Once
+from limner.models.embedder.features import DEFAULT_MODEL, Features
 from limner.models.embedder.phrases import PhraseCache
 
 if TYPE_CHECKING:
@@ -30,11 +31,13 @@ Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
 
 GPU_BATCH = 16
 MAX_DEFAULT_THREADS = 16
+TEXT_MODEL_SECONDS = 600
+"""How long the text model stays loaded after the last new phrase."""
 
 
 class EmbedderOptions(Options):
     backend: Literal["transformers", "open_clip"] = "transformers"
-    model: str = "google/siglip2-base-patch16-224"
+    model: str = DEFAULT_MODEL
     """A hub name or a folder. For open_clip, also an architecture such as ViT-B-32, with `pretrained`."""
     pretrained: str | None = None
     """open_clip's weights: a tag or a file."""
@@ -56,6 +59,7 @@ class Embedder:
         self._workers: _Workers | None = None
         self._phrases: dict[str, Vector] = {}
         self._phrase_lock = threading.Lock()
+        self._text_timer: asyncio.TimerHandle | None = None
 
     @property
     def name(self) -> str:
@@ -68,7 +72,14 @@ class Embedder:
         """Load the image model. Raises SetupError if it cannot run."""
         await self._backend()
 
+    async def has_patches(self) -> bool:
+        """Whether `features` gives patch tokens. It loads the model."""
+        return (await self._backend()).has_patches
+
     async def image(self, image: Image.Image) -> Vector:
+        return (await self.features(image)).vector
+
+    async def features(self, image: Image.Image) -> Features:
         backend = await self._backend()
         self._workers = self._workers or _Workers(backend, self.options)
         return await asyncio.wrap_future(self._workers.submit(image))
@@ -76,14 +87,22 @@ class Embedder:
     async def texts(self, phrases: Sequence[str]) -> Vector:
         """One row a phrase. The text model loads only for phrases that are not in the user's cache folder yet."""
         if any(phrase not in self._phrases for phrase in phrases):
-            await asyncio.to_thread(self._learn, await self._backend(), phrases)
+            backend = await self._backend()
+            await asyncio.to_thread(self._learn, backend, phrases)
+            self._stop_text_timer()
+            self._text_timer = asyncio.get_running_loop().call_later(TEXT_MODEL_SECONDS, backend.drop_text_model)
         return np.stack([self._phrases[phrase] for phrase in phrases])
 
     async def close(self) -> None:
+        self._stop_text_timer()
         await self._once.cancel()
         workers, self._workers = self._workers, None
         if workers:
             await workers.stop()
+
+    def _stop_text_timer(self) -> None:
+        if self._text_timer:
+            self._text_timer.cancel()
 
     async def _backend(self) -> Backend:
         return await self._once("backend", lambda: asyncio.to_thread(self._load))
@@ -113,7 +132,7 @@ class _Workers:
     def __init__(self, backend: Backend, options: EmbedderOptions) -> None:
         self._backend = backend
         self._batch_size = options.batch_size or (GPU_BATCH if backend.on_gpu else 1)
-        self._waiting: queue.SimpleQueue[tuple[Image.Image, Future[Vector]] | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Image.Image, Future[Features]] | None] = queue.SimpleQueue()
         self._threads = [
             threading.Thread(target=self._work, name="limner-embedder", daemon=True)
             for _ in range(1 if backend.on_gpu else options.threads or _default_threads())
@@ -121,8 +140,8 @@ class _Workers:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, image: Image.Image) -> Future[Vector]:
-        result: Future[Vector] = Future()
+    def submit(self, image: Image.Image) -> Future[Features]:
+        result: Future[Features] = Future()
         self._waiting.put((image, result))
         return result
 
@@ -142,7 +161,7 @@ class _Workers:
                 self._embed(jobs)
         self._waiting.put(None)
 
-    def _next(self) -> tuple[Image.Image, Future[Vector]] | None:
+    def _next(self) -> tuple[Image.Image, Future[Features]] | None:
         try:
             job = self._waiting.get_nowait()
         except queue.Empty:
@@ -151,9 +170,10 @@ class _Workers:
             self._waiting.put(None)
         return job
 
-    def _embed(self, jobs: list[tuple[Image.Image, Future[Vector]]]) -> None:
+    def _embed(self, jobs: list[tuple[Image.Image, Future[Features]]]) -> None:
         try:
-            vectors = _unit(self._backend.images([image for image, _ in jobs], self._batch_size))
+            vectors, patches = self._backend.images([image for image, _ in jobs], self._batch_size)
+            vectors = _unit(vectors)
         except Exception as error:
             if len(jobs) == 1:
                 jobs[0][1].set_exception(error)
@@ -161,8 +181,8 @@ class _Workers:
             for job in jobs:  # One bad picture must not fail its batch mates.
                 self._embed([job])
         else:
-            for (_, result), vector in zip(jobs, vectors, strict=True):
-                result.set_result(vector)
+            for (_, result), vector, tokens in zip(jobs, vectors, patches, strict=True):
+                result.set_result(Features(vector, tokens))
 
 
 def _default_threads() -> int:

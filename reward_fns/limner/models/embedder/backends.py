@@ -13,8 +13,10 @@ import torch
 from PIL import Image
 
 from limner.core.errors import SetupError
+from limner.core.tools import Patches
+from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, PATCH_LAYERS
 from limner.models.embedder.int8 import int8_works
-from limner.models.embedder.siglip import SiglipTower
+from limner.models.embedder.siglip import SiglipTower, normalised
 
 if TYPE_CHECKING:
     from limner.models.embedder import EmbedderOptions, Vector
@@ -23,13 +25,16 @@ _threads_lock = threading.Lock()
 
 
 class Backend(ABC):
-    """An image model that stays loaded, and a text model that loads for each call of `texts`."""
+    """An image model that stays loaded, and a text model that loads when a phrase needs it."""
 
     fingerprint: str | None = None
     """Names the weights, for the phrase cache."""
 
+    has_patches = False
+    """Whether this is the default model, whose patch tokens the eye's terms read."""
+
     _prepare: Callable[[Image.Image], torch.Tensor]
-    _encode: Callable[[torch.Tensor], torch.Tensor]
+    _encode: Callable[[torch.Tensor], tuple[torch.Tensor, list[torch.Tensor]]]
 
     def __init__(self, options: EmbedderOptions) -> None:
         self.options = options
@@ -38,19 +43,26 @@ class Backend(ABC):
             raise SetupError(f"`device: {options.device}` needs a GPU, and torch sees none")
         self.device = torch.device("cuda" if options.device == "auto" else options.device) if self.on_gpu else "cpu"
         self.precision: str = options.precision
+        self._text_encoder: Callable[[str], torch.Tensor] | None = None
 
-    def images(self, images: Sequence[Image.Image], batch_size: int) -> Vector:
+    def images(self, images: Sequence[Image.Image], batch_size: int) -> tuple[Vector, Sequence[Patches | None]]:
         pixels = [self._prepare(image.convert("RGB")) for image in images]
         # Kernels, and so rounding, change with a batch's shape. Every batch is therefore padded to one size.
         batch = torch.stack(pixels + pixels[:1] * (batch_size - len(pixels)))
         with torch.inference_mode():
-            return self._encode(batch.to(self.device))[: len(images)].float().cpu().numpy()
+            vectors, states = self._encode(batch.to(self.device))
+            patches = list(normalised(states)[: len(images)].cpu().numpy()) if states else [None] * len(images)
+            return vectors[: len(images)].float().cpu().numpy(), patches
 
     def texts(self, phrases: Sequence[str]) -> Vector:
         """Always on the CPU in float32 and one at a time, so that a cached vector is the same whoever made it."""
-        encode = self._text_model()
+        encode = self._text_encoder = self._text_encoder or self._text_model()
         with torch.inference_mode():
             return torch.cat([encode(phrase) for phrase in phrases]).float().numpy()
+
+    def drop_text_model(self) -> None:
+        """Free its memory, about a gigabyte, until the next new phrase."""
+        self._text_encoder = None
 
     @staticmethod
     def claim_thread() -> None:
@@ -98,22 +110,25 @@ class TransformersBackend(Backend):
 
     def __init__(self, options: EmbedderOptions) -> None:
         super().__init__(options)
-        folder = _local_folder(options.model)
+        folder = local_folder(options.model)
         if folder is None:
             self._model()  # Downloads it.
             self._load("AutoImageProcessor")
-            folder = _local_folder(options.model)
+            folder = local_folder(options.model)
         self.fingerprint = _fingerprint(folder)
-        if folder and not self.on_gpu and SiglipTower.reads(folder):
-            tower = SiglipTower(folder, self._choose_precision(offers_int8=True), self.precision == "int8")
-            self._prepare, self._encode = tower.prepare, tower.encode
+        if folder and SiglipTower.reads(folder):
+            dtype = self._choose_precision(offers_int8=not self.on_gpu)
+            tower = SiglipTower(folder, dtype, self.precision == "int8", self.device)
+            self.has_patches = options.model == DEFAULT_MODEL or tower.checksum == DEFAULT_CHECKSUM
+            layers = PATCH_LAYERS if self.has_patches else ()
+            self._prepare, self._encode = tower.prepare, lambda pixels: tower.encode(pixels, layers)
             return
         dtype = self._choose_precision()
         model, processor = self._model(), self._load("AutoImageProcessor")
         model.text_model = None
         model.to(self.device, dtype)
         self._prepare = lambda image: processor(images=image, return_tensors="pt")["pixel_values"][0]
-        self._encode = lambda pixels: features(model.get_image_features(pixel_values=pixels.to(dtype)))
+        self._encode = lambda pixels: (features(model.get_image_features(pixel_values=pixels.to(dtype))), [])
 
     def _text_model(self) -> Callable[[str], torch.Tensor]:
         model, tokenizer = self._model(), self._load("AutoTokenizer")
@@ -138,7 +153,7 @@ class TransformersBackend(Backend):
 
         with _quiet():
             load = getattr(transformers, kind).from_pretrained
-            if kind != "AutoTokenizer" or _has_tokenizer(_local_folder(self.options.model)):
+            if kind != "AutoTokenizer" or _has_tokenizer(local_folder(self.options.model)):
                 with contextlib.suppress(OSError):
                     return load(self.options.model, local_files_only=True, **options)
             return load(self.options.model, **options)
@@ -157,7 +172,7 @@ class OpenClipBackend(Backend):
             self.fingerprint = f"open_clip {options.model} {options.pretrained}"
         model, self._prepare = self._model()
         visual = model.visual.to(self.device, dtype)
-        self._encode = lambda pixels: visual(pixels.to(dtype))
+        self._encode = lambda pixels: (visual(pixels.to(dtype)), [])
 
     def _text_model(self) -> Callable[[str], torch.Tensor]:
         import open_clip
@@ -186,7 +201,7 @@ def features(output: Any) -> torch.Tensor:
     return tensor
 
 
-def _local_folder(model: str) -> Path | None:
+def local_folder(model: str) -> Path | None:
     """Where the model's weights are on this machine, if they are."""
     from huggingface_hub import try_to_load_from_cache
 

@@ -1,9 +1,11 @@
-"""SigLIP's image model, run straight from its checkpoint on the CPU.
+"""SigLIP's image model, run straight from its checkpoint.
 
 It gives transformers' vectors without the seconds that importing transformers takes, and with less work a picture.
 """
 
+import hashlib
 import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,11 @@ from limner.models.embedder.int8 import Int8Linear
 
 _LINEARS = ("self_attn.in_proj", "self_attn.out_proj", "mlp.fc1", "mlp.fc2")
 _DEFAULTS = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"}
+
+
+def normalised(states: Sequence[torch.Tensor]) -> torch.Tensor:
+    """Several layers' patch tokens on one scale, as (pictures, layers, patches, width) in float16."""
+    return torch.stack([functional.layer_norm(x.float(), x.shape[-1:]).half() for x in states], dim=1)
 
 
 def _settings(folder: Path) -> dict[str, Any]:
@@ -37,12 +44,15 @@ class SiglipTower:
             and all(settings.get(key, True) for key in ("do_resize", "do_rescale", "do_normalize", "vision_use_head"))
         )
 
-    def __init__(self, folder: Path, dtype: torch.dtype, int8: bool) -> None:
+    def __init__(self, folder: Path, dtype: torch.dtype, int8: bool, device: torch.device | str = "cpu") -> None:
         self._settings = _settings(folder)
         self._dtype = dtype
         with safe_open(folder / "model.safetensors", "pt") as file:
             names = [name for name in file.keys() if name.startswith("vision_model.")]  # noqa: SIM118 (not a dict)
-            self._weights = {name.removeprefix("vision_model."): file.get_tensor(name).to(dtype) for name in names}
+            stored = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
+        self.checksum = hashlib.sha256(stored["post_layernorm.weight"].float().numpy().tobytes()).hexdigest()[:16]
+        """Tells one checkpoint from another, whatever its folder is called."""
+        self._weights = {name: stored.pop(name).to(device, dtype) for name in list(stored)}
         depth = sum(name.endswith("layer_norm1.weight") for name in names)
         self._layers = [f"encoder.layers.{index}" for index in range(depth)]
         self._rounded: dict[str, Int8Linear] = {}
@@ -64,16 +74,27 @@ class SiglipTower:
         pixels = (np.asarray(small) * settings["rescale_factor"] - settings["image_mean"]) / settings["image_std"]
         return torch.from_numpy(pixels).permute(2, 0, 1).to(self._dtype)
 
-    def encode(self, pixels: torch.Tensor) -> torch.Tensor:
+    def hidden_states(self, pixels: torch.Tensor) -> Iterator[torch.Tensor]:
+        """The patch tokens before the first layer, and then after each one."""
         weights = self._weights
         kernel, bias = (weights[f"embeddings.patch_embedding.{part}"] for part in ("weight", "bias"))
         x = functional.conv2d(pixels, kernel, bias, stride=kernel.shape[-1]).flatten(2).transpose(1, 2)
         x = x.contiguous() + weights["embeddings.position_embedding.weight"]
+        yield x
         for layer in self._layers:
             normal = self._norm(f"{layer}.layer_norm1", x)
             query, key, value = self._linear(f"{layer}.self_attn.in_proj", normal).chunk(3, dim=-1)
             x = x + self._linear(f"{layer}.self_attn.out_proj", self._attend(query, key, value))
             x = x + self._mlp(f"{layer}.mlp", self._norm(f"{layer}.layer_norm2", x))
+            yield x
+
+    def encode(self, pixels: torch.Tensor, layers: Sequence[int] = ()) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The pictures' vectors, and their patch tokens after each of `layers`."""
+        states = list(self.hidden_states(pixels))
+        return self._pool(states[-1]), [states[layer] for layer in layers]
+
+    def _pool(self, x: torch.Tensor) -> torch.Tensor:
+        weights = self._weights
         x = self._norm("post_layernorm", x)
         inputs = weights["head.probe"].expand(len(x), -1, -1), x, x
         projections = (weights[f"head.attention.in_proj_{part}"].chunk(3) for part in ("weight", "bias"))
