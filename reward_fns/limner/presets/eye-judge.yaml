@@ -3,12 +3,18 @@ preset: eye
 tasks:
   eye:
     terms:
-      taste: {weight: 0.25}
-      style: {weight: 0.35}
-      framing: {weight: 0.025}
-      subject: {weight: 0.025}
+      framing: {weight: 0.01}
+      subject: {weight: 0.01}
+      parts: {weight: 0.02}
+      colour: {weight: 0.12}
+      pose: {weight: 0.14}
+      style: {weight: 0.28}
+      craft: {weight: 0.06}
+      taste: {weight: 0.05}
+      # The poses that cannot be measured: sad, smiling, and sleepy against fierce.
+      mood: {use: limner.terms.mood:Mood, weight: 0.1}
       # Its answers saturate as the policy improves, so its caps do most of the work.
-      anatomy: {use: limner.terms.anatomy:Anatomy, weight: 0.05}
-      lash_fan: {use: limner.terms.lash_fan:LashFan, weight: 0.05}
-      graded: {use: limner.terms.graded:Graded, weight: 0.15, references: ./references}
-      pairwise: {use: limner.terms.pairwise:Pairwise, weight: 0.1, references: ./references, count: 1}
+      anatomy: {use: limner.terms.anatomy:Anatomy, weight: 0.02}
+      lash_fan: {use: limner.terms.lash_fan:LashFan, weight: 0.03}
+      graded: {use: limner.terms.graded:Graded, weight: 0.1, references: ./references}
+      pairwise: {use: limner.terms.pairwise:Pairwise, weight: 0.06, references: ./references, count: 1}

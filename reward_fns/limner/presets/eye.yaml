@@ -1,2 +1,2 @@
-# The eye reward with no judge: gates, style and taste. It is also the default.
+# The eye reward with no judge: gates, anatomy, colour, pose, style, craft and taste. It is also the default.
 task: eye

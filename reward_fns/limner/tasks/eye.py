@@ -4,13 +4,19 @@ import random
 
 from pydantic import Field
 
-from limner.core import Prompt, Split, Term
+from limner.core import Prompt, RewardVersion, Split, Term
 from limner.media.p5.task import SketchTask
+from limner.terms._eye import COLOURS, POSES, asked_colour, asked_pose
 from limner.terms.coverage import Coverage
+from limner.terms.craft import Craft
+from limner.terms.eye_style import EyeStyle
 from limner.terms.framing import Framing
 from limner.terms.ink import Ink
+from limner.terms.iris_colour import IrisColour
 from limner.terms.lettering import DRAWN, WRITTEN, Lettering
 from limner.terms.noise import Noise
+from limner.terms.parts import Parts
+from limner.terms.pose import Pose
 from limner.terms.style import Style
 from limner.terms.subject import DISTRACTORS, Subject
 from limner.terms.taste import Taste
@@ -42,17 +48,7 @@ The brush has only these calls:
 For opaque colour use p5's own noStroke, fill, ellipse(x, y, width, height), rect, triangle, beginShape, vertex, \
 bezierVertex and endShape. Loops, random, sin and cos are welcome. Write no text or lettering, and load no images."""
 
-SUBJECTS = (
-    "a wide-open eye looking straight ahead",
-    "a calm eye glancing to the left",
-    "a wary eye glancing to the right",
-    "a hopeful eye gazing upwards",
-    "a sleepy eye under a heavy lid",
-    "a fierce, narrowed eye under a low brow",
-    "a sad eye with one tear on its lower lid",
-    "a smiling eye with long, sweeping lashes",
-)
-COLOURS = ("blue", "green", "amber", "brown", "violet", "grey")
+SUBJECTS = tuple(POSES.values())
 STYLES = {
     "glitch": "glitch art, with CRT scanlines and offset colour channels",
     "anime": "glossy anime art, with a tall shining iris and a bold upper lid",
@@ -124,8 +120,10 @@ _OFFSETS = {"glitch": 0.03, "anime": 0.045, "psych": 0.028, "graphic": 0.02}
 
 
 class Eye(SketchTask):
-    """A label may name a `style`. Its `brief` is the prompt's description, for a judge's questions."""
+    """A label may name a `style`, a `colour` and a `pose`. Its `brief` is the prompt's description."""
 
+    reward_version: RewardVersion = 2
+    """1 is the first release's reward, which pays for the whole picture's style and taste alone."""
     system: str = SYSTEM
     subjects: tuple[str, ...] = Field(default=SUBJECTS, min_length=1)
     colours: tuple[str, ...] = Field(default=COLOURS, min_length=1)
@@ -133,18 +131,32 @@ class Eye(SketchTask):
     """How a prompt describes each family. A new one also needs phrases in the `style` term."""
 
     def terms(self) -> dict[str, Term]:
-        return {
+        first = self.reward_version == 1
+        small = 0.05 if first else 0.02
+        gates: dict[str, Term] = {
             "ink": Ink(),
             "coverage": Coverage(),
-            "framing": Framing(weight=0.05),
+            "framing": Framing(weight=small),
             "noise": Noise(),
             "subject": Subject(
-                weight=0.05, phrases=("an eye", "a cartoon eye", *_EYES), distractors=DISTRACTORS + _LOOKALIKES
+                weight=small, phrases=("an eye", "a cartoon eye", *_EYES), distractors=DISTRACTORS + _LOOKALIKES
             ),
             "lettering": Lettering(written=WRITTEN + _SPELLED, drawn=DRAWN + _EYES),
-            # With more weight on taste, the one best-liked picture outearns painting the style that was asked for.
-            "style": Style(weight=0.45, families=_FAMILIES, offsets=_OFFSETS),
-            "taste": Taste(weight=0.45),
+        }
+        if first:
+            return gates | {
+                "style": Style(weight=0.45, families=_FAMILIES, offsets=_OFFSETS),
+                "taste": Taste(weight=0.45),
+            }
+        return gates | {
+            "parts": Parts(weight=0.04),
+            "colour": IrisColour(weight=0.16),
+            "pose": Pose(weight=0.2),
+            # With less weight on style, the one best-made picture outearns painting the style that was asked for.
+            "style": EyeStyle(weight=0.36, families=_FAMILIES, offsets=_OFFSETS),
+            "craft": Craft(weight=0.12),
+            # A probe may like one pose or colour best. At this weight, doing as asked still pays more.
+            "taste": Taste(weight=0.08),
         }
 
     def prompts(self, split: Split) -> list[Prompt]:
@@ -155,8 +167,14 @@ class Eye(SketchTask):
                 for k, (style, look) in enumerate(self.styles.items()):
                     if ((i + 3 * j + k) % 8 == 7) == (split == "eval"):
                         brief = f"{subject}, its iris {colour}, as {look}"
-                        rows.append(
-                            Prompt(f"Paint {brief}.", {"task": "eye", "style": style, "brief": brief}, self.system)
-                        )
+                        rows.append(Prompt(f"Paint {brief}.", self._label(style, brief), self.system))
         random.Random(0).shuffle(rows)
         return rows
+
+    def _label(self, style: str, brief: str) -> dict[str, str]:
+        """A colour or a subject of the user's own cannot be measured, and stays in the brief for a judge."""
+        label = {"task": "eye", "style": style, "brief": brief}
+        if self.reward_version == 1:
+            return label
+        asked = {"colour": asked_colour(label), "pose": asked_pose(label)}
+        return label | {field: value for field, value in asked.items() if value}

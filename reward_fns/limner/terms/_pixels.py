@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -25,6 +25,8 @@ class Pixels:
     """(3, SIDE, SIDE), from 0 to 1."""
     ink: Plane
     """How surely each pixel differs from the ground, which is the median colour."""
+    readings: dict[int, tuple[Gate, Reading]] = field(default_factory=dict, repr=False, compare=False)
+    """By the gate's id, for a picture that is measured under many labels. Holding the gate keeps that id its own."""
 
 
 def ramp(values: Plane, low: float, high: float) -> Plane:
@@ -66,7 +68,12 @@ class PixelGate(Gate):
     stage: ClassVar[int] = 0
 
     async def measure(self, attempt: Attempt) -> Reading:
-        return await asyncio.to_thread(lambda: self.read(pixels_of(attempt.require_picture())))
+        return await asyncio.to_thread(lambda: self._read_once(pixels_of(attempt.require_picture())))
+
+    def _read_once(self, pixels: Pixels) -> Reading:
+        if id(self) not in pixels.readings:
+            pixels.readings[id(self)] = self, self.read(pixels)
+        return pixels.readings[id(self)][1]
 
     def read(self, pixels: Pixels) -> Reading:
         raise NotImplementedError

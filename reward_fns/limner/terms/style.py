@@ -32,6 +32,10 @@ class Style(Term):
         await prepare(tools, self._phrases())
 
     async def measure(self, attempt: Attempt) -> Reading:
+        return (await self.whole_picture(attempt))[1]
+
+    async def whole_picture(self, attempt: Attempt) -> tuple[str, Reading]:
+        """The family that the picture is held to, and its reading."""
         embedding, likeness = await attempt.embedding(), {}
         for family, phrases in self.families.items():
             direction = (await vectors(attempt, phrases)).mean(axis=0)
@@ -42,7 +46,7 @@ class Style(Term):
         margins = {family: likeness[family] - likeness[rival] for family, rival in rivals.items()}
         claims = {family: logistic(margin / self.scale) for family, margin in margins.items()}
         note = f"{asked} {'leads' if margins[asked] >= 0 else 'trails'} {rivals[asked]} by {abs(margins[asked]):.3f}"
-        return Reading(claims[asked] / sum(claims.values()), note)
+        return asked, Reading(claims[asked] / sum(claims.values()), note)
 
     def _phrases(self) -> list[str]:
         return [phrase for phrases in self.families.values() for phrase in phrases]
