@@ -7,7 +7,21 @@ import typer
 
 from limner.core.errors import errors_as_exit
 
-COMMANDS = ("doctor", "render", "score", "serve", "data", "train", "eval", "view", "fit", "rescore", "audit", "plot")
+COMMANDS = (
+    "doctor",
+    "render",
+    "score",
+    "serve",
+    "data",
+    "train",
+    "eval",
+    "view",
+    "fit",
+    "rescore",
+    "audit",
+    "plot",
+    "export",
+)
 
 
 def main() -> None:

@@ -109,7 +109,7 @@ class Loader:
         rows = []
         for where, record in records:
             try:
-                rows.append(self._row(where, _without_nulls(record), source, base))
+                rows.append(self._row(where, without_nulls(record), source, base))
             except (ValueError, InputError) as error:
                 raise InputError(f"{where}: {error if type(error) is ValueError else describe(error)}") from None
         return rows
@@ -190,11 +190,11 @@ def _name(source: Source) -> str:
     return "records" if isinstance(source.source, list) else str(source.source)
 
 
-def _without_nulls(value: Any) -> Any:
+def without_nulls(value: Any) -> Any:
     """Arrow gives every row and content block the keys of all the others, as nulls."""
     if isinstance(value, Mapping):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _take(record: dict[str, Any], columns: tuple[str, ...]) -> tuple[str | None, Any]:

@@ -170,6 +170,11 @@ class Copy(AnyMediumTask):
         _source(label, self.references)
         self.medium_for(label)
 
+    def reference_image(self, label: Label) -> Path | bytes:
+        """The file of the picture that the label names, or its content. Raises ValueError."""
+        source = _source(label, self.references)
+        return scene_file(source) if isinstance(source, int) else source
+
     def prompts(self, split: Split) -> list[Prompt]:
         if self.references is None:
             numbers = range(32) if split == "eval" else range(32, 544)
