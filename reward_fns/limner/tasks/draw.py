@@ -47,7 +47,7 @@ class Draw(AnyMediumTask):
             "coverage": Coverage(clear_at=0.15),
             "noise": Noise(),
             "plain_shape": PlainShape(),
-            "lettering": Lettering(written=_WRITTEN, drawn=_DRAWN, reject_below=0.005, clear_at=0.013),
+            "lettering": Lettering(written=_WRITTEN, drawn=_DRAWN, reject_below=0.007, clear_at=0.014),
             "subject": CaptionSubject(weight=0.3),
             "colour": CaptionColour(weight=0.25),
             "attributes": CaptionAttributes(weight=0.1),
