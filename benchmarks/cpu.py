@@ -10,7 +10,7 @@ import psutil
 
 POLL_SECONDS = 0.25
 
-_seen: dict[psutil.Process, float] = {}
+_seen = {}
 
 
 def _look(root):
@@ -24,6 +24,7 @@ def _look(root):
 def _keep_looking():
     while True:
         _look(psutil.Process())
+        _seen["looking"] = -time.thread_time()  # The cost of measuring does not count.
         time.sleep(POLL_SECONDS)
 
 
@@ -35,8 +36,13 @@ def cpu_seconds():
     return sum(_seen.copy().values())
 
 
-def command_seconds(command, **options):
+def _others_seconds():
+    cpu_seconds()
+    return sum(seconds for key, seconds in _seen.copy().items() if key not in ("looking", psutil.Process()))
+
+
+def command_seconds(command, **variables):
     """A command's output, and the processor time of it and its descendants."""
-    before = cpu_seconds() - _seen[psutil.Process()]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | options).stdout
-    return output, cpu_seconds() - _seen[psutil.Process()] - before
+    before = _others_seconds()
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | variables).stdout
+    return output, _others_seconds() - before

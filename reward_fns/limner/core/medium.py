@@ -20,7 +20,7 @@ class BrowserOptions(Options):
     driver: Literal["playwright", "pyppeteer"] = "playwright"
     sandbox: bool = True
     """Chromium's own sandbox, which many containers cannot start. $LIMNER_NO_SANDBOX=1 turns it off too."""
-    cpu_seconds: float = Field(default=8, gt=0)
+    cpu_seconds: float = Field(default=7, gt=0)
     """The processor time that one drawing may take."""
     memory_mb: int = Field(default=1024, ge=64, le=2048)
     """The memory that one drawing may add to its browser."""

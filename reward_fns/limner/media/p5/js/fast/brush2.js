@@ -82,6 +82,7 @@ function speedUpBrush2(internals, memory, newMask, surfaceOf, unsupported) {
 
     fill(colour, opacity, texture) {
       if (!this.points.length) throw new TypeError("the shape has no corners");
+      if (Number.isNaN(state.fill.bleed_strength)) unsupported("a bleed that is not a number");
       if (mixer.isBrush !== false) mixer.justChanged = true;
       mixer.isBrush = false;
       mixer.blend(colour);
