@@ -9,7 +9,7 @@ from PIL import Image
 from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
-from limner.scoring.audit import BUNDLED
+from limner_plugin.examples.answers import SKETCHES
 
 
 def seconds_a_picture(options):
@@ -24,7 +24,7 @@ def seconds_a_picture(options):
 
 
 def rewards(options):
-    paths = sorted(BUNDLED.glob("*/*.js"))
+    paths = sorted(SKETCHES.glob("*/*.js"))
     with Pipeline(Config(embedder=options)) as pipeline:
         return [score.reward for score in pipeline.score_sync([Sample(completion=path.read_text()) for path in paths])]
 
