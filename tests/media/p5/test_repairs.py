@@ -110,7 +110,7 @@ KINDS = {
         f"const inks = ['#000', 'red'], ink = inks[2.5]; brush.set('pen', ink, 3); {LINE}", PEN + LINE, "outside its"
     ),
     "misspelt colour key": body(f"const ink = {{}}; brush.set('pen', ink.line, 3); {LINE}", PEN + LINE, "colour is"),
-    "error inside p5": body(f"fill(undefined); {RED}", RED, "failed, statement skipped: fill"),
+    "error inside p5": body(f"color(null); {RED}", RED, "failed, statement skipped: color"),
     "point past the end": body(
         "const all = [{x: 0}, {x: 9}]; fill(0); for (let i = 0; i < 2; i++) circle(all[i + 1].x, 0, 9);",
         "fill(0); circle(9, 0, 9);",
@@ -130,6 +130,13 @@ KINDS = {
     ),
     "require": (small(PEN + LINE, "const brush = require('p5.brush');"), small(PEN + LINE), "module"),
     "missing element": body(f"document.getElementById('art').append(1); select('#b').hide(); {RED}", RED, "element"),
+    "waiting for the page": (
+        "addEventListener('load', () => new p5((p) => { p.setup = " + small(RED) + "; }));",
+        small(RED),
+        "page to load",
+    ),
+    "p5 2 without a colour": body(f"{RED} background({{}}.paper);", RED, "colour is missing"),
+    "p5 2 with a far curve": body(f"{RED} bezier(0, 0, 9e6, 0, 0, 9e6, 5, 5);", RED, "too far"),
     "brush points in p5's shape": body(
         "fill(0); beginShape(); brush.vertex(0, 0); brush.vertex(30, 0); brush.vertex(0, 30); brush.endShape(true);",
         "fill(0); beginShape(); vertex(0, 0); vertex(30, 0); vertex(0, 30); endShape(CLOSE);",

@@ -37,7 +37,7 @@ def extract_sketch(reply: str, truncated: bool = False) -> str:
     """The sketch in a model's reply, or in the text of a plain script.
 
     Thinking is ignored. Of several sketches the last whole one that draws is taken, with any helpers that it needs from
-    other blocks. `truncated` says that the host stopped generation; a sketch that was whole by then still counts.
+    other blocks. `truncated` says that the trainer stopped generation; a sketch that was whole by then still counts.
     Raises `Rejected`.
     """
     if len(reply) > MAX_REPLY:

@@ -4,7 +4,7 @@ const STANDARD_FIELDS = { curved: [2, 0], truncated: [3, 0], zigzag: [2, 0], wav
 const TIPS = { __proto__: null, default: 0, spray: 1, marker: 2 };
 
 /** `maskOf(graphics)` is the stand-in (masks.js) for one of the library's masks. */
-function speedUpBrush1(internals, facts, memory, maskOf, unsupported) {
+function speedUpBrush1(internals, traits, memory, maskOf, unsupported) {
   const { wasm } = memory;
   const { stroke, fill, fields, mixer, transform, tables } = internals;
   const { Polygon, Plot } = brush;
@@ -31,7 +31,7 @@ function speedUpBrush1(internals, facts, memory, maskOf, unsupported) {
   const skipped = new Set();
   wrap(fields, "refresh", (refresh, ...args) => {
     const name = fields.current;
-    if (fields.ready || facts.fields.includes(name) || !Object.hasOwn(STANDARD_FIELDS, name)) return refresh(...args);
+    if (fields.ready || traits.fields.includes(name) || !Object.hasOwn(STANDARD_FIELDS, name)) return refresh(...args);
     const [draws, perCell] = STANDARD_FIELDS[name];
     skipped.add(name);
     internals.target().noise(0); // Its first call draws from Math.random.

@@ -15,7 +15,7 @@ function installFastEngine(job, internals, channel) {
   wrap(HTMLCanvasElement.prototype, "getContext", function (getContext, kind, attributes) {
     if (!standInFor(this)) {
       if (kind === "webgl2") register(this, newWebgl(this, attributes));
-      else if (kind !== "2d") unsupported(`a ${brief(kind)} context`);
+      else if (kind !== "2d") unsupported(`a ${shorten(kind)} context`);
       else if (maskDepths) register(this, newMask(this, maskDepths.shift()));
       else return getContext(kind, attributes);
     }
@@ -77,7 +77,7 @@ function installFastEngine(job, internals, channel) {
       }
     });
     const maskOf = (graphics) => (standInFor(graphics.canvas)?.attach ? standInFor(graphics.canvas) : unsupported("this use of brush.load()"));
-    speedUpBrush1(internals, job.facts, memory, maskOf, unsupported);
+    speedUpBrush1(internals, job.traits, memory, maskOf, unsupported);
   }
   if (v1) installBrush1();
   else speedUpBrush2(internals, memory, newMask, standInFor, unsupported);

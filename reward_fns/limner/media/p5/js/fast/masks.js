@@ -5,14 +5,14 @@ function softMasks(memory, unsupported) {
   const { wasm } = memory;
   const pointRoom = memory.scratch();
   const cellRoom = memory.scratch();
-  const refusals = {};
+  const unsupportedCalls = {};
   for (const name of Object.getOwnPropertyNames(CanvasRenderingContext2D.prototype)) {
     const refuse = () => unsupported(`a brush tip that uses ${name}`);
     const { value } = Object.getOwnPropertyDescriptor(CanvasRenderingContext2D.prototype, name);
-    if (name !== "constructor") Object.defineProperty(refusals, name, value ? { value: refuse } : { set: refuse });
+    if (name !== "constructor") Object.defineProperty(unsupportedCalls, name, value ? { value: refuse } : { set: refuse });
   }
-  let sized = "";
-  let inked = null; // the state whose fill wasm holds
+  let rasteriserSize = "";
+  let stateInUse = null; // the state whose fill wasm holds
 
   /** The libraries write `rgba(r,g,b,a)`, `rgb(r g b / a)` or `#rrggbb`. Like a canvas, we keep the old one if it is invalid. */
   function parse(style, old) {
@@ -34,12 +34,12 @@ function softMasks(memory, unsupported) {
     const saved = [];
     let paths = [];
     let size = { width: canvas.width, height: canvas.height };
-    const change = (name, value) => ((state[name] = value), (inked = null));
+    const change = (name, value) => ((state[name] = value), (stateInUse = null));
 
     /** The bitmap's address, with the rasteriser set to its size. */
     function select() {
       const { width, height, address } = bitmap.fit(size.width, size.height);
-      if (sized !== (sized = `${width}x${height}`)) wasm.useCoverage(cellRoom(4 * (width + 32) * height), width, height);
+      if (rasteriserSize !== (rasteriserSize = `${width}x${height}`)) wasm.useCoverage(cellRoom(4 * (width + 32) * height), width, height);
       return address;
     }
 
@@ -48,7 +48,7 @@ function softMasks(memory, unsupported) {
       // The shader looks only at a wash's alpha, wherever there is any red. Other colours need the real thing.
       if (depth === 1 ? !state.erasing && colour.red !== 255 : state.erasing) unsupported("this colour in a brush tip");
       wasm.useInk(address, colour.rgba, state.erasing);
-      inked = colour === state.fill ? state : null;
+      stateInUse = colour === state.fill ? state : null;
       return colour.rgba;
     }
 
@@ -90,7 +90,7 @@ function softMasks(memory, unsupported) {
 
     function circle(x, y, radius) {
       const m = state;
-      if (inked !== m) useInk(m.fill);
+      if (stateInUse !== m) useInk(m.fill);
       wasm.stampCircle(m.a * x + m.c * y + m.e, m.b * x + m.d * y + m.f, radius * Math.sqrt(m.a * m.a + m.b * m.b));
     }
 
@@ -100,7 +100,7 @@ function softMasks(memory, unsupported) {
 
     let disc = null; // set while the path is one whole circle
     const context = {
-      __proto__: refusals,
+      __proto__: unsupportedCalls,
       canvas,
       get fillStyle() { return state.fill.style; },
       set fillStyle(style) { change("fill", parse(style, state.fill)); },
@@ -165,7 +165,7 @@ function softMasks(memory, unsupported) {
 
     function resized() {
       size = { width: canvas.width, height: canvas.height };
-      inked = null;
+      stateInUse = null;
     }
 
     /** Ties the mask to the p5.Graphics that owns it. A stroke's circles then bypass p5's general-purpose 2D code. */
@@ -192,7 +192,7 @@ function softMasks(memory, unsupported) {
       // For WebAssembly that paints on the mask by itself.
       useInk: (which) => useInk(state[which]),
       useTransform: () => wasm.useTransform(select(), state.a, state.b, state.c, state.d, state.e, state.f),
-      forgetInk: () => void (inked = null),
+      forgetInk: () => void (stateInUse = null),
     };
   };
 }

@@ -1,4 +1,4 @@
-// The frame's only way out: a port to the trusted page, held where the sketch cannot reach it.
+// The frame reports to the trusted page through a message port, which the sketch cannot reach.
 
 // Taken before the sketch runs, since it can replace any global.
 const { Math, Uint8Array, Uint8ClampedArray, Float32Array, Float64Array, ImageData, ReferenceError, TypeError } = window;
@@ -22,7 +22,7 @@ function openChannel(port) {
       if (!channel.closed) post(result);
       channel.closed = true;
     },
-    /** Ends the job and unwinds the sketch. Catching the exception does it no good: the result is already sent. */
+    /** Ends the job and unwinds the sketch. The result is already sent, so catching the exception changes nothing. */
     abort(result) {
       channel.finish(result);
       throw new Error("stopped");
@@ -36,7 +36,7 @@ function openChannel(port) {
 }
 
 /** Text from the sketch, made short enough for a log. */
-function brief(value, length = 40) {
+function shorten(value, length = 40) {
   try {
     return `${`${value}`.slice(0, length)}`;
   } catch {

@@ -19,11 +19,11 @@ function makeGuard(channel, steps) {
     if (error instanceof RangeError) return undefined; // The stack may be full.
     const message = error instanceof ReferenceError || error instanceof TypeError ? error.message : "";
     const name = UNDEFINED_NAME.exec(message);
-    if (name) return `undefined, statement skipped: ${brief(name[1] ?? name[2])}`;
+    if (name) return `undefined, statement skipped: ${shorten(name[1] ?? name[2])}`;
     if (handled) return undefined;
-    if (blamed.name && blamed.error === error) return `failed, statement skipped: ${blamed.name} (${brief(error?.message ?? error, 80)})`;
+    if (blamed.name && blamed.error === error) return `failed, statement skipped: ${blamed.name} (${shorten(error?.message ?? error, 80)})`;
     const value = UNDEFINED_VALUE.exec(message);
-    return value ? `no value, statement skipped: ${brief(value[1] ?? value[2] ?? value[3])}` : undefined;
+    return value ? `no value, statement skipped: ${shorten(value[1] ?? value[2] ?? value[3])}` : undefined;
   }
 
   const guard = {

@@ -37,12 +37,12 @@ function makeRepeatable(seed) {
   for (const name in standIns) Object.defineProperty(window, name, { value: standIns[name], writable: true });
 }
 
-/** Takes away lettering, image decoders, other threads and the ways out that a content policy does not cover. */
-function removePowers(channel) {
-  const powers = /^((webkit)?RTC|WebTransport|WebSocket|EventSource|(Shared)?Worker$|BroadcastChannel|Offscreen|Temporal$)/;
+/** Removes text drawing, image decoders, workers, and the network APIs that a content policy does not cover. */
+function removeFeatures(channel) {
+  const forbidden = /^((webkit)?RTC|WebTransport|WebSocket|EventSource|(Shared)?Worker$|BroadcastChannel|Offscreen|Temporal$)/;
   const others = ["createImageBitmap", "ImageDecoder", "VideoDecoder", "VideoFrame", "FontFace", "history", "navigation", "gc"];
   for (const name of Object.getOwnPropertyNames(window)) {
-    if ((powers.test(name) || others.includes(name)) && !Reflect.deleteProperty(window, name)) window[name] = undefined;
+    if ((forbidden.test(name) || others.includes(name)) && !Reflect.deleteProperty(window, name)) window[name] = undefined;
   }
   delete HTMLCanvasElement.prototype.transferControlToOffscreen;
   delete Navigator.prototype.gpu;

@@ -6,7 +6,7 @@ function loadScript(text) {
   script.remove();
 }
 
-function listWords(before, brushNames) {
+function listNames(before, brushNames) {
   const globals = Object.getOwnPropertyNames(window);
   const ofP5 = globals.filter((name) => !before.has(name) && name !== "setup" && name !== "p5");
   return {
@@ -19,16 +19,16 @@ function listWords(before, brushNames) {
 
 function runJob(job, channel) {
   const v1 = job.libraries === "v1";
-  const hop = new MessageChannel();
-  const ping = hop.port2.postMessage.bind(hop.port2);
+  const ownChannel = new MessageChannel();
+  const ping = ownChannel.port2.postMessage.bind(ownChannel.port2);
   let next;
   /** Calls `step` once every promise that can settle has settled. Timers never fire, so nothing is left to wait for. */
   const whenSettled = (step) => ((next = step), channel.stillRunning(), ping(null));
-  hop.port1.onmessage = () => reporting(channel, next);
+  ownChannel.port1.onmessage = () => reporting(channel, next);
 
   channel.stillRunning();
   makeRepeatable(job.seed);
-  removePowers(channel);
+  removeFeatures(channel);
   const capture = makeCapture();
   const before = new Set(Object.getOwnPropertyNames(window));
   window.mocha = true; // p5 then leaves starting to us.
@@ -43,11 +43,11 @@ function runJob(job, channel) {
   const anyContextLost = limitCanvases(channel);
   const guard = makeGuard(channel, job.steps);
   const spend = makeBudget(job, channel);
-  const stage = repairCanvas(job, channel);
+  const mainCanvas = repairCanvas(job, channel);
   const brushNames = [...Object.keys(brush), ...Object.keys(RENAMED[job.libraries])];
   limitBrush(job, internals, spend, channel);
   repairP5(channel);
-  const shapes = repairBrush(job, internals, guard, stage, channel);
+  const shapes = repairBrush(job, internals, guard, mainCanvas, channel);
 
   let hasShapes = false; // whether p5 2 has drawn anything of its own
   if (!v1) {
@@ -61,8 +61,8 @@ function runJob(job, channel) {
     const hooks = p5.prototype._registeredMethods[hook];
     const flushes = hooks.splice(ownHooks[hook]);
     hooks.push(() => {
-      if (!job.facts?.paints || !stage.ready) return;
-      stage.loadBrush();
+      if (!job.traits?.paints || !mainCanvas.ready) return;
+      mainCanvas.loadBrush();
       for (const flush of flushes) attempt(flush);
     });
   }
@@ -71,7 +71,7 @@ function runJob(job, channel) {
   let frames = 0;
   function fail(thrown) {
     const line = guard.failure?.error === thrown ? ` (line ${guard.failure.line})` : "";
-    error ??= brief(thrown, 200) + line;
+    error ??= shorten(thrown, 200) + line;
   }
   /** Runs some of the sketch. If it dies, what it has drawn so far is still the picture. */
   function attempt(action) {
@@ -87,30 +87,33 @@ function runJob(job, channel) {
 
   let topLevel;
   try {
-    topLevel = job.listWords || (0, eval)(job.source);
+    topLevel = job.listNames || (0, eval)(job.source);
   } catch (thrown) {
-    channel.cannotRun(`syntax error: ${brief(thrown.message, 200)}`);
+    channel.cannotRun(`syntax error: ${shorten(thrown.message, 200)}`);
   }
 
   // The sketch's top level runs inside setup(), so that it works even if it uses p5 too early.
   window.setup = () => {
     instance = p5.instance;
     instance._recording = true; // p5 then leaves the frames to us.
-    if (job.listWords) return channel.finish({ words: listWords(before, brushNames) });
+    if (job.listNames) return channel.finish({ names: listNames(before, brushNames) });
     delete window.setup;
     return attempt(() => {
       repairCurves(job, channel);
       shapes.install();
       repairCopying(job, channel);
-      repairPage(job, channel);
+      const finishLoading = repairPage(job, channel);
       checkCalls(job, guard, spend, channel);
-      stage.install();
+      mainCanvas.install();
       repairNames(job, channel);
-      guard.remember(job.facts.p5Names);
+      guard.remember(job.traits.p5Names);
       allowInstanceMode();
-      const sketch = topLevel(guard);
+      const entries = topLevel(guard);
+      if (!entries.setup && !entries.draw) finishLoading();
+      // In instance mode a load handler may only now have defined them.
+      const sketch = { preload: entries.preload || window.preload, setup: entries.setup || window.setup, draw: entries.draw || window.draw };
       draw = sketch.draw;
-      if (!sketch.setup && !draw && !job.facts.makesCanvas) channel.cannotRun("no picture: the sketch has no setup()");
+      if (!sketch.setup && !draw && !job.traits.makesCanvas) channel.cannotRun("no picture: the sketch has no setup()");
       if (sketch.preload) sketch.preload();
       return sketch.setup && sketch.setup();
     });
@@ -119,18 +122,18 @@ function runJob(job, channel) {
   function advance() {
     if (waiting) fail("it waits for something that never happens");
     if (channel.closed) return;
-    const looping = instance._loop && frames < (job.facts.stops ? job.frames : 1);
+    const looping = instance._loop && frames < (job.traits.stops ? job.frames : 1);
     if (draw && !error && (looping || !frames)) {
       frames++;
       window.setup ??= () => {};
-      window.draw = () => attempt(() => (stage.placeOrigin(), draw()));
+      window.draw = () => attempt(() => (mainCanvas.placeOrigin(), draw()));
       attempt(() => void instance.redraw());
       return v1 && !waiting ? advance() : whenSettled(advance);
     }
     if (draw && !error && instance._loop) channel.repair("draw() never stops");
     if (job.rehearsal) return channel.finish({});
-    if (!stage.ready) channel.cannotRun(`no picture: ${error ?? "the sketch made no canvas"}`);
-    if (stage.looksCentred()) return channel.finish({ centred: true });
+    if (!mainCanvas.ready) channel.cannotRun(`no picture: ${error ?? "the sketch made no canvas"}`);
+    if (mainCanvas.looksCentred()) return channel.finish({ centred: true });
     if (anyContextLost()) channel.abort({ lost: true });
     const picture = capture(instance._renderer.canvas, fast);
     if (job.show) instance._renderer.canvas.style.visibility = "";
@@ -139,7 +142,7 @@ function runJob(job, channel) {
 
   lock(v1);
   new p5();
-  if (job.listWords) return;
+  if (job.listNames) return;
   if (v1 && !waiting) advance();
   // p5 1 does not wait for an async setup(), so what was painted after its first `await` still needs compositing.
   else whenSettled(() => (v1 && instance.callRegisteredHooksFor("afterSetup"), advance()));
@@ -149,7 +152,7 @@ function reporting(channel, action) {
   try {
     action();
   } catch (thrown) {
-    channel.finish({ rejected: `no picture: ${brief(thrown, 200)}`, cause: "cannot run" });
+    channel.finish({ rejected: `no picture: ${shorten(thrown, 200)}`, cause: "cannot run" });
   }
 }
 

@@ -12,7 +12,7 @@ const LOOKALIKES = [
 ];
 
 function nearestBrush(name, known) {
-  const lower = brief(name).toLowerCase();
+  const lower = shorten(name).toLowerCase();
   const words = lower.split(/[^a-z0-9]+/);
   const longestFirst = [...known].sort((a, b) => b.length - a.length);
   return (

@@ -6,8 +6,8 @@ const PLACED_BRUSH = /^(circle|rect|arc|line|flowLine|vertex|spline|polygon)$/;
 
 /**
  * A 2D canvas stays 2D unless p5.brush paints on it; then it becomes WEBGL with the origin kept in the corner.
- * Some sketches forget WEBGL but still draw around the origin. Their positions give them away, and the page runs
- * them again with `job.centred`, as true WEBGL.
+ * Some sketches forget WEBGL but still draw around the origin. Most of their shapes then lie outside the canvas,
+ * and the page runs them again with `job.centred`, as true WEBGL.
  */
 function repairCanvas(job, channel) {
   let flat = false;
@@ -33,7 +33,18 @@ function repairCanvas(job, channel) {
     if (across < 0 || down < 0 || (across === 0 && down === 0 && !wholeCanvas)) outside++;
   }
 
-  const stage = {
+  function usableDensity(density, side) {
+    if (side > MAX_SIDE || (density > 0 && density * side <= MAX_SIDE)) return density;
+    channel.repair(`pixelDensity(${shorten(density)}) became 1`);
+    return 1;
+  }
+  for (const owner of [p5.prototype, p5.Graphics.prototype].filter((each) => Object.hasOwn(each, "pixelDensity"))) {
+    wrap(owner, "pixelDensity", function (set, density) {
+      return typeof density === "number" ? set(usableDensity(density, Math.max(this.width, this.height))) : set();
+    });
+  }
+
+  const mainCanvas = {
     /** The sketch has made its canvas. */
     ready: false,
     watch: (name, args) => flat && PLACED_BRUSH.test(name) && count(args),
@@ -46,31 +57,24 @@ function repairCanvas(job, channel) {
     /** Call from setup(), when p5 has made its globals and its default canvas. */
     install() {
       const { instance } = p5;
-      function usableDensity(density, side) {
-        if (side > MAX_SIDE || (density > 0 && density * side <= MAX_SIDE)) return density;
-        channel.repair(`pixelDensity(${brief(density)}) became 1`);
-        return 1;
-      }
-      wrapGlobal("pixelDensity", (set, density) => {
-        return typeof density === "number" ? set(usableDensity(density, Math.max(instance.width, instance.height))) : set();
-      });
+      const counting = {};
       for (const name of PLACED) {
         const draw = window[name];
-        stage[name] = (...args) => (flat && count(args), draw(...args));
+        counting[name] = (...args) => (flat && count(args), draw(...args));
       }
       setGlobal("createCanvas", (width, height, mode) => {
         const webgl = mode === instance.WEBGL || mode === instance.WEBGL2;
         flat = !webgl && !job.centred;
         if (!webgl) channel.repair("2D canvas");
-        if (flat) for (const name of PLACED) setGlobal(name, stage[name]);
+        if (flat) for (const name of PLACED) setGlobal(name, counting[name]);
         const density = instance.pixelDensity();
         if (usableDensity(density, Math.max(width, height) || 0) !== density) instance.pixelDensity(1);
-        const renderer = instance.createCanvas(width, height, flat && !job.facts.paints ? instance.P2D : instance.WEBGL);
-        stage.ready = true;
-        stage.placeOrigin();
+        const renderer = instance.createCanvas(width, height, flat && !job.traits.paints ? instance.P2D : instance.WEBGL);
+        mainCanvas.ready = true;
+        mainCanvas.placeOrigin();
         return renderer;
       });
-      if (job.facts.makesCanvas) {
+      if (job.traits.makesCanvas) {
         // For `const cx = width / 2` above setup().
         for (const side of ["width", "height"]) instance._setProperty?.(side, 512);
       } else {
@@ -79,5 +83,5 @@ function repairCanvas(job, channel) {
       }
     },
   };
-  return stage;
+  return mainCanvas;
 }

@@ -1,4 +1,4 @@
-// Repairs to the values that a sketch gives p5, and the calls that do not pay.
+// Repairs to the values that a sketch gives p5, and the calls that are turned off: text, files and saving.
 
 /** Replaces `owner[name]` with `wrapper(original, ...args)`, where `original` is bound to the receiver. */
 function wrap(owner, name, wrapper) {

@@ -12,7 +12,7 @@ const TICK_MS = 100;
 const cannotRun = (reason) => ({ rejected: reason, cause: "cannot run" });
 
 const assets = {};
-const vocabularies = {};
+const namesByLibraries = {};
 
 /** Runs one job in a new frame. Resolves to its last message, with the repairs that it reported on the way. */
 function inFrame(job) {
@@ -47,13 +47,13 @@ function inFrame(job) {
 }
 
 /** The names that exist once the libraries have loaded. */
-async function vocabulary(libraries) {
-  if (!vocabularies[libraries]) {
-    const { words, rejected } = await inFrame({ libraries, seed: 0, listWords: true });
-    if (!words) throw new Error(`the libraries did not load: ${rejected}`);
-    vocabularies[libraries] = Object.fromEntries(Object.entries(words).map(([key, names]) => [key, new Set(names)]));
+async function knownNames(libraries) {
+  if (!namesByLibraries[libraries]) {
+    const { names, rejected } = await inFrame({ libraries, seed: 0, listNames: true });
+    if (!names) throw new Error(`the libraries did not load: ${rejected}`);
+    namesByLibraries[libraries] = Object.fromEntries(Object.entries(names).map(([key, list]) => [key, new Set(list)]));
   }
-  return vocabularies[libraries];
+  return namesByLibraries[libraries];
 }
 
 function base64(bytes) {
@@ -82,22 +82,22 @@ window.limner = {
    * repairs, facts}. A `rehearsal` draws nothing, and only finds out whether the sketch stays within its budgets.
    */
   async render({ code, ...job }) {
-    const words = await vocabulary(job.libraries);
+    const names = await knownNames(job.libraries);
     let sketch;
     try {
-      sketch = rewrite(code, words);
+      sketch = rewrite(code, names);
     } catch (error) {
       // Only the sketch's text goes in, so whatever goes wrong here would go wrong on every try.
       return cannotRun(`syntax error: ${error.message}`);
     }
-    Object.assign(job, { source: sketch.source, facts: sketch.facts });
+    Object.assign(job, { source: sketch.source, traits: sketch.traits });
     job.withoutBrush = job.rehearsal;
     let result = await inFrame(job);
     if (result.centred) result = await inFrame(Object.assign(job, { centred: true }));
     if (result.pixels && job.libraries === "v2" && !job.show) {
       // What p5's own shapes make of the picture is seen by drawing it again without the brush.
-      const plain = job.facts.paints && result.hasShapes && (await inFrame({ ...job, withoutBrush: true }));
-      result.facts = measureBrushwork(result, job.facts.paints ? plain : result);
+      const plain = job.traits.paints && result.hasShapes && (await inFrame({ ...job, withoutBrush: true }));
+      result.facts = measureBrushwork(result, job.traits.paints ? plain : result);
     }
     const repairs = [...new Set([...sketch.repairs, ...result.repairs])].slice(0, MAX_REPAIRS);
     return { ...result, repairs, pixels: result.pixels && base64(new Uint8Array(result.pixels)) };

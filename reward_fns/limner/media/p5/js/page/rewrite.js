@@ -33,10 +33,11 @@ const isData = (text) =>
   /^\s*data:\w+\//i.test(text) || (text.replace(/\s/g, "").length > MAX_STRING && !/\bvoid\s+main\b/.test(text));
 
 /**
- * Returns {source, repairs, facts}. `source` is a function of the guard that runs the sketch's top level and returns
- * its preload, setup and draw. `words` holds the Sets `globals`, `p5`, `p5Functions` and `brush`.
+ * Returns {source, repairs, traits}. `source` is a function of the guard that runs the sketch's top level and returns
+ * its preload, setup and draw. `traits` is what the frame needs to know of its text beforehand.
+ * `known` holds the Sets `globals`, `p5`, `p5Functions` and `brush`.
  */
-function rewrite(code, words) {
+function rewrite(code, known) {
   const program = LenientParser.parse(code, { ecmaVersion: "latest", locations: true, allowImportExportEverywhere: true });
   const repairs = new Set(removeModuleSyntax(program) ? ["module syntax"] : []);
   const uses = analyse(program);
@@ -46,7 +47,7 @@ function rewrite(code, words) {
   const brushMembers = new Set();
   const implicit = new Set(); // assigned without a declaration
   const declared = new Set(); // bindings whose `let` is already written out
-  const doubtful = new Set(); // bindings computed from a name that may not exist
+  const mayBeMissing = new Set(); // bindings computed from a name that may not exist
   let openTries = 0; // the sketch's own `try` blocks around the node that is being rewritten
   let passesBrush = false; // whether `brush` is used other than as `brush.name`
 
@@ -54,32 +55,32 @@ function rewrite(code, words) {
     if (id.name.startsWith(GUARD)) throw new SyntaxError(`${id.name} is a reserved name`);
     mentioned.add(id.name);
     if (!use.binding && use.writes) implicit.add(id.name);
-    if (!use.binding && !use.writes && use.topLevel && words.p5.has(id.name)) repairs.add("p5 used outside setup()");
+    if (!use.binding && !use.writes && use.topLevel && known.p5.has(id.name)) repairs.add("p5 used outside setup()");
     if (use.binding?.written && use.binding.kinds.includes("const")) repairs.add(`assigned to constant: ${id.name}`);
     const kinds = use.binding?.kinds ?? [];
     if (kinds.length > 1 && (kinds.includes("let") || kinds.includes("const"))) repairs.add(`redeclared: ${id.name}`);
     // In a browser, p5 would replace this function with its own.
-    if (use.binding?.global && kinds[0] === "function" && words.p5Functions.has(id.name)) {
+    if (use.binding?.global && kinds[0] === "function" && known.p5Functions.has(id.name)) {
       repairs.add(`shadows p5: ${id.name}`);
     }
   }
 
-  const isFree = (id) => uses.has(id) && !uses.get(id).binding && !words.globals.has(id.name);
-  const isBareCall = (id) => isFree(id) && !implicit.has(id.name) && words.brush.has(id.name);
+  const isFree = (id) => uses.has(id) && !uses.get(id).binding && !known.globals.has(id.name);
+  const isBareCall = (id) => isFree(id) && !implicit.has(id.name) && known.brush.has(id.name);
   const mayShadow = (id) => {
     const binding = uses.get(id)?.binding;
     return binding ? binding.kinds.some((kind) => kind !== "function") : uses.has(id) && implicit.has(id.name);
   };
 
   /** The names that evaluating `node` is sure to read and that may have no value. */
-  function doubts(node, found = []) {
+  function namesAtRisk(node, found = []) {
     if (node.type === "Identifier") {
       const use = uses.get(node);
-      if (use && !use.writes && !use.declares && (isFree(node) || doubtful.has(use.binding))) found.push(node);
+      if (use && !use.writes && !use.declares && (isFree(node) || mayBeMissing.has(use.binding))) found.push(node);
     } else if (!isFunction(node) && node.type !== "ClassBody" && node.operator !== "typeof") {
       eachChild(node, (child, key) => {
         const optional = /^(consequent|alternate)$/.test(key) || (key === "right" && node.type === "LogicalExpression");
-        if (!optional && !(key === "callee" && isBareCall(child))) doubts(child, found);
+        if (!optional && !(key === "callee" && isBareCall(child))) namesAtRisk(child, found);
       });
     }
     return found;
@@ -92,7 +93,7 @@ function rewrite(code, words) {
     return { type: "TryStatement", block: block(body), handler };
   }
 
-  // Doubtful names are read first, so a skipped statement has no effect at all, not even on random().
+  // Names that may be missing are read first, so a skipped statement has no effect at all, not even on random().
   const readFirst = (names) => names.map((id) => statement(expression(id)));
 
   /** `const a = f()` becomes `let a; try { a = f() }`, which lets a declaration be skipped or repeated. */
@@ -107,22 +108,22 @@ function rewrite(code, words) {
       const names = (node.kind === "var" ? targets : fresh).map((id) => id.name);
       const head = names.length ? [{ ...letDeclaration(names), kind: node.kind === "var" ? "var" : "let" }] : [];
       if (!part.init) return head;
-      const unsure = doubts(part.init);
-      const body = [...readFirst(unsure), assignment(expression(part.id), value(part.init))];
-      const lost = unsure.length ? targets.filter((id) => uses.get(id).binding.kinds.length === 1) : [];
-      for (const id of lost) doubtful.add(uses.get(id).binding);
+      const atRisk = namesAtRisk(part.init);
+      const body = [...readFirst(atRisk), assignment(expression(part.id), value(part.init))];
+      const lost = atRisk.length ? targets.filter((id) => uses.get(id).binding.kinds.length === 1) : [];
+      for (const id of lost) mayBeMissing.add(uses.get(id).binding);
       return [...head, attempt(body, part, lost.map((id) => assignment(identifier(id.name), guardMember("missing"))))];
     });
   }
 
   function statements(list) {
-    // Functions are hoisted, so they go last, when it is known which variables are doubtful.
+    // Functions are hoisted, so they go last, when it is known which variables may be missing.
     const done = list.map((node) => {
       if (node.directive) return [];
       if (node.type === "FunctionDeclaration") return null;
       if (node.type === "VariableDeclaration") return declaration(node);
       if (/^(ClassDeclaration|(Return|Break|Continue|Empty)Statement)$/.test(node.type)) return [expression(node)];
-      const first = node.type === "ExpressionStatement" ? readFirst(doubts(node)) : [];
+      const first = node.type === "ExpressionStatement" ? readFirst(namesAtRisk(node)) : [];
       return [attempt([...first, expression(node)], node)];
     });
     return done.flatMap((nodes, index) => nodes ?? [expression(list[index])]);
@@ -160,7 +161,7 @@ function rewrite(code, words) {
     if (node.type === "Identifier") {
       const use = uses.get(node);
       passesBrush ||= node.name === "brush";
-      const needed = use && !use.writes && !use.declares && doubtful.has(use.binding);
+      const needed = use && !use.writes && !use.declares && mayBeMissing.has(use.binding);
       return needed ? guardCall("need", identifier(node.name), literal(node.name)) : node;
     }
     if (node.type === "ImportExpression") return guardCall("need", guardMember("missing"), literal("import"));
@@ -190,7 +191,7 @@ function rewrite(code, words) {
       }
       const asBrush = key === "object" && node.type === "MemberExpression" && child.name === "brush";
       if (asBrush) brushMembers.add(node.property.name);
-      if (mayShadow(child) && (asBrush || (asFunction && words.p5Functions.has(child.name)))) {
+      if (mayShadow(child) && (asBrush || (asFunction && known.p5Functions.has(child.name)))) {
         return guardCall("unshadow", thunk(child), literal(child.name));
       }
       return asBrush ? child : expression(child);
@@ -206,21 +207,21 @@ function rewrite(code, words) {
 
   const body = astring.generate(expression(program));
   // Assigning to an undeclared `color` would replace p5's own for the libraries too, so the sketch gets a copy.
-  const copies = [...implicit].filter((name) => words.p5Functions.has(name) || name === "brush");
+  const copies = [...implicit].filter((name) => known.p5Functions.has(name) || name === "brush");
   const entries = ["preload", "setup", "draw"].map((name) => `${name}: typeof ${name} === "function" && ${name}`);
   const head = copies.map((name) => `let ${name} = ${GUARD}.original("${name}");`).join("");
   return {
     source: `(${GUARD}) => {${head}\n${body}\nreturn {${entries}};}`,
     repairs: [...repairs],
-    facts: {
+    traits: {
       paints: [...brushMembers].some((name) => name !== "load") || passesBrush,
       fields: FIELDS.filter((name) => /field/i.test(body) && (body.includes(name) || /listFields|refreshField/.test(body))),
       stops: /\bnoLoop\b/i.test(body),
       makesCanvas: /\bcreateCanvas\b/i.test(body) || freeCalls.has("size"),
       calls: [...calls],
       freeCalls: [...freeCalls],
-      p5Calls: [...calls].filter((name) => words.p5Functions.has(name)),
-      p5Names: [...mentioned].filter((name) => words.p5Functions.has(name)),
+      p5Calls: [...calls].filter((name) => known.p5Functions.has(name)),
+      p5Names: [...mentioned].filter((name) => known.p5Functions.has(name)),
     },
   };
 }
