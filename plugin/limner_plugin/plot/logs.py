@@ -61,16 +61,16 @@ def from_base(base: Base, notes: list[str]) -> list[Panel]:
             settings[record.task].add(record.settings)
     panels, model = [], folder.resolve().name
     for task, prompts in passes.items():
-        cohorts = [attempts for attempts in prompts.values() if len(attempts) >= k]
-        if short := len(prompts) - len(cohorts):
+        complete = [attempts for attempts in prompts.values() if len(attempts) >= k]
+        if short := len(prompts) - len(complete):
             notes.append(f"{task}: left out {short:,} of {model}'s {len(prompts):,} prompts, with under {k} attempts")
         version = " and ".join(sorted(_versions(folder, settings[task])))
         lines = [
             Reference(
-                model, f"pass@{n} at ≥ {threshold:g}", fmean(pass_at(n, len(c), sum(c)) for c in cohorts), version
+                model, f"pass@{n} at ≥ {threshold:g}", fmean(pass_at(n, len(c), sum(c)) for c in complete), version
             )
             for n in sorted({1, k})
-            if cohorts
+            if complete
         ]
         panels.append(Panel(task, references=lines))
     if not any(panel.references for panel in panels):

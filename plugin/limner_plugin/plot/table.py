@@ -32,7 +32,7 @@ def from_table(path: Path, notes: list[str], default_job: str | None = None) -> 
     curves: dict[tuple[str, str], Curve] = {}
     panels: dict[str, Panel] = {}
     spellings: dict[tuple[int, str], str] = {}
-    oddities: defaultdict[str, list[int]] = defaultdict(list)
+    lines_to_note: defaultdict[str, list[int]] = defaultdict(list)
     known = [*COLUMNS, *(name for names in OTHER_NAMES.values() for name in names)]
     columns: dict[str, str] = {}
     for number, cells in read_csv(path, [*known, *(name.replace("_", " ") for name in known)]):
@@ -48,28 +48,28 @@ def from_table(path: Path, notes: list[str], default_job: str | None = None) -> 
             raise InputError(f"{path}, line {number}: {error}") from None
         spelled = tuple(spellings.setdefault((at, _folded(name)), name) for at, name in enumerate((dataset, job)))
         if spelled != (dataset, job):
-            oddities["spells a name differently and is read with the first spelling"].append(number)
+            lines_to_note["spells a name differently and is read with the first spelling"].append(number)
             dataset, job = spelled
         in_scope = _VERSION.search(scope.lower())
         version = row.get("version") or (in_scope[0] if in_scope else "")
         panel = panels.setdefault(dataset, Panel(dataset))
         if value is None:
-            oddities["has no reward and is left out"].append(number)
+            lines_to_note["has no reward and is left out"].append(number)
         elif scope.lower().endswith("reference"):
             panel.references.append(Reference(job, label, value, version))
         elif step is None:
-            oddities["has no step and is left out"].append(number)
+            lines_to_note["has no step and is left out"].append(number)
         else:
             if (dataset, job) not in curves:
                 panel.curves.append(curves.setdefault((dataset, job), Curve(job, job)))
             curve = curves[dataset, job]
             points = curve.evaluation if scope.lower() == "evaluation" else curve.points
             if step in points:
-                oddities["repeats a step and replaces the earlier row"].append(number)
+                lines_to_note["repeats a step and replaces the earlier row"].append(number)
             points[step] = value
             curve.label = label or curve.label
             curve.versions |= {version} - {""}
-    for cause, numbers in oddities.items():
+    for cause, numbers in lines_to_note.items():
         listed = ", ".join(map(str, numbers[:10])) + (f" and {len(numbers) - 10:,} more" if len(numbers) > 10 else "")
         notes.append(f"{path}: {'each of lines' if len(numbers) > 1 else 'line'} {listed} {cause}")
     if not panels:

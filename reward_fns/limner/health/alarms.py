@@ -32,7 +32,7 @@ _RISING = {
     "repaired": (
         "of the sketches need repairs",
         math.inf,
-        "The policy is leaning on the repairs. Raise the task's repair_cost, and correct the commonest mistake in the "
+        "The policy relies on the repairs. Raise the task's repair_cost, and correct the commonest mistake in the "
         "system prompt.",
     ),
     "truncated": (
@@ -86,8 +86,8 @@ def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally) -> Bas
     first, gain = recent.overall["first_turn_reward"], recent.overall["episode_gain"]
     if gain.count >= MIN_EPISODES:
         # A mean over few episodes gives way to one over more, unless that one is clearly lower.
-        firmer = first_turn and first.count > first_turn[0].count and first.value > first_turn[0].value - 0.02
-        if first_turn is None or first.value > first_turn[0].value or firmer:
+        more_reliable = first_turn and first.count > first_turn[0].count and first.value > first_turn[0].value - 0.02
+        if first_turn is None or first.value > first_turn[0].value or more_reliable:
             first_turn = first, gain
     return Baseline(rates, variety, first_turn)
 
@@ -166,7 +166,7 @@ def _collapse(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
         yield Alarm(
             "collapse",
             "",
-            f"The policy paints one picture whatever the style: by their {similarity.evidence}, samples of different "
+            f"The policy draws one picture whatever the style: by their {similarity.evidence}, samples of different "
             f"styles have a similarity of {similarity.across:.2f}, and samples of one style {similarity.within:.2f}.",
             "Raise the style term's weight, rate down the repeated picture and refit the probe, then resume from a "
             "checkpoint before the collapse.",

@@ -1,4 +1,4 @@
-"""A person's ratings of a run's pictures, in a file that only ever grows."""
+"""A person's ratings of a run's pictures, in an append-only file."""
 
 import os
 import time
@@ -31,7 +31,7 @@ def rate(folder: Path, picture: str, rating: Rating | None) -> None:
             if file.tell():
                 file.seek(-1, os.SEEK_END)
                 if file.read(1) != b"\n":
-                    line = b"\n" + line  # A kill tore the last line, and must not take this one with it.
+                    line = b"\n" + line  # A killed writer left half a line. Start a new one.
             file.write(line)
             file.flush()
             os.fsync(file.fileno())
