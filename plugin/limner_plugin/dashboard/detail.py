@@ -8,6 +8,7 @@ from limner.core import Medium, Rejected, Score
 from limner.media import all_media
 from limner.runs.log import Record, read_settings
 from limner.scoring.formula import own_score
+from limner.scoring.formula import own_score
 from limner_plugin.dashboard.gallery import Json, card
 from limner_plugin.dashboard.index import RunIndex
 
@@ -53,20 +54,17 @@ def source_of(run: RunIndex, record: Record, turn: int | None = None) -> str | N
 
 
 def _shown(score: Score) -> Json:
-    return score.model_dump(exclude={"png"})
+    return score.model_dump(exclude={"png", "last_turn"})
 
 
 def _turns(run: RunIndex, record: Record) -> list[Json]:
-    sample, score = record.sample, record.score
-    pictures = dict(enumerate(record.earlier_pictures))
+    sample, pictures = record.sample, dict(enumerate(record.earlier_pictures))
     turns: list[Json] = [
         {"picture": pictures.get(at), "score": _shown(turn.score), "reply": turn.completion, "feedback": turn.feedback}
         for at, turn in enumerate(sample.earlier)
     ]
-    # The record's reward is what the whole episode was paid.
-    turns.append(
-        {"picture": record.picture, "score": _shown(own_score(score)), "reply": sample.completion, "feedback": ""}
-    )
+    last = _shown(own_score(record.score))
+    turns.append({"picture": record.picture, "score": last, "reply": sample.completion, "feedback": ""})
     for number, turn in enumerate(turns, 1):
         turn.update(code=source_of(run, record, number), changes=None)
     for before, after in pairwise(turns):
