@@ -8,7 +8,6 @@ from limner.core import Medium, Rejected, Score
 from limner.media import all_media
 from limner.runs.log import Record, read_settings
 from limner.scoring.formula import own_score
-from limner.scoring.formula import own_score
 from limner_plugin.dashboard.gallery import Json, card
 from limner_plugin.dashboard.index import RunIndex
 
