@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from limner.core.errors import InputError
+from limner.files.images import SUFFIXES
 from limner.files.tables import read_csv
 from limner.files.text import read_jsonl, read_text
-from limner_plugin.data.images import SUFFIXES
 
 Records = Iterator[tuple[str, dict[str, Any]]]
 

@@ -10,14 +10,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
+
+from limner.files.images import FORMATS, MAX_PIXELS, read_image
 
 MAX_BYTES = 64 << 20
-MAX_PIXELS = 64_000_000
 MAX_ASPECT = 200
 """Qwen's image processors raise an error for a longer, thinner picture."""
-SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
-_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
 class ImageStore:
@@ -34,7 +33,7 @@ class ImageStore:
         key = source if isinstance(source, Path) else hashlib.sha256(source).hexdigest()
         if key not in self._stored:
             name = f"image {source}" if isinstance(source, Path) else "an image"
-            data, suffix = self._plain(_read(source), name)
+            data, suffix = self._as_rgb_file(_read(source), name)
             _check_shape(data, name)
             path = self.folder / (hashlib.sha256(data).hexdigest()[:32] + suffix)
             if not (path.exists() and path.stat().st_size == len(data)):
@@ -43,26 +42,24 @@ class ImageStore:
             self._stored[key] = path
         return self._stored[key]
 
-    def _plain(self, data: bytes, name: str) -> tuple[bytes, str]:
+    def _as_rgb_file(self, data: bytes, name: str) -> tuple[bytes, str]:
+        """The file to store and its suffix. An upright RGB file that is small enough stays as it is."""
         try:
             with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-                image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+                image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             image.load()
         except Image.DecompressionBombError:
             raise ValueError(f"{name} has more than {MAX_PIXELS:,} pixels") from None
         except (OSError, SyntaxError, ValueError):
-            raise ValueError(f"{name} is damaged, or is not one of {', '.join(_FORMATS)}") from None
+            raise ValueError(f"{name} is damaged, or is not one of {', '.join(FORMATS)}") from None
         side = self._max_side or max(image.size)
         upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         plain = image.mode == "RGB" and not image.has_transparency_data and getattr(image, "n_frames", 1) == 1
         if plain and upright and max(image.size) <= side and image.format in ("PNG", "JPEG"):
             return data, ".png" if image.format == "PNG" else ".jpg"
-        image = ImageOps.exif_transpose(image)
-        if image.mode.startswith("I;16"):
-            image = image.point(lambda level: level / 257)  # Converting alone would clip nearly everything to white.
-        flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+        flat = read_image(data)
         flat.thumbnail((side, side), Image.Resampling.LANCZOS)
         return _png(flat), ".png"
 

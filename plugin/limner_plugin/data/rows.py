@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -78,9 +79,7 @@ class Loader:
             return rows
         rows = self.all_rows(source)
         drawn = [row for row in rows if source.hold_out and isinstance(self._task(row.label["task"]), Draw)]
-        held = {
-            row.where for row, out in zip(drawn, captions.held_out([row.label for row in drawn]), strict=True) if out
-        }
+        held = {row.where for row in compress(drawn, captions.held_out([row.label for row in drawn]))}
         if len(held) == len(rows) and split == "train":
             raise InputError(f"{_name(source)}: the split column holds out every row, so none is left to train on")
         return [row for row in rows if (row.where in held) == (split == "eval")]
@@ -157,9 +156,8 @@ class Loader:
         if isinstance(task, Draw):
             label, message = captions.read_row(task, label, request if content else None, source.prompt, columns)
             messages = [("user", message)] if message and not isinstance(content, list) else messages
-            sources = (
-                sources if MARKER in request else []
-            )  # Such a picture is an answer, which the policy must not see.
+            if MARKER not in request:
+                sources = []  # A picture beside a caption is an answer, which the policy must not see.
         images = tuple(self._store.add(image, base) for image in sources)
         offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
@@ -177,13 +175,16 @@ class Loader:
         # These two columns belong to formats that have no markers.
         place = source.place_images or not column or image_column in ("image_refs", "file_name")
         messages = with_markers(messages, len(images), place)
-        task.check(label)
-        for term in self._tasks[name][1].values():
-            term.check(label)
-        fixed = None if isinstance(task, AnyMediumTask) else task.medium_for(label)
-        if fixed and source.medium and fixed.name != source.medium.lower():
-            raise ValueError(f"the task {name} is drawn only in {fixed.name}; leave out --medium")
+        self._check(label, source.medium)
         return Row(where, tuple(messages), label, images)
+
+    def _check(self, label: dict[str, Any], medium: str | None) -> None:
+        task, terms = self._tasks[label["task"]]
+        for part in (task, *terms.values()):
+            part.check(label)
+        fixed = None if isinstance(task, AnyMediumTask) else task.medium_for(label)
+        if fixed and medium and fixed.name != medium.lower():
+            raise ValueError(f"the task {label['task']} is drawn only in {fixed.name}; leave out --medium")
 
 
 def _name(source: Source) -> str:

@@ -10,7 +10,7 @@ from limner.core.errors import InputError
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 MAX_PIXELS = 64_000_000
 
-_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
 def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
@@ -19,7 +19,7 @@ def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
     if isinstance(source, Path) and not source.is_file():
         raise InputError(f"{where}: no such file")
     try:
-        with Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=_FORMATS) as stored:
+        with Image.open(source if isinstance(source, Path) else io.BytesIO(source), formats=FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             image = ImageOps.exif_transpose(stored)
@@ -29,7 +29,7 @@ def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
     except Image.DecompressionBombError:
         raise InputError(f"{where}: larger than the limit of {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError):
-        raise InputError(f"{where}: not a readable picture ({', '.join(_FORMATS)})") from None
+        raise InputError(f"{where}: not a readable picture ({', '.join(FORMATS)})") from None
     image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
     if size:
         image.thumbnail((size, size))

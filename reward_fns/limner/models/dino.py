@@ -1,7 +1,6 @@
 """DINOv2, which embeds pictures and no text."""
 
 import asyncio
-import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 
 from limner.core import Picture, Vector
 from limner.core.errors import SetupError
+from limner.core.memo import PerPicture
 
 DINOV2 = "facebook/dinov2-small"
 
@@ -22,23 +22,22 @@ class Dino:
     def __init__(self, name: str, device: str) -> None:
         from transformers import AutoModel
 
-        from limner.models.embedder.backends import Backend
+        from limner.models.embedder.backends import Backend, quiet_transformers
 
-        try:
-            model = AutoModel.from_pretrained(name, local_files_only=True)  # Asking the hub is slow with no network.
-        except OSError:
-            model = AutoModel.from_pretrained(name)
+        with quiet_transformers():
+            try:
+                model = AutoModel.from_pretrained(name, local_files_only=True)  # The hub is slow with no network.
+            except OSError:
+                model = AutoModel.from_pretrained(name)
         if not model.config.model_type.startswith("dinov2"):
             raise SetupError(f"{name} is a {model.config.model_type} model, not DINOv2")
         self._model, self._device = model.float().eval().to(device), device
         self._threads = ThreadPoolExecutor(4, "limner-dino", initializer=Backend.claim_thread)
-        self._known: weakref.WeakKeyDictionary[Picture, Vector] = weakref.WeakKeyDictionary()
+        self._known = PerPicture[Vector]()
 
     async def embedding(self, picture: Picture) -> Vector:
         """The class token, at unit length. It is kept while the picture is, which serves a group's reference."""
-        if picture not in self._known:
-            self._known[picture] = await asyncio.wrap_future(self._threads.submit(self._embed, picture))
-        return self._known[picture]
+        return await self._known.get(picture, lambda: asyncio.wrap_future(self._threads.submit(self._embed, picture)))
 
     def _embed(self, picture: Picture) -> Vector:
         import torch

@@ -151,7 +151,7 @@ class TransformersBackend(Backend):
         """From disk if it is there: asking the hub first costs seconds, and minutes on a node with no network."""
         import transformers
 
-        with _quiet():
+        with quiet_transformers():
             load = getattr(transformers, kind).from_pretrained
             if kind != "AutoTokenizer" or _has_tokenizer(local_folder(self.options.model)):
                 with contextlib.suppress(OSError):
@@ -230,7 +230,7 @@ def _fingerprint(weights: Path | None) -> str | None:
 
 
 @contextlib.contextmanager
-def _quiet() -> Iterator[None]:
+def quiet_transformers() -> Iterator[None]:
     """Hide transformers' remarks on token ids that the checkpoint never uses, and its bar for loading weights."""
     from transformers.utils import logging
 
