@@ -3,6 +3,7 @@
 import pytest
 
 from limner import Config, Episode, Pipeline, Sample, read_run
+from limner.config.sections import EpisodeOptions
 from limner.core.scorer import wait
 from limner.scoring.rescore import rescore
 from limner_plugin.client import Client
@@ -108,3 +109,18 @@ def test_through_a_server_errors_lose_their_special_tokens_and_a_strip_is_shown_
     assert error.image and not syntax.image and "syntax error" in syntax.text
     assert thin.image.size == (512, 512)
     assert (score.status, len(score.turn_rewards), len(read_run(tmp_path / "run"))) == ("ok", 4, 1)
+
+
+def test_huge_pictures_do_not_outgrow_a_servers_requests(tmp_path):
+    config = config_file(tmp_path, task="noise", tasks={"noise": {"use": "support.episodes:Noise"}})
+    with serving(config, tmp_path / "run") as url, Client(url) as client:
+        score, feedback = play(client, ["1", "2", "2"], EpisodeOptions(turns=3, picture_size=64))
+    assert (score.status, len(score.turn_rewards), score.unchanged) == ("ok", 3, False)
+    assert [each.image.size for each in feedback] == [(64, 64)] * 2
+    assert [turn.reduced for turn in read_run(tmp_path / "run")[0].sample.earlier] == [True, True]
+
+
+def test_the_episodes_own_weights_outrank_the_scorers():
+    with Pipeline(swatches(weights=[0, 1])) as pipeline:
+        score, _ = play(pipeline, [BRIGHT, "Sorry."], EpisodeOptions(weights=(1, 1)))
+    assert score.reward == pytest.approx(alone(BRIGHT) / 2, abs=1 / 2048)

@@ -114,7 +114,7 @@ def test_slime_resumes_one_stage_and_starts_the_next_from_its_weights(tmp_path):
 @needs_slime
 @pytest.mark.skipif(not os.environ.get("MEGATRON_DIR"), reason="set MEGATRON_DIR, and have SGLang importable")
 def test_slime_megatron_and_sglang_leave_no_flag_over(tmp_path):
-    commands = [flags_of(name, "slime") for name in NAMES] + stages(tmp_path, "slime")
+    commands = [flags_of(name, "slime") for name in [*NAMES, "revise"]] + stages(tmp_path, "slime")
     assert {word for flags in commands for word in flags if word.startswith("--")} == set(SLIME_FLAGS)
     path = os.pathsep.join([SLIME_DIR, os.environ["MEGATRON_DIR"], os.environ.get("PYTHONPATH", "")])
     done = subprocess.run(

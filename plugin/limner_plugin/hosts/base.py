@@ -4,6 +4,7 @@ import os
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -60,6 +61,12 @@ class Host(ABC):
 
     Other hosts take all of a stage's steps, and the launcher then judges the stage from the run log.
     """
+    reply_flag: ClassVar[str] = ""
+    """The flag that limits each reply of an episode."""
+    context_flags: ClassVar[tuple[str, ...]] = ()
+    """The flags that limit a whole episode."""
+    response_flags: ClassVar[tuple[str, ...]] = ()
+    """The flags that limit an episode without its prompt."""
 
     @abstractmethod
     def program(self) -> list[str]:
@@ -72,7 +79,27 @@ class Host(ABC):
     def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         """Limner's flags, with the recipe's own laid over them. Raises InputError for a combination that cannot run."""
         own = job.options.args | (job.options.image_args if inputs.images else {})
-        return self.flags(job, inputs) | inputs.settings | own
+        flags = self.flags(job, inputs) | inputs.settings
+        if job.turns == 1:
+            return flags | own
+        flags |= self.episode_flags(job, inputs) | own
+        self._require_room(job, flags)
+        return flags
+
+    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        """What changes in those flags if the job's samples are episodes."""
+        raise InputError(f"{self.title} cannot train on episodes")
+
+    def _require_room(self, job: Job, flags: Mapping[str, Any]) -> None:
+        """The recipe's own flags may have changed the limits."""
+        given = HostOptions(args=dict(flags))
+        reply = given.count(self.reply_flag, job.settings.max_response_tokens)
+        job = replace(job, settings=job.settings.model_copy(update={"max_response_tokens": reply}))
+        for flag in self.context_flags:
+            job.require_context(given.count(flag, job.context_tokens), flag)
+        for flag in self.response_flags:
+            prompt = job.settings.max_prompt_tokens
+            job.require_context(prompt + given.count(flag, job.response_tokens), f"the prompt plus {flag}")
 
     def write_flags(self, flags: Mapping[str, Any]) -> list[str]:
         return as_flags(flags)

@@ -23,6 +23,11 @@ class Hyperparameters(Options):
     """Optimiser updates in each step, each on an equal share of its samples. `Host.updates` may lower it."""
     max_prompt_tokens: int = Field(default=3072, ge=1)
     max_response_tokens: int = Field(default=3072, ge=1)
+    """In an episode, for each reply."""
+    max_feedback_tokens: int = Field(default=768, ge=1)
+    """In an episode, the room between two replies, for the picture and its message."""
+    max_context_tokens: int | None = Field(default=None, ge=1)
+    """The longest sample that the GPUs have room for. Limits that add up to more are refused."""
     temperature: float = Field(default=1.0, gt=0)
     learning_rate: float = Field(default=1e-6, gt=0)
     save_every: int = Field(default=10, ge=1)
@@ -103,6 +108,33 @@ class Job:
         """Samples in each step."""
         return self.settings.prompts * self.settings.samples
 
+    @property
+    def turns(self) -> int:
+        """Replies in each sample. More than one makes it an episode."""
+        return self.config.episode.turns if self.config.episode else 1
+
+    @property
+    def response_tokens(self) -> int:
+        """The most tokens that follow a prompt: every reply, and the feedback between them."""
+        return self.turns * self.settings.max_response_tokens + (self.turns - 1) * self.settings.max_feedback_tokens
+
+    @property
+    def context_tokens(self) -> int:
+        return self.settings.max_prompt_tokens + self.response_tokens
+
+    def require_context(self, limit: int | None, what: str) -> None:
+        """Raise InputError if a sample could be longer than `limit`, which `what` names."""
+        if limit is None or self.context_tokens <= limit:
+            return
+        settings, turns = self.settings, self.turns
+        parts = f"max_prompt_tokens {settings.max_prompt_tokens} + "
+        parts += f"{turns} x max_response_tokens {settings.max_response_tokens}"
+        parts += f" + {turns - 1} x max_feedback_tokens {settings.max_feedback_tokens}" if turns > 1 else ""
+        raise InputError(
+            f"{turns} turn(s) do not fit in the context: they need {self.context_tokens} tokens ({parts}), and {what} "
+            f"is {limit}. Lower one of those limits{' or reward.episode.turns' if turns > 1 else ''}"
+        )
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -115,7 +147,9 @@ class Inputs:
     images: bool
     """Whether any stage has images. All stages must build the same model to share checkpoints."""
     mixed: bool
-    """Whether some of this job's samples have images and others have none."""
+    """Whether some of this job's samples have images and others have none, as a turn that draws nothing has."""
+    max_images: int = 0
+    """The most images in one sample."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from limner_plugin.data import Prepared, prepare
 from limner_plugin.hosts.job import Inputs
+from limner_plugin.training import episodes
 from limner_plugin.training.plan import Plan, RecipeJob
 
 
@@ -23,7 +24,8 @@ PlanData = dict[str, JobData]
 def prepare_data(plan: Plan, scratch: Path | None = None) -> PlanData:
     """With `scratch`, the data is written there instead of into the run, and no tokenizer is loaded."""
     found = {job.name: _prepare_job(plan, job, scratch) for job in plan.jobs}
-    images = any(data.max_images for data, _ in found.values())
+    most_images = {job.name: found[job.name][0].max_images + job.turns - 1 for job in plan.jobs}
+    images = any(most_images.values())
 
     def in_run(value: Any) -> Any:
         """A path as it will be in a real launch. Other values pass through."""
@@ -32,9 +34,12 @@ def prepare_data(plan: Plan, scratch: Path | None = None) -> PlanData:
         return value
 
     result = {}
-    for name, (data, held_out) in found.items():
+    for job in plan.jobs:
+        data, held_out = found[job.name]
         settings = {flag: in_run(value) for flag, value in data.settings.items()}
-        result[name] = JobData(data, Inputs(in_run(data.train), in_run(held_out), settings, images, data.mixed))
+        mixed = data.mixed or job.turns > 1
+        inputs = Inputs(in_run(data.train), in_run(held_out), settings, images, mixed, most_images[job.name])
+        result[job.name] = JobData(data, inputs)
     return result
 
 
@@ -57,6 +62,12 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
         seed=settings.seed,
     )
     data = load(*settings.tasks, out=out, rows=settings.steps * settings.prompts)
+    if job.turns > 1:
+        episodes.check_tasks(job, data)
+        if not scratch:
+            episodes.check_policy(job, plan.host)
+        if plan.url and not scratch:
+            episodes.check_server(job, plan.url)
     if settings.held_out and plan.host.applies_rules and job.rules and job.rules.probe_every:
         whole = [source.model_copy(update={"hold_out": False}) for source in settings.held_out]
         return data, load(*whole, out=out / "held-out", prompts_per_step=1).train

@@ -94,6 +94,7 @@ def _jobs(recipe: Recipe, host: Host, run: Path, resuming: bool, state: State) -
             folder=folder,
             previous=jobs[-1].folder if jobs else None,
         )
+        job.require_context(settings.max_context_tokens, "max_context_tokens")
         jobs.append(job)
     return jobs
 

@@ -4,18 +4,23 @@ import asyncio
 import io
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from PIL import Image, ImageOps
 
 from limner.config.sections import EpisodeOptions
-from limner.core import Sample, Score, Turn, printable
+from limner.core import Picture, Sample, Score, Turn, printable
 from limner.core.scorer import Scorer
 
 MAX_QUOTED = 300
 """Characters of an error message, or of a term's note, that the policy is shown."""
 MAX_FEEDBACK = 1200
-"""Characters of feedback in all, so that a trainer can leave room for it."""
+"""Characters of feedback in all."""
+MAX_PICTURE_BYTES = 16 * 2**20
+"""What the earlier turns' pictures may add to the last turn's request, which a server would refuse past its limit."""
 
+_REDUCED_SIDE = 512
+_SHOWN = "This is your picture."
 _AGAIN = "Reply with the whole drawing again, changed so that it matches the request better."
 _BORDER = "#808080"
 
@@ -36,7 +41,7 @@ class Episode:
     """
 
     def __init__(self, scorer: Scorer, sample: Sample, options: EpisodeOptions | None = None) -> None:
-        self._scorer, self._sample, self._options = scorer, sample, options or EpisodeOptions()
+        self._scorer, self._sample, self.options = scorer, sample, options or EpisodeOptions()
         self.earlier: list[Turn] = []
         """The turns that were answered with feedback."""
         self._score: Score | None = None
@@ -55,19 +60,42 @@ class Episode:
         """Score one turn's own text. `last` ends the episode early, as when the context has no room for another."""
         if self.over:
             raise RuntimeError("the episode is over")
-        turn = Sample(completion=reply, truncated=truncated, earlier=self.earlier)
-        fields = {"completion": turn.completion, "truncated": truncated, "earlier": list(self.earlier)}
-        if last or truncated or len(self.earlier) + 1 >= self._options.turns:
+        fields = self.turn_fields(reply, truncated)
+        if last or self.ends_with(truncated):
             (self._score,) = await self._scorer.score([self._sample.model_copy(update=fields)])
             return None
-        preview = self._sample.model_copy(update=fields | {"purpose": "preview"})
+        # The turn before is enough to notice an unchanged drawing.
+        preview = self._sample.model_copy(update=fields | {"purpose": "preview", "earlier": self.earlier[-1:]})
         (score,) = await self._scorer.score([preview], pictures=True)
-        if score.turn_rewards:  # The scorer paid it as an episode so far, and this is one turn.
-            score = score.model_copy(update={"reward": score.turn_rewards[-1], "turn_rewards": []})
-        text = _feedback_text(score, self._options.show_reward)
-        self.earlier.append(Turn(completion=turn.completion, score=score, feedback=text))
-        image = await asyncio.to_thread(_square, score.png, self._options.picture_size) if score.png else None
+        text = _feedback_text(score, self.options.show_reward)
+        turn = Turn(completion=fields["completion"], score=score, feedback=text)
+        if score.png and len(score.png) > MAX_PICTURE_BYTES // self.options.turns:
+            turn = await asyncio.to_thread(_reduced, turn)
+        self.earlier.append(turn)
+        image = await asyncio.to_thread(_square, score.png, self.options.picture_size) if score.png else None
         return Feedback(text, image)
+
+    def ends_with(self, truncated: bool) -> bool:
+        """Whether the next reply is the last."""
+        return truncated or len(self.earlier) + 1 >= self.options.turns
+
+    def turn_fields(self, reply: str, truncated: bool) -> dict[str, Any]:
+        """The fields of the next turn's `Sample`, for a caller that scores the last turn itself."""
+        completion = Sample(completion=reply).completion
+        weights = {"turn_weights": self.options.weights} if self.options.weights else {}
+        return {"completion": completion, "truncated": truncated, "earlier": list(self.earlier), **weights}
+
+
+def plain_feedback(options: EpisodeOptions) -> Feedback:
+    """What follows a drawing that ran, with a blank picture. Trainers count its tokens."""
+    return Feedback(f"{_SHOWN}\n{_AGAIN}", Image.new("RGB", (options.picture_size, options.picture_size), _BORDER))
+
+
+def _reduced(turn: Turn) -> Turn:
+    with Image.open(io.BytesIO(turn.score.png or b"")) as picture:
+        picture.thumbnail((_REDUCED_SIDE, _REDUCED_SIDE))
+        png = Picture(picture.convert("RGB")).png
+    return turn.model_copy(update={"score": turn.score.model_copy(update={"png": png}), "reduced": True})
 
 
 def _square(png: bytes, side: int) -> Image.Image:
@@ -81,7 +109,7 @@ def _square(png: bytes, side: int) -> Image.Image:
 
 def _feedback_text(score: Score, show_reward: bool) -> str:
     if score.png:
-        lines = ["This is your picture."]
+        lines = [_SHOWN]
         if score.error:
             lines.append(f"It stopped part-way: {_quoted(score.error)}")
     elif score.status == "rejected":

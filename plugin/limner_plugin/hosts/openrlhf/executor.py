@@ -34,16 +34,22 @@ class AgentExecutor(SingleTurnAgentExecutor):  # type: ignore[misc]
     ) -> dict[str, Any]:
         # The host starts a prompt's samples at once, and hands all of them the same `sampling_params` object.
         with self._groups.member((id(sampling_params), prompt, repr(label))) as group:
-            output: dict[str, Any] = await super().execute(
+            output, answer = await self._respond(
                 prompt, label, sampling_params, max_length, hf_tokenizer, llm_engine, images
             )
-            ((start, end),) = output["action_ranges"]
-            # Special tokens are kept, since `</think>` is one in some tokenizers.
-            answer = without_end_tokens(hf_tokenizer.decode(output["observation_tokens"][start:end]))
-            known = {"prompt": prompt, "label": label, "truncated": output["truncated"], "group": group.name}
-            sample = sample_of({"completion": answer, **known})
+            sample = sample_of({"prompt": prompt, "label": label, "group": group.name, **answer})
             (score,) = await self._scorer.score([sample])
             self._groups.record(group, score.reward)
         reward = await self._groups.stand_in(group) if score.reward is None else score.reward
         output.update(reward=reward, scores=reward, extra_logs=extra_logs(self._scorer.overview, sample, score))
         return output
+
+    async def _respond(
+        self, prompt: str, label: object, params: Any, max_length: int, processor: Any, engine: Any, images: Any
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What the host trains on, and the fields of the `Sample` that the policy gave."""
+        output = await super().execute(prompt, label, params, max_length, processor, engine, images)
+        ((start, end),) = output["action_ranges"]
+        # Special tokens are kept, since `</think>` is one in some tokenizers.
+        answer = without_end_tokens(processor.decode(output["observation_tokens"][start:end]))
+        return output, {"completion": answer, "truncated": output["truncated"]}

@@ -30,6 +30,8 @@ class OpenRLHF(Host):
     name = "openrlhf"
     title = "OpenRLHF"
     renders_prompts = True  # None of its flags reaches the chat template, so none could turn thinking off.
+    reply_flag = "rollout.max_new_tokens"
+    context_flags = ("data.max_len",)
 
     def record(self, row: CheckedRow) -> Record:
         # OpenRLHF does not tell a reward that it is evaluating, so the held-out rows say it themselves.
@@ -56,7 +58,7 @@ class OpenRLHF(Host):
             "train.batch_size": job.batch // self.updates(job),
             "train.num_episodes": 1,  # There is no flag for steps: the dataset has exactly the rows that they take.
             "rollout.max_new_tokens": settings.max_response_tokens,
-            "data.max_len": settings.max_prompt_tokens + settings.max_response_tokens,
+            "data.max_len": job.context_tokens,
             "rollout.temperature": settings.temperature,
             "actor.adam.lr": settings.learning_rate,
             "actor.lr_scheduler": "constant",
@@ -74,15 +76,21 @@ class OpenRLHF(Host):
             "vllm.gpu_memory_utilization": 0.6,
         }
 
+    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        agent = AGENT_FILE.with_name("openrlhf_episodes.py")
+        return {"train.agent_func_path": agent, "data.max_images_per_prompt": inputs.max_images}
+
     def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         if {",", "@"} & set(str(job.run)):
             raise InputError(f"{job.run}: OpenRLHF cannot read a dataset whose path holds , or @; choose another --run")
         flags = super().all_flags(job, inputs)
         if inputs.mixed and str(flags.get("ds.zero_stage")) == "3":
+            episodes = job.turns > 1
+            cause = "a turn may bring no picture" if episodes else "some samples have images and others have none"
             raise InputError(
-                "some samples have images and others have none, which hangs OpenRLHF under ZeRO stage 3: only some "
-                "GPUs would run the sharded vision tower. Use --set openrlhf.args.ds.zero_stage=2, or train on the "
-                "two kinds in separate stages"
+                f"{cause}, which hangs OpenRLHF under ZeRO stage 3: only some GPUs would run the sharded vision tower. "
+                "Use --set openrlhf.args.ds.zero_stage=2"
+                + ("" if episodes else ", or train on the two kinds in separate stages")
             )
         return flags
 

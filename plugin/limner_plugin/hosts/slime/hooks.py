@@ -16,6 +16,7 @@ from limner.core.scorer import wait
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.groups import Group, GroupTracker
 from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
+from limner_plugin.hosts.rollout import unpack_turn
 from limner_plugin.hosts.samples import sample_of, screenshot_bytes
 from limner_plugin.hosts.scorers import running_scorer
 from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, failures_logged, show_step
@@ -23,6 +24,8 @@ from limner_plugin.server.monitored import ReportingScorer
 
 logger = logging.getLogger("limner")
 
+LAST_TURN = "limner_last_turn"
+"""In a sample's metadata, if its response is a whole episode."""
 _LAUNCH = uuid.uuid4().hex
 """slime calls these hooks in one process, which lives as long as the trainer."""
 _OPEN_GROUPS = 4096
@@ -36,7 +39,7 @@ async def reward(args: Any, sample: Any, **_: Any) -> Any:
     Tasks that judge a screenshot take it from `sample.metadata["screenshot"]`.
     """
     batch = sample if isinstance(sample, list) else [sample]
-    scorer = _scorer(args)
+    scorer = scorer_of(args)
     # A screenshot may need encoding, and this loop also drives generation.
     own_samples = await asyncio.to_thread(lambda: [_sample_from(args, each) for each in batch])
     scores = await scorer.score(own_samples, pictures=True)
@@ -82,7 +85,7 @@ def log_rollout(
     scored = [sample for sample in samples if _stored_score(sample)]
     if not scored:
         return False
-    scorer = _scorer(args)
+    scorer = scorer_of(args)
     wait(scorer.end_step())
     values = means(_stored_score(sample)["logs"] for sample in scored) | health_metrics(scorer.overview)
     metrics = {f"rollout/limner/{name}": value for name, value in values.items()}
@@ -161,7 +164,7 @@ class _StandIns:
 _stand_ins = _StandIns()
 
 
-def _scorer(args: Any) -> ReportingScorer:
+def scorer_of(args: Any) -> ReportingScorer:
     """The keys `limner_config`, `limner_run` and `limner_url` of `--custom-config-path` outrank the environment."""
     return running_scorer(*(getattr(args, f"limner_{name}", None) for name in ("config", "run", "url")))
 
@@ -191,4 +194,6 @@ def _sample_from(args: Any, sample: Any) -> Sample:
         "truncated": sample.status.value == "truncated",
         "image": screenshot_bytes((sample.metadata or {}).get("screenshot")),
     }
+    if last_turn := (sample.metadata or {}).get(LAST_TURN):
+        fields |= unpack_turn(last_turn)
     return sample_of(fields, _LAUNCH)

@@ -12,6 +12,8 @@ from limner_plugin.hosts.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.packages import Problem, require
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
 
+ENGINE_MARGIN = 8
+"""Tokens of SGLang's context that an episode leaves unused, since it refuses a request that would fill it."""
 _HOOKS = "limner_plugin.hosts.slime"
 _USE_IMAGE = "run in slime's Docker image, slimerl/slime"
 
@@ -20,6 +22,8 @@ class Slime(Host):
     name = "slime"
     title = "slime"
     needs_section = True  # Megatron must be told the model's shape, in `args`.
+    reply_flag = "rollout-max-response-len"
+    context_flags = ("sglang-context-length",)
 
     def record(self, row: CheckedRow) -> Record:
         # slime makes the image blocks itself, from the markers.
@@ -67,6 +71,13 @@ class Slime(Host):
             "actor-num-gpus-per-node": options.gpus,
             "num-gpus-per-node": options.gpus,
             "colocate": True,
+        }
+
+    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        return {
+            "custom-generate-function-path": f"{_HOOKS}.episodes.generate",
+            # With --rollout-max-context-len, slime fails on every prompt that has an image.
+            "sglang-context-length": job.context_tokens + ENGINE_MARGIN,
         }
 
     def environment(self, job: Job) -> dict[str, str]:

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
 from limner_plugin.hosts.samples import sample_of, screenshot_bytes
 from limner_plugin.hosts.scorers import running_scorer, scorer_for
 from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, show_step
+from limner_plugin.server.monitored import ReportingScorer
 
 _OPEN_TAG = re.compile(r"<(?:think|thinking|reasoning)>\s*\Z", re.IGNORECASE)
 
@@ -48,6 +49,10 @@ class Reward:
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), name=self.__name__), self._settings
 
+    @property
+    def scorer(self) -> ReportingScorer:
+        return self._scorer or running_scorer()
+
     def __call__(
         self,
         prompts: Sequence[object],
@@ -56,6 +61,7 @@ class Reward:
         label: Sequence[object] | None = None,
         screenshot: Sequence[object] | None = None,
         completion_ids: Sequence[Sequence[int]] | None = None,
+        last_turn: Sequence[Mapping[str, Any]] | None = None,
         trainer_state: Any = None,
         log_metric: Callable[[str, float], None] | None = None,
         log_extra: Callable[[str, list[Any]], None] | None = None,
@@ -84,8 +90,10 @@ class Reward:
                 # TRL may have taken the thinking out of the message, and with it the proof that the thought ended.
                 reply = without_end_tokens(_tokenizer(trainer).decode(completion_ids[index]))
                 fields |= {"prompt": f"{text_of(prompt)}\n{thought}", "completion": reply}
+            if last_turn:  # `EpisodeTrainer` gives it, since the completion is then the whole episode.
+                fields |= last_turn[index]
             samples.append(sample_of(fields, launch))
-        scorer = self._scorer or running_scorer()
+        scorer = self.scorer
         shows_pictures = trainer is not None and not evaluating and _logs_to_a_tracker(trainer)
         scores = scorer.score_sync(samples, pictures=shows_pictures)
         # An evaluation takes several calls, and with several processes this one has seen only its share of the step.

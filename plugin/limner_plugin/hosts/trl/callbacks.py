@@ -19,6 +19,7 @@ from limner_plugin.generation import generate
 from limner_plugin.hosts.rows import load_dataset
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.hosts.trl import Reward
+from limner_plugin.hosts.trl.episodes import EpisodeTrainer
 
 
 class RememberedReward(Reward):
@@ -58,30 +59,37 @@ class Prober:
         # In a run log that is shared with training, probes make the evaluation curve.
         shared = {"step": step, "name": "probe", "purpose": "eval" if isinstance(self._scorer, Client) else "train"}
         samples = [
-            sample_of({"completion": answer, "prompt": row["prompt"], "label": row["label"], **shared})
+            sample_of({**answer, "prompt": row["prompt"], "label": row["label"], **shared})
             for row, answer in zip(self._rows, self._answers(), strict=True)
         ]
         rewards = [score.reward for score in self._scorer.score_sync(samples)]
         # A mean over other prompts than last time could pass for a regression.
         return None if None in rewards else fmean(reward or 0.0 for reward in rewards)
 
-    def _answers(self) -> list[str]:
+    def _answers(self) -> list[dict[str, Any]]:
+        """For each row, the fields of its `Sample` that the policy gives."""
+        self._trainer.model.eval()
+        try:
+            return self._greedy_answers()
+        finally:
+            self._trainer.model.train()
+
+    def _greedy_answers(self) -> list[dict[str, Any]]:
         trainer, processor = self._trainer, self._trainer.processing_class
         vision = hasattr(processor, "image_processor")
         chats = [
             prepare_multimodal_messages(row["prompt"], images=row.get("images")) if vision else row["prompt"]
             for row in self._rows
         ]
+        if isinstance(trainer, EpisodeTrainer):
+            labels = [row["label"] for row in self._rows]
+            return [rollout.last_turn or {} for rollout in trainer.play_greedily(chats, labels)]
         texts = processor.apply_chat_template(
             chats, add_generation_prompt=True, tokenize=False, **trainer.chat_template_kwargs
         )
         images = [row.get("images") or () for row in self._rows]
         greedy = {"do_sample": False, "max_new_tokens": trainer.max_completion_length}
-        trainer.model.eval()
-        try:
-            return [reply.text for reply in generate(trainer.model, processor, texts, images, greedy)]
-        finally:
-            trainer.model.train()
+        return [{"completion": reply.text} for reply in generate(trainer.model, processor, texts, images, greedy)]
 
 
 class Progress(TrainerCallback):  # type: ignore[misc]

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ import torch
 from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quantization_config
 from trl.trainer.utils import create_model_from_path
 
-from limner.core.errors import errors_as_exit
+from limner.core.errors import InputError, errors_as_exit
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.generation import load_processor
 from limner_plugin.hosts.rows import load_dataset
 from limner_plugin.hosts.trl.callbacks import Prober, RememberedReward, StepMonitor
+from limner_plugin.hosts.trl.episodes import EpisodeTrainer
 from limner_plugin.hosts.trl.setup import freeze_below, parse_flags
 
 
@@ -26,7 +28,10 @@ class JobArguments:
     """Full weights or a LoRA adapter to continue from, with a new optimiser."""
     updates: int = 1
     """Optimiser updates on each batch of generations."""
+    episode_tokens: int | None = None
+    """Play episodes, each of at most this many tokens with its prompt."""
     train_layers: int | None = None
+    train_modules: list[str] | None = None
     processor_options: str = "{}"
     stage_rules: str | None = None
     probe_dataset: str | None = None
@@ -59,18 +64,31 @@ def load_policy(job: JobArguments, config: GRPOConfig, options: ModelConfig) -> 
     return create_model_from_path(job.start_from or options.model_name_or_path, **keywords), get_peft_config(options)
 
 
+def freeze_all_but(model: Any, names: Sequence[str]) -> None:
+    """Leave only the modules of these names trainable."""
+    parts = {name: f".{name}." for name in names}
+    for name, part in parts.items():
+        if not any(part in f".{path}" for path, _ in model.named_parameters()):
+            raise InputError(f"train_modules: a {type(model).__name__} has no module named {name}")
+    for path, parameter in model.named_parameters():
+        parameter.requires_grad_(any(part in f".{path}" for part in parts.values()))
+
+
 def main(argv: Sequence[str]) -> None:
     job, config, options = parse(argv)
     torch.manual_seed(config.seed)
     model, adapter = load_policy(job, config, options)
-    if job.train_layers:
+    if job.train_modules:
+        freeze_all_but(model, job.train_modules)
+    elif job.train_layers:
         freeze_below(model, job.train_layers)
     processor = load_processor(
         options.model_name_or_path, {"padding_side": "left", **json.loads(job.processor_options)}
     )
     reward = RememberedReward(name="limner")
     reward.updates = job.updates
-    trainer = GRPOTrainer(
+    kind = partial(EpisodeTrainer, max_context=job.episode_tokens) if job.episode_tokens else GRPOTrainer
+    trainer = kind(
         model=model,
         reward_funcs=reward,
         args=config,

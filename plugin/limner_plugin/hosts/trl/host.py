@@ -35,6 +35,8 @@ class TrlOptions(HostOptions):
     """Keywords for `AutoProcessor.from_pretrained`."""
     train_layers: int | None = Field(default=None, ge=1)
     """Train only this many layers at the top of the language model, which shortens the backward pass."""
+    train_modules: list[str] | None = Field(default=None, min_length=1)
+    """Train only the modules of these names, such as `connector`. A warm start still follows `train_layers`."""
     warm_start: WarmStart | None = None
 
 
@@ -46,6 +48,8 @@ class Trl(Host):
     options_type = TrlOptions
     uses_ray = False
     applies_rules = True
+    reply_flag = "max_completion_length"
+    context_flags = ("episode_tokens", "vllm_max_model_length")
 
     def record(self, row: CheckedRow) -> Record:
         return {"prompt": row.content_blocks, "label": json.dumps(row.label), "images": row.images}
@@ -70,6 +74,7 @@ class Trl(Host):
             "model_name_or_path": job.model,
             "start_from": before and before / "model",
             "train_layers": options.train_layers,
+            "train_modules": options.train_modules,
             "processor_options": json.dumps(options.processor) if options.processor else None,
             "dataset_name": inputs.train,
             "stage_rules": job.rules and job.rules.model_dump_json(exclude_defaults=True),
@@ -94,6 +99,9 @@ class Trl(Host):
             "report_to": "none",
         }
 
+    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        return {"episode_tokens": job.context_tokens}
+
     def write_flags(self, flags: Mapping[str, Any]) -> list[str]:
         # Many of TRL's flags are true by default, so false has to be said.
         return super().write_flags({name: "false" if value is False else value for name, value in flags.items()})
@@ -108,6 +116,7 @@ class Trl(Host):
         flags = {
             "model_name_or_path": job.model,
             "dataset_name": inputs.train,
+            "turns": job.turns if job.turns > 1 else None,
             "write": options.warm_start.write,
             "train_layers": options.train_layers,
             "output_dir": folder / "checkpoints",

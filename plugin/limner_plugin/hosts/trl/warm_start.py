@@ -14,7 +14,9 @@ from trl.trainer.utils import create_model_from_path
 
 from limner import InputError
 from limner.config.naming import load_named
+from limner.config.sections import EpisodeOptions
 from limner.core.errors import errors_as_exit
+from limner.scoring.episode import plain_feedback
 from limner_plugin.hosts.rows import load_dataset
 from limner_plugin.hosts.trl.callbacks import Progress
 from limner_plugin.hosts.trl.setup import freeze_below, parse_flags
@@ -26,19 +28,31 @@ class WarmArguments:
     dataset_name: str
     write: str
     train_layers: int | None = None
+    turns: int = 1
 
 
 def examples(job: WarmArguments, count: int, seed: int) -> list[dict[str, Any]]:
-    """Training prompts drawn at random, each with a generated reply."""
+    """Training prompts drawn at random, each with a generated reply.
+
+    For episodes, every turn is taught equally often. Earlier replies are generated too, and bring no picture.
+    """
     dataset, write, random = load_dataset(Path(job.dataset_name)), load_named(job.write), Random(seed)
     if "images" in dataset.column_names:
         raise InputError("a warm start takes prompts without images")
-    found = []
-    for row in random.choices(list(dataset), k=count):
+
+    def reply_to(row: dict[str, Any]) -> str:
         reply = write(json.loads(row["label"]), random) if callable(write) else None
         if not isinstance(reply, str):
             raise InputError(f"{job.write} must be a function that returns a reply as text")
-        found.append({"prompt": row["prompt"], "completion": [{"role": "assistant", "content": reply}]})
+        return reply
+
+    found, feedback = [], plain_feedback(EpisodeOptions()).text
+    for index, row in enumerate(random.choices(list(dataset), k=count)):
+        prompt = list(row["prompt"])
+        for _ in range(index % job.turns):
+            said = {"assistant": reply_to(row), "user": feedback}
+            prompt += [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in said.items()]
+        found.append({"prompt": prompt, "completion": [{"role": "assistant", "content": reply_to(row)}]})
     return found
 
 

@@ -30,6 +30,9 @@ class Verl(Host):
     name = "verl"
     title = "verl"
     data_suffix = ".parquet"
+    reply_flag = "+data.limner_reply_tokens"
+    context_flags = (f"{_ROLLOUT}.max_model_len",)
+    response_flags = ("data.max_response_length", f"{_ROLLOUT}.response_length")
 
     def record(self, row: CheckedRow) -> Record:
         return {
@@ -64,7 +67,7 @@ class Verl(Host):
             "algorithm.adv_estimator": "grpo",
             "data.train_batch_size": settings.prompts,
             "data.max_prompt_length": settings.max_prompt_tokens,
-            "data.max_response_length": settings.max_response_tokens,
+            "data.max_response_length": job.response_tokens,
             "data.shuffle": False,  # It is shuffled already, in an order that holds when steps are added.
             f"{_ACTOR}.ppo_mini_batch_size": settings.prompts // self.updates(job),  # verl counts it in prompts.
             f"{_ACTOR}.ppo_micro_batch_size_per_gpu": 1,
@@ -73,7 +76,7 @@ class Verl(Host):
             f"{_ROLLOUT}.n": settings.samples,
             f"{_ROLLOUT}.temperature": settings.temperature,
             f"{_ROLLOUT}.seed": settings.seed,
-            f"{_ROLLOUT}.max_model_len": settings.max_prompt_tokens + settings.max_response_tokens,
+            f"{_ROLLOUT}.max_model_len": job.context_tokens,
             f"{_ROLLOUT}.tensor_model_parallel_size": 1,
             f"{_ROLLOUT}.log_prob_micro_batch_size_per_gpu": 1,
             "trainer.nnodes": options.nodes,
@@ -89,6 +92,15 @@ class Verl(Host):
             "trainer.project_name": "limner",
             "trainer.experiment_name": "-".join(filter(None, ["run", job.run.name, job.name])),
             "hydra.run.dir": job.folder / "hydra",
+        }
+
+    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        return {
+            f"{_ROLLOUT}.agent.agent_loop_config_path": Path(__file__).with_name("agent_loops.yaml"),
+            f"{_ROLLOUT}.agent.default_agent_loop": "limner_episode",
+            "reward.reward_manager.module.path": f"pkg://{__package__}.episodes",
+            "reward.reward_manager.name": "EpisodeRewardManager",
+            self.reply_flag: job.settings.max_response_tokens,
         }
 
     def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
