@@ -13,6 +13,7 @@ from limner import Config, InputError, OutageError, read_run
 from limner_plugin.hosts.trl import Reward, reward
 from support.data import qwen_tokenizer
 from support.logs import tensorboard_contents, wandb_contents
+from support.qwen import GEMMA_MARKS
 from support.server import config_file, light_sketch, serving
 
 LIMIT = 12
@@ -94,6 +95,15 @@ def test_a_thought_that_the_template_opens_must_be_closed(configure, train, tmp_
     train(reward, ["a cup" + " and" * LIMIT, "hm</think>a cup"], '{"gold_phrase": "a cup"}', thinking)
     scores = {record.sample.truncated: record.score for record in read_run(tmp_path / "run")}
     assert (scores[True].reward, scores[True].cause, scores[False].reward) == (0, "truncated", 1)
+
+
+def test_thinking_between_special_tokens_is_no_part_of_the_answer(configure, train, tokenizer, tmp_path):
+    configure("phrase")
+    marking = copy.deepcopy(tokenizer)
+    marking.add_tokens(GEMMA_MARKS, special_tokens=True)
+    replies = ["<|channel>thought\ncup<channel|>no", "<|channel>thought\nno<channel|>cup"]
+    advantages, _ = train(reward, replies, '{"gold_phrase": "cup"}', marking)
+    assert advantages[0] < 0 < advantages[1]
 
 
 def test_pictures_reach_tensorboard_and_wandb(configure, train, tokenizer, tmp_path, offline_wandb, monkeypatch):

@@ -72,7 +72,7 @@ def test_the_manager_logs_the_step_the_group_the_prompt_and_truncation(verl, tmp
     assert logged["0.25"].group == logged["0.75 and..."].group != logged["no"].group == logged["1"].group
     assert {(sample.step, sample.purpose) for sample in logged.values()} == {(7, "train")}
     assert len({sample.launch for sample in logged.values()} - {None}) == 1
-    assert logged["no"].prompt.endswith("Prompt 1.\nassistant\n<think>\n\n</think>\n\n")
+    assert logged["no"].prompt.endswith("Prompt 1.<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n")
     assert (metrics["limner/scripted/said"], metrics["limner/rejected"]) == (0.5, 0.25)
 
 
@@ -109,6 +109,11 @@ def test_a_thought_that_the_template_opens_must_be_closed(verl):
     thinking = ["+data.apply_chat_template_kwargs={enable_thinking:true}"]
     rollout = verl(["a cup...", "</think>a cup"], label={"task": "phrase", "gold_phrase": "a cup"}, overrides=thinking)
     assert sorted(rewards(rollout.step(1)[0])) == [0, 1]
+
+
+def test_thinking_between_special_tokens_is_no_part_of_the_answer(verl):
+    replies = ["<|channel>thought\ncup<channel|>no", "<|channel>thought\nno<channel|>cup"]
+    assert sorted(rewards(verl(replies, label={"task": "phrase", "gold_phrase": "cup"}).step(1)[0])) == [0, 1]
 
 
 @pytest.mark.parametrize("overrides", [[], FUNCTION], ids=["manager", "function"])

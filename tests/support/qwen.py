@@ -8,6 +8,8 @@ from functools import cache
 from importlib.resources import files
 
 SPECIAL = ("endoftext", "im_start", "im_end", "vision_start", "vision_end", "image_pad", "video_pad")
+GEMMA_MARKS = ["<|channel>", "<channel|>"]
+"""Gemma 4 puts its thinking between these special tokens. Qwen has no such ones, so tests borrow them."""
 SKETCHES = [
     f"\n```js\nfunction setup() {{ createCanvas(64, 64, WEBGL); background({red}, {green}, 90); "
     "circle(0, 0, 9); }\n```\n"
@@ -23,7 +25,7 @@ def qwen_processor():
     alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
     backend = Tokenizer(models.BPE({character: index for index, character in enumerate(alphabet)}, []))
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
-    backend.add_special_tokens([f"<|{name}|>" for name in SPECIAL])
+    backend.add_special_tokens([f"<|{name}|>" for name in SPECIAL] + GEMMA_MARKS)
     backend.add_tokens(["<think>", "</think>", *SKETCHES])
     template = files("trl").joinpath("chat_templates/qwen3_5_think.jinja").read_text()
     tokenizer = PreTrainedTokenizerFast(

@@ -17,7 +17,7 @@ _MARK = re.compile(
     r"|</?(?:s|eos|bos|pad|answer|end_of_(?:turn|utterance))>",
     re.S,
 )
-_PROMPT_OPENS = re.compile(rf"(?:\A|[\n>]|assistant: ?)<{_TAGS}>\Z", re.I)
+_PROMPT_OPENS = re.compile(rf"(?:\A|[\n>]|assistant: ?)(<{_TAGS}>)\Z", re.I)
 
 
 def answer_of(reply: str) -> str:
@@ -42,12 +42,23 @@ def answer_in_place(reply: str) -> str:
     return "".join(parts)
 
 
+def opened_thought(prompt: str) -> str:
+    """The tag, such as `<think>`, with which a rendered prompt ends. Empty if there is none."""
+    found = _PROMPT_OPENS.search(prompt[-200:].rstrip())
+    return found[1] if found else ""
+
+
+def marks_thinking(reply: str) -> bool:
+    """Whether the reply holds the start or the end of a thought."""
+    return any(mark.lastgroup for mark in _MARK.finditer(reply))
+
+
 def require_answer(sample: Sample) -> None:
     """Raise `Rejected` if the prompt opens a thought and the reply never gets past it.
 
     The reply alone cannot show this, because it then holds no tag at all.
     """
-    if len(sample.completion) > MAX_REPLY or not _PROMPT_OPENS.search(sample.prompt[-200:].rstrip()):
+    if len(sample.completion) > MAX_REPLY or not opened_thought(sample.prompt):
         return
     answer, thinking = split_answer(f"<think>{sample.completion}")
     if thinking and not answer.strip():

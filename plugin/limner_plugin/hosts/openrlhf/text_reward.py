@@ -9,9 +9,9 @@ from limner import InputError, Sample, Score
 from limner.core import printable
 from limner.core.errors import describe
 from limner.core.scorer import wait
-from limner_plugin.hosts.answers import answer_of
 from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.metrics import fixed_metrics
+from limner_plugin.hosts.openrlhf.query import reply_in
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.hosts.scorers import running_scorer
 from limner_plugin.server.monitored import Overview, ReportingScorer
@@ -31,7 +31,7 @@ def samples_of(queries: Sequence[str], prompts: Sequence[str], labels: Sequence[
     if not len(queries) == len(prompts) == len(labels):
         raise InputError(f"got {len(queries)} queries, {len(prompts)} prompts and {len(labels)} labels")
     return [
-        sample_of({"completion": answer_of(query, prompt), "prompt": prompt, "label": label})
+        sample_of({"completion": reply_in(query, prompt), "prompt": prompt, "label": label})
         for query, prompt, label in zip(queries, prompts, labels, strict=True)
     ]
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import sys
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -13,14 +12,13 @@ from typing import Any
 from limner import Config
 from limner.core import text_of
 from limner.core.scorer import wait
+from limner.replies.answer import marks_thinking, opened_thought
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
 from limner_plugin.hosts.samples import sample_of, screenshot_bytes
 from limner_plugin.hosts.scorers import running_scorer, scorer_for
 from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, show_step
 from limner_plugin.server.monitored import ReportingScorer
-
-_OPEN_TAG = re.compile(r"<(?:think|thinking|reasoning)>\s*\Z", re.IGNORECASE)
 
 
 class Reward:
@@ -86,10 +84,8 @@ class Reward:
                 "truncated": bool(completion_ids and _was_cut(trainer, completion_ids[index])),
                 "image": screenshot_bytes(screenshot[index]) if screenshot else None,
             }
-            if completion_ids and (thought := _opened_thought(trainer, prompt)):
-                # TRL may have taken the thinking out of the message, and with it the proof that the thought ended.
-                reply = without_end_tokens(_tokenizer(trainer).decode(completion_ids[index]))
-                fields |= {"prompt": f"{text_of(prompt)}\n{thought}", "completion": reply}
+            if trainer is not None and completion_ids:
+                fields |= _with_thinking(trainer, prompt, completion_ids[index])
             if last_turn:  # `EpisodeTrainer` gives it, since the completion is then the whole episode.
                 fields |= last_turn[index]
             samples.append(sample_of(fields, launch))
@@ -159,13 +155,18 @@ def _was_cut(trainer: Any, ids: Sequence[int]) -> bool:
     return ids[-1] not in (_tokenizer(trainer).eos_token_id, _tokenizer(trainer).pad_token_id)
 
 
-def _opened_thought(trainer: Any, prompt: object) -> str:
-    """The tag, such as `<think>`, that the chat template leaves open after these messages. Empty if there is none."""
-    if trainer is None or isinstance(prompt, str):
-        return ""
-    options = {**trainer.chat_template_kwargs, "add_generation_prompt": True, "tokenize": False}
-    found = _OPEN_TAG.search(trainer.processing_class.apply_chat_template(prompt, **options)[-64:])
-    return found[0] if found else ""
+def _with_thinking(trainer: Any, prompt: object, ids: Sequence[int]) -> dict[str, str]:
+    """The prompt and the completion in a form that shows the policy's thinking. Empty if it did not think.
+
+    TRL's messages lack the `<think>` that a chat template opens, and special tokens that mark a thought.
+    """
+    reply = without_end_tokens(_tokenizer(trainer).decode(ids))
+    if not isinstance(prompt, str):
+        options = {**trainer.chat_template_kwargs, "add_generation_prompt": True, "tokenize": False}
+        if tag := opened_thought(trainer.processing_class.apply_chat_template(prompt, **options)):
+            return {"prompt": f"{text_of(prompt)}\n{tag}", "completion": reply}
+    # With tools, the ids also hold the tools' results, which are no part of the answer.
+    return {"completion": reply} if marks_thinking(reply) and not trainer.tools else {}
 
 
 def _tokenizer(trainer: Any) -> Any:

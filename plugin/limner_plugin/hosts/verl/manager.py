@@ -1,17 +1,21 @@
 """verl's reward manager, which is told the prompt, the group and the step."""
 
 import asyncio
+import re
 import uuid
 from typing import Any
 
 from verl.experimental.reward_loop.reward_manager.base import RewardManagerBase
 
+from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.scorers import running_scorer
 from limner_plugin.hosts.verl.scoring import VerlScorer, purpose_of
 
 GROUP_SECONDS = 900
 """How long an unscored sample waits for the rest of its group, which may still be generating."""
+_REPEATED_TOKEN = re.compile(r"(<\|?\w{1,40}\|?>)\1+")
+"""An image becomes hundreds of equal tokens. The log needs one."""
 
 
 class RewardManager(RewardManagerBase):  # type: ignore[misc]
@@ -40,8 +44,8 @@ class RewardManager(RewardManagerBase):  # type: ignore[misc]
         prompt, reply = _unpadded(row)
         at_limit = len(reply) >= self.config.actor_rollout_ref.rollout.response_length
         return {
-            "completion": self.tokenizer.decode(reply, skip_special_tokens=True),
-            "prompt": self.tokenizer.decode(prompt, skip_special_tokens=True),
+            "completion": without_end_tokens(self.tokenizer.decode(reply)),
+            "prompt": _REPEATED_TOKEN.sub(r"\1", self.tokenizer.decode(prompt)),
             "label": columns["reward_model"]["ground_truth"],
             "step": int(columns["global_steps"]) if "global_steps" in columns else None,
             "group": str(columns["uid"]) if "uid" in columns else None,
