@@ -68,7 +68,7 @@ def test_scoring_into_a_run_again_pays_what_the_release_paid(project, pipeline, 
 
 
 def test_another_reward_for_an_old_run_is_announced(project, caplog):
-    Pipeline(Config(version=2, tasks={"eye": {"floor": 0.2}}), project / "runs/eye")
+    Pipeline(Config(version=2), project / "runs/eye")
     assert "the reward of task eye differs" in caplog.text
 
 
@@ -113,3 +113,8 @@ def test_exported_curves_plot_as_the_run_does(project):
 
 def test_a_loaded_preset_takes_an_old_runs_version(project):
     assert Pipeline(Config.load("eye-judge"), project / "runs/judged").config == Config.load("eye-judge-v1")
+
+
+def test_an_old_run_keeps_the_time_limit_that_was_the_default(project):
+    limits = [Pipeline(config, project / "runs/eye").config.render.cpu_seconds for config in (None, Config())]
+    assert limits == [20, 20] and Config().render.cpu_seconds < 10

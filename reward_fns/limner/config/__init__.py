@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import PrivateAttr, ValidationError, field_validator
+from pydantic import PrivateAttr, ValidationError, field_validator, model_validator
 
 from limner.config.layers import changed_option
 from limner.config.naming import builtin_task, load_class, task_name
@@ -16,6 +16,7 @@ from limner.models.embedder import EmbedderOptions
 from limner.models.judge import JudgeOptions
 
 MAX_ASPECT = 3
+VERSION_1_CPU_SECONDS = 20.0
 
 
 class Config(Options):
@@ -42,6 +43,12 @@ class Config(Options):
     @classmethod
     def _left_empty(cls, section: object) -> object:
         return {} if section is None else section
+
+    @model_validator(mode="after")
+    def _version_1_defaults(self) -> Self:
+        if self.version == 1 and "cpu_seconds" not in self.render.model_fields_set:
+            vars(self)["render"] = self.render.model_copy(update={"cpu_seconds": VERSION_1_CPU_SECONDS})
+        return self
 
     @field_validator("task")
     @classmethod
@@ -83,7 +90,7 @@ class Config(Options):
         with suppress(InputError):
             if self._source is not None and self.load(self._source) == self:
                 return self.load(self._source, version=version)
-        return self.model_copy(update={"version": version})
+        return self.model_validate(dict(self) | {"version": version})
 
     @property
     def turn_weights(self) -> tuple[float, ...] | None:
