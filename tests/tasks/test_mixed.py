@@ -33,6 +33,7 @@ ROWS = {
     "rubric": ({"rubric": [{"weight": 3, "required_keywords": ["cup"]}, {"required_keywords": ["red"]}]}, "Red."),
     "milestones": ({"id": "open", "screenshot": PICTURE}, "click(3, 4)"),
     "likelihood": ({"modality": "text"}, "<text>she went to the store</text>"),
+    "draw": ({"caption": "a red circle", "medium": "p5"}, DISC),
 }
 REPLIES = [reply for _, reply in ROWS.values()]
 SOURCE = Source(source=[{"task": name, "instruction": f"Do the {name} job.", **ROWS[name][0]} for name in ROWS])

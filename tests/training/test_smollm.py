@@ -11,7 +11,9 @@ from safetensors.torch import load_file
 from limner import Sample, read_run
 from limner.config.naming import load_named
 from limner_plugin.training.recipe import load_recipe
+from limner_plugin.training.reward_config import reward_config
 from support.data import read_jsonl
+from support.judge import borrowing
 from support.training import dry_run, train, value
 from support.view import invoke
 
@@ -74,6 +76,8 @@ def test_the_warm_start_draws_every_motif_for_one_style_and_all_its_sketches_run
     replies = [write({"style": "anime"}, random) for _ in range(700)]
     counts = Counter(reply.split()[4] for reply in replies)
     assert len(counts) == 7 and max(counts.values()) - min(counts.values()) <= 1
-    scores = pipeline.score_sync([Sample(completion=reply) for reply in replies[:12]])
+    with borrowing(pipeline, reward_config(load_recipe("smollm-cpu"))) as recipes_reward:
+        assert recipes_reward.config.version == 1
+        scores = recipes_reward.score_sync([Sample(completion=reply) for reply in replies[:12]])
     assert all(score.engine == "fast" and not score.repairs and not score.partial for score in scores)
     assert max(score.reward for score in scores) - min(score.reward for score in scores) > 0.3
