@@ -1,7 +1,7 @@
 """Very short SVG doodles, for a model too small to write one untaught.
 
-The colour is picked at random, so only the reward can teach which one the caption asks for. Digits are a token each,
-which is why the canvas is nine units wide.
+The colour is picked at random, so only the reward can teach which one the caption asks for. Every token costs time on
+a CPU, so the canvas is nine units wide and the `xmlns` is left out. That counts as one repair in every reply.
 """
 
 from random import Random
