@@ -71,7 +71,7 @@ def clip_art() -> Iterator[Sketch]:
     """Lazy sketches share a source if they share a wallpaper. They all come from one template, though."""
     for name in CRUDE:
         yield Sketch(f"crude/{name}", f"crude/{name}", (STARTER / f"plain/try-{name}.js").read_text(), 0, PLAIN)
-    winners = [row for _, row in read_jsonl(HERE / "winners.jsonl")] if (HERE / "winners.jsonl").exists() else []
+    winners = [row for _, row in read_jsonl(HERE / "winners.jsonl")]
     for number, choices in enumerate([lazy.variation(f"train {i}") for i in range(LAZY_VARIATIONS)] + winners):
         craft = 0.1 * len(choices["extras"])
         yield Sketch(f"lazy/{number}", f"lazy/{choices['style']}", lazy.source_of(choices), craft, PLAIN)

@@ -92,7 +92,18 @@ def test_notes_say_what_was_asked_and_seen_and_the_parts_are_outlined(pipeline, 
     (opening,), (iris,) = (score.outlines["parts"][part] for part in ("opening", "iris"))
     assert min(opening) < min(iris) < max(iris) < max(opening)
     assert (min(iris)[0] + max(iris)[0]) / 2 == pytest.approx(0.5 - 70 / 512, abs=0.03)
-    assert "left to the judge" in measured(pipeline, amber_left, pose="sad").notes["pose"]
+    assert "left to the judge" in measured(pipeline, amber_left, pose="smiling").notes["pose"]
+
+
+def test_a_tear_pays_only_when_it_is_asked_for(pipeline):
+    tear = "noStroke(); fill('#8fd0ff'); triangle(90, 135, 66, 195, 114, 195); circle(90, 200, 50); noLoop"
+    code = sketch("eyes/graphic-a")
+    pair = drawn(pipeline, code), drawn(pipeline, code.replace("noLoop", tear))
+    (dry, tearful), (calm, crying) = (
+        [measured(pipeline, drawing, style="graphic", pose=pose).reward for drawing in pair]
+        for pose in ("sad", "ahead")
+    )
+    assert tearful > dry + 0.03 and calm > crying
 
 
 def test_a_row_of_the_first_release_is_paid_for_its_brief(pipeline, amber_left):
@@ -140,7 +151,7 @@ def test_the_parts_are_found_beside_another_embedder(pipeline, amber_left):
     class Other:
         name = "another/model"
 
-    gates = dict.fromkeys(["subject", "lettering", "style", "taste"])
+    gates = dict.fromkeys(["subject", "lettering", "pose", "style", "taste"])
     with Pipeline(Config(tasks={"eye": {"terms": gates}}), embedder=Other()) as other:
         terms = measured(other, amber_left, colour="amber").terms
     assert terms.items() <= measured(pipeline, amber_left, colour="amber").terms.items() and terms["colour"] > 0.8

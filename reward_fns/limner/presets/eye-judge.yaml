@@ -11,7 +11,7 @@ tasks:
       style: {weight: 0.28}
       craft: {weight: 0.06}
       taste: {weight: 0.05}
-      # The poses that cannot be measured: sad, smiling, and sleepy against fierce.
+      # What `pose` cannot tell: smiling, sleepy against fierce, and whether a tear is well placed.
       mood: {use: limner.terms.mood:Mood, weight: 0.1}
       # Its answers saturate as the policy improves, so its caps do most of the work.
       anatomy: {use: limner.terms.anatomy:Anatomy, weight: 0.02}

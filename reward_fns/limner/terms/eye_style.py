@@ -5,9 +5,10 @@ from pydantic import Field
 from limner.core import Attempt, Reading, Toolbox
 from limner.models.eye.found import PLAIN
 from limner.terms._eye import EyeTerm
+from limner.terms._gate import smoothstep
 from limner.terms.style import Style
 
-CLEAR_AT = 0.3
+CLEAR_AT = 0.4
 """The probability from which the eye counts as wholly in a style. Chance is one in eight."""
 
 
@@ -29,7 +30,7 @@ class EyeStyle(Style, EyeTerm):
         if not eye.shape.is_whole:
             return Reading(whole.value * self.background_pay, f"{whole.note}, but no whole eye was found")
         chance = eye.styles.get(family.lower(), 1 - eye.styles[PLAIN])
-        own = min(chance / CLEAR_AT, 1.0)
+        own = smoothstep(chance, 0, CLEAR_AT)
         seen = max(eye.styles, key=eye.styles.__getitem__)
         note = f"{whole.note}; the eye itself looks {seen}" + (f" ({chance:.0%} {family})" if seen != family else "")
         return Reading(whole.value * (self.background_pay + (1 - self.background_pay) * own), note)

@@ -5,15 +5,25 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from limner.core import Attempt, Label, Reading
+from limner.core import Attempt, Label, Reading, Toolbox
 from limner.terms._eye import EyeTerm, asked_pose
 from limner.terms._gate import logistic, smoothstep
+from limner.terms._phrases import cosines, prepare
 
 if TYPE_CHECKING:
     from limner.models.eye.shape import Shape
 
 MEASURED = {"ahead": "ahead", "left": "left", "right": "right", "up": "up", "sleepy": "narrowed", "fierce": "narrowed"}
-"""What each pose must show. A tear, a smile, and the difference between sleepy and fierce take a judge."""
+"""What the parts must show for each pose. A smile, and the difference between sleepy and fierce, take a judge."""
+
+TEARFUL = (
+    "a crying eye with a teardrop",
+    "an eye with a tear falling from it",
+    "a sad eye with one tear on its lower lid",
+)
+DRY = ("an eye", "an open eye", "a calm eye with a lower lid")
+UNASKED_TEAR_COST = 0.4
+"""Otherwise one picture with a tear would answer both `sad` and another pose in full."""
 
 USUAL_HEIGHT = 0.47
 """Of an open eye, as a share of its width."""
@@ -25,10 +35,15 @@ class Pose(EyeTerm):
     """The asked pose's share of one point, from the iris's place in the opening and from the opening's height.
 
     An eye that is narrowed and looks up and to the left therefore earns no more over all prompts than a clear one.
+    `sad` is paid for its tear, which is found by phrases.
     """
 
     def check(self, label: Label) -> None:
         asked_pose(label)
+
+    async def start(self, tools: Toolbox) -> None:
+        await super().start(tools)
+        await prepare(tools, TEARFUL + DRY)
 
     async def measure(self, attempt: Attempt) -> Reading:
         shape, asked = (await self.eye(attempt)).shape, asked_pose(attempt.sample.label)
@@ -42,9 +57,16 @@ class Pose(EyeTerm):
             f"(gaze {across:+.2f} to the right and {upwards:+.2f} up, openness {openness(shape):.2f})"
         )
         in_place = smoothstep(shape.iris_inside, 0, 0.6)
-        if asked in MEASURED:
-            return Reading(in_place * shares[MEASURED[asked]], f"{wanted}, {seen}")
-        return Reading(in_place, f"{wanted}{', which is left to the judge' if asked else ''}; {seen}")
+        if asked is None:
+            return Reading(in_place, f"{wanted}, {seen}")
+        tear = float((await cosines(attempt, TEARFUL)).mean() - (await cosines(attempt, DRY)).mean())
+        if asked == "sad":
+            value = logistic((tear - 0.005) / 0.012)
+            return Reading(in_place * value, f"{wanted}, saw {'a' if value > 0.5 else 'no'} tear")
+        cost = UNASKED_TEAR_COST * smoothstep(tear, 0.012, 0.04)
+        note = f"{wanted}{'' if asked in MEASURED else ', which is left to the judge'}, {seen}"
+        value = in_place * (1 - cost) * (shares[MEASURED[asked]] if asked in MEASURED else 1)
+        return Reading(value, note + (" and a tear" if cost > 0.1 else ""))
 
 
 def openness(shape: Shape) -> float:
@@ -60,7 +82,7 @@ def pose_shares(shape: Shape) -> dict[str, float]:
     claims = {
         "left": logistic((-across - 0.15) / 0.04),
         "right": logistic((across - 0.15) / 0.04),
-        "up": logistic((raised - 0.19 - 0.08 * narrowed) / 0.035),
+        "up": logistic((raised - 0.19 - 0.18 * narrowed) / 0.035),
         "narrowed": narrowed,
     }
     claims["ahead"] = math.prod(1 - claim for claim in claims.values())
