@@ -5,7 +5,8 @@
 Each eye in tests/sketches/posed is drawn in two colours and five poses, and then turned and tiled.
 """
 
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 from statistics import fmean
 
 from measuring import draw, score, showing
@@ -58,6 +59,17 @@ class Figures:
             print(f"  {name}: mean {fmean(self.rewards[name]):.2f}, best {max(self.rewards[name]):.2f}")
 
 
+def cpu_seconds(pipelines: dict[str, Pipeline], drawings: list[Drawing]) -> dict[str, float]:
+    """To measure one picture. The pipelines take turns, so that a busy machine slows them alike."""
+    spent = Counter()
+    for number, drawing in enumerate([drawings[0], *drawings]):
+        for name, pipeline in pipelines.items():
+            unseen, began = showing(drawing, drawing.picture.image), time.process_time()
+            score(pipeline, unseen, style="anime", colour="blue", pose="ahead")
+            spent[name] += (time.process_time() - began) * (number > 0)  # The first one loads the models.
+    return {name: round(seconds / len(drawings), 3) for name, seconds in spent.items()}
+
+
 def main() -> None:
     with Pipeline() as new, Pipeline("eye-v1", embedder=new.tools.embedder) as old:
         both, colours = {"eye": Figures(new), "eye-v1": Figures(old)}, list(TONES)
@@ -74,6 +86,7 @@ def main() -> None:
         for name, figures in both.items():
             print(name)
             figures.show(clip_art)
+        print("CPU-seconds a picture:", cpu_seconds({"eye": new, "eye-v1": old}, 2 * list(clip_art.values())))
 
 
 if __name__ == "__main__":

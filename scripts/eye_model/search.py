@@ -29,7 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--tries", type=int, default=300)
-    parser.add_argument("--seed", default="search")
+    parser.add_argument("--seed", default="first")
     arguments = parser.parse_args()
     found = []
     with Pipeline() as pipeline:

@@ -20,7 +20,7 @@ from support import ROOT, sketch
 from support.judge import borrowing, fake_judge, leaning
 
 posed = load_named(f"{ROOT}/scripts/eye_model/posing.py:posed")
-POSED = (ROOT / "scripts/eye_model/posed/woodcut-1.js").read_text()
+POSED = (ROOT / "tests/sketches/posed/eyes/woodcut-1.js").read_text()
 
 
 def drawn(pipeline, code):

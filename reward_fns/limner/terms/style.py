@@ -9,9 +9,10 @@ from limner.terms._phrases import Phrases, check_phrases, prepare, vectors
 
 
 class Style(Term):
-    """The asked family's share of one point. Each family claims a logistic of its cosine less that of its best rival.
+    """For each family, margin = its cosine minus the best other family's. The term is the asked family's
+    sigmoid(margin / scale), normalised over the families.
 
-    Every picture has the same point to share out, so over all prompts a vague one earns no more than a clear one.
+    The values sum to 1, so over all prompts a vague picture earns no more than a clear one.
     A label that names no family is scored under the one that suits the picture best.
     """
 
@@ -22,7 +23,7 @@ class Style(Term):
     field: str = "style"
     """The label field that names the family."""
     scale: float = Field(default=0.0125, gt=0)
-    """The margin that claims 0.73. A much smaller one leaves the pictures in a wrong style all at 0."""
+    """The margin whose sigmoid is 0.73. A much smaller one leaves the pictures in a wrong style all at 0."""
 
     def check(self, label: Label) -> None:
         self._asked(label)
