@@ -180,8 +180,9 @@ class Loader:
 
     def _check(self, label: dict[str, Any], medium: str | None) -> None:
         task, terms = self._tasks[label["task"]]
-        for part in (task, *terms.values()):
-            part.check(label)
+        task.check(label)
+        for term in terms.values():
+            term.check(label)
         fixed = None if isinstance(task, AnyMediumTask) else task.medium_for(label)
         if fixed and medium and fixed.name != medium.lower():
             raise ValueError(f"the task {label['task']} is drawn only in {fixed.name}; leave out --medium")
