@@ -53,7 +53,7 @@ def with_interval(values: NDArray[np.float64]) -> str:
 def table(episodes: Episodes) -> str:
     names = list(dict.fromkeys(episode["policy"] for episode in episodes))
     own = {name: [episode for episode in episodes if episode["policy"] == name] for name in names}
-    lines = ["| Policy | Turn 1 | Turn 2 | Turn 2 of the first line, less this |", "|---|---|---|---|"]
+    lines = ["| Policy | Turn 1 | Turn 2 | The first line's lead in turn 2 |", "|---|---|---|---|"]
     for name in names:
         first, paid = by_row(own[name], "first"), by_row(own[name], "paid")
         gap = "" if name == LOOKING else with_interval(by_row(own[LOOKING], "paid") - paid)

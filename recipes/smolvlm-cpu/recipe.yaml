@@ -1,5 +1,5 @@
 version: 1
-description: SmolVLM-256M learns to correct a colour by looking, with no GPU
+description: SmolVLM-256M is trained to correct a colour by looking, with no GPU
 model: HuggingFaceTB/SmolVLM-256M-Instruct
 tasks: [patch]
 reward:
@@ -20,7 +20,7 @@ save_every: 48
 openrlhf: null
 verl: null
 trl:
-  hardware: one core and 4 GB of memory
+  hardware: one core and 6 GB of memory
   # A picture of 64 pixels is one token. At the model's usual 512, it would cost more than all the rest.
   processor: {do_image_splitting: false, image_seq_len: 1, size: {longest_edge: 64}, max_image_size: {longest_edge: 64}}
   # The warm start trains the top layers. GRPO trains the layer that turns a picture into its token, since the model

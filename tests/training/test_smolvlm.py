@@ -12,6 +12,7 @@ from limner_plugin.training.inputs import prepare_data
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import RECIPES
 from limner_plugin.training.reward_config import save_config
+from support.data import read_jsonl
 
 COLOURS = ["red", "green", "blue", "yellow"]
 SHORT = {"steps": 1, "prompts": 1, "samples": 8, "trl.args.per_device_train_batch_size": 8, "trl.train_layers": 4}
@@ -40,6 +41,13 @@ def test_only_the_picture_tells_the_colour(tmp_path):
             scores = pipeline.score_sync(samples, pictures=True)
         assert [score.reward for score in scores] == [1, 0, 0, 0]
         assert len({score.png for score in scores}) == pictures
+
+
+def test_the_published_table_follows_from_the_published_replies(compare):
+    episodes = read_jsonl(RECIPES / "smolvlm-cpu/heldout.jsonl")
+    assert len(episodes) == 3 * 64 * 2
+    assert all(each["paid"] == (each["replies"][-1].strip().lower() == each["row"].split()[1]) for each in episodes)
+    assert compare["table"](episodes) in (RECIPES.resolve().parent / "docs/episodes.md").read_text()
 
 
 def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, monkeypatch, compare):
