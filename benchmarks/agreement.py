@@ -3,6 +3,7 @@
 python benchmarks/agreement.py --rewards          the eye and wash sketches, with their rewards
 python benchmarks/agreement.py --random 200       seeded random sketches
 python benchmarks/agreement.py PATH...            your own .js files
+python benchmarks/agreement.py --watercolour      p5.brush 2: the bundled sketches, or your own
 """
 
 import argparse
@@ -18,7 +19,7 @@ from limner.browser.pool import BrowserPool
 from limner.config.sections import RenderOptions
 from limner.media import medium_named
 from random_sketches import random_sketch
-from render import EYES, WASHES
+from render import EYES, WASHES, WATERCOLOURS
 
 ENGINES = ("webgl", "auto")
 
@@ -29,13 +30,13 @@ def psnr(first, second):
     return 10 * np.log10(255**2 / max(error, 1e-5))
 
 
-async def draw(engine, codes):
+async def draw(engine, codes, watercolour):
     """For each sketch its image, engine and reward, or None if it was rejected."""
     renderer = BrowserPool(RenderOptions(engine=engine))
 
     async def one(code):
         try:
-            picture = await renderer.render(medium_named("p5"), code)
+            picture = await renderer.render(medium_named("p5-2" if watercolour else "p5"), code)
         except Rejected:
             return None
         return picture.image, picture.engine, None
@@ -46,19 +47,21 @@ async def draw(engine, codes):
         await renderer.close()
 
 
-async def score(engine, codes):
+async def score(engine, codes, watercolour):
     styles = {path.stem: path.stem.partition("-")[0] for path in EYES}
-    samples = [Sample(completion=code, label={"style": styles.get(name)}) for name, code in codes.items()]
+    labels = [{"task": "watercolour"} if watercolour else {"style": styles.get(name)} for name in codes]
+    samples = [Sample(completion=code, label=label) for code, label in zip(codes.values(), labels, strict=True)]
     pipeline = Pipeline(Config(render=RenderOptions(engine=engine)))
     scores = await pipeline.score(samples, pictures=True)
     await pipeline.close()
     return [each.png and (Image.open(io.BytesIO(each.png)), each.engine, each.reward) for each in scores]
 
 
-def main(paths, random, first, rewards, out):
+def main(paths, random, first, rewards, watercolour, out):
+    bundled = WATERCOLOURS if watercolour else EYES + WASHES
     codes = {f"seed-{seed}": random_sketch(seed) for seed in range(first, first + random)}
-    codes |= {path.stem: path.read_text() for path in paths or ([] if random else EYES + WASHES)}
-    results = [asyncio.run((score if rewards else draw)(engine, codes)) for engine in ENGINES]
+    codes |= {path.stem: path.read_text() for path in paths or ([] if random else bundled)}
+    results = [asyncio.run((score if rewards else draw)(engine, codes, watercolour)) for engine in ENGINES]
     rows = list(zip(codes, *results, strict=True))
     both = [(name, slow, fast) for name, slow, fast in rows if slow and fast]
     pairs = sorted((psnr(slow[0], fast[0]), name, slow, fast) for name, slow, fast in both if fast[1] == "fast")
@@ -87,5 +90,6 @@ if __name__ == "__main__":
     parser.add_argument("--random", type=int, default=0, metavar="N")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--rewards", action="store_true")
+    parser.add_argument("--watercolour", action="store_true")
     parser.add_argument("--out", type=Path, default=Path("out/agreement.png"))
     main(**vars(parser.parse_args()))

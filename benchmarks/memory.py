@@ -1,4 +1,4 @@
-"""One worker's memory over many renders of the eye and wash sketches: python benchmarks/memory.py [--renders 1000]
+"""One worker's memory over many renders in both versions of p5.brush: python benchmarks/memory.py [--renders 1000]
 
 It is the proportional set size of all the browser's processes, so a page that they share counts once.
 """
@@ -12,7 +12,9 @@ import psutil
 from limner.browser.pool import BrowserPool
 from limner.config.sections import RenderOptions
 from limner.media import medium_named
-from render import EYES, WASHES
+from render import EYES, WASHES, WATERCOLOURS
+
+SKETCHES = EYES + WASHES + WATERCOLOURS
 
 
 def browser():
@@ -28,11 +30,11 @@ def megabytes(processes):
 
 
 async def main(renders, engine):
-    codes = [path.read_text() for path in EYES + WASHES]
+    jobs = [(medium_named("p5-2" if path in WATERCOLOURS else "p5"), path.read_text()) for path in SKETCHES]
     renderer, sizes, browsers = BrowserPool(RenderOptions(engine=engine, workers=1)), [], set()
     try:
         for index in range(renders):
-            await renderer.render(medium_named("p5"), codes[index % len(codes)])
+            await renderer.render(*jobs[index % len(jobs)])
             processes = browser()
             sizes.append(megabytes(processes))
             browsers.add(min(processes, key=psutil.Process.create_time).pid)

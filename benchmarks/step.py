@@ -18,7 +18,7 @@ ENDLESS = "function setup() { createCanvas(512, 512, WEBGL); brush.fill('red', 9
 
 
 def replies():
-    """43 eyes, 4 heavy washes, 12 broken sketches, 4 replies with no sketch, and last one that paints for ever."""
+    """43 eyes, 4 heavy washes, 12 broken sketches, 4 replies with no sketch, and one that paints for ever."""
     broken = [code for task, code in map(mutant, range(40)) if task == "eye"][:12]
     good = [code for _, code in [*variants(EYES, 43), *variants(WASHES, 4)]]
     return [*good, *broken, *["Sorry, I cannot draw."] * 4, ENDLESS]
@@ -31,7 +31,7 @@ def wait_for(seconds, cores):
     return max(free)
 
 
-def report(title, jobs):
+def report(jobs):
     """`jobs` are pairs of a reply's length and its seconds."""
     rng = random.Random(0)
     arrivals = [[seconds for _, seconds in rng.sample(jobs, len(jobs))] for _ in range(SHUFFLES)]
@@ -42,7 +42,7 @@ def report(title, jobs):
     }
     for name, tries in orders.items():
         waits = (mean(wait_for(seconds, cores) for seconds in tries) for cores in CORES)
-        print(f"| {title} | {name} | " + " | ".join(f"{wait:.1f}" for wait in waits) + " |")
+        print(f"| {name} | " + " | ".join(f"{wait:.1f}" for wait in waits) + " |")
 
 
 def main():
@@ -54,11 +54,8 @@ def main():
             pipeline.score_sync([Sample(completion=reply)])
             jobs.append((len(reply), cpu_seconds() - before))
     print(f"{sum(seconds for _, seconds in jobs):.1f} CPU-seconds in all; the endless sketch took {jobs[-1][1]:.1f}\n")
-    print(
-        "| Step | Order | " + " | ".join(f"{cores} cores" for cores in CORES) + " |\n|---|---|" + "---:|" * len(CORES)
-    )
-    report("without the endless sketch", jobs[:-1])
-    report("with it", jobs)
+    print("| Order | " + " | ".join(f"{cores} cores" for cores in CORES) + " |\n|---|" + "---:|" * len(CORES))
+    report(jobs)
 
 
 if __name__ == "__main__":

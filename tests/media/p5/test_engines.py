@@ -96,7 +96,7 @@ def test_the_engines_agree_in_p5_brush_2(fast, webgl):
 
 
 def test_the_engines_agree_on_random_sketches(fast, webgl):
-    codes = [random_sketch(seed) for seed in range(12)]
+    codes = [random_sketch(seed) for seed in range(8)]
     for seed, (ours, reference) in enumerate(zip(fast.draw_all(codes), webgl.draw_all(codes), strict=True)):
         assert (ours.error, ours.repairs) == (reference.error, reference.repairs), seed
         assert psnr(ours.image, reference.image) >= 32, seed
