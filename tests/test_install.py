@@ -30,6 +30,12 @@ def test_an_install_from_git_scores_a_sketch_and_finds_its_recipes(tmp_path):
     assert run(sys.executable, "-c", "import limner; print(limner.__file__)").startswith(str(target))
     assert json.loads(run(target / "bin/limner", "score", sketches("eyes")[0], "--json"))["reward"] > 0.5
     assert "qwen3.5-4b" in run(target / "bin/limner", "train")
-    for name in ("training/recipes/smollm-cpu/sketches.py", "dashboard/static/index.html", "sketches/v2.js"):
+    for name in (
+        "training/recipes/smollm-cpu/sketches.py",
+        "dashboard/static/index.html",
+        "examples/sketches/eyes/anime-a.js",
+        "hosts/verl/agent_loops.yaml",
+    ):
         assert (target / "limner_plugin" / name).is_file()
-    assert (target / "limner/media/p5/vendor/p5.LICENSE.txt").is_file()
+    for name in ("media/p5/vendor/p5.LICENSE.txt", "media/p5/js/example-v2.js", "models/eye/model.safetensors"):
+        assert (target / "limner" / name).is_file()

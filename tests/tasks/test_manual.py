@@ -43,7 +43,7 @@ def test_the_own_task_page_works_outside_the_package_in_under_forty_lines(tmp_pa
 
 def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (code,) = blocks("config.md", "python")
+    (code,) = blocks("interface.md", "python")[:1]
     exec(code, {})
     assert capsys.readouterr().out == code.rpartition("# ")[2]
     assert len(read_run("runs/first")) == 1

@@ -57,10 +57,11 @@ class RemoteSampler:
             choice = answer["choices"][0]
             return Reply(choice["message"].get("content") or "", choice.get("finish_reason") == "length")
         except openai.APIError as error:
-            if refused := {key for key in optional if key in str(error)}:
+            said = f"{error} {error.body or ''}".strip()
+            if refused := {key for key in optional if key in said}:
                 self._refused |= refused
                 return self._ask(row, seed)
-            raise SetupError(f"{row.where}: the policy's endpoint gave no reply: {error!s:.300}") from None
+            raise SetupError(f"{row.where}: the policy's endpoint gave no reply: {said:.300}") from None
         except (LookupError, TypeError, AttributeError):
             raise SetupError("the policy's endpoint does not answer with chat completions: check --url") from None
 
