@@ -35,10 +35,12 @@ $(BIN)/python:
 	touch $@
 
 # The hosts' own dependencies need a GPU, and their pins conflict. The code that the tests run needs neither.
+# compileall uses every core, unlike pip. Like pip, it passes over the templates that some packages ship as .py files.
 .venv/installed: $(SOURCES) Makefile | system $(BIN)/python
 	@echo "==> Installing Limner with the trainers and test tools"
-	$(BIN)/python $(PIP) --quiet --editable ".[dev]"
-	$(BIN)/python $(PIP) --quiet --no-deps openrlhf==0.11.2 verl==0.9.1 TransferQueue==0.1.11 tensordict==0.10.0 pyvers==0.1.0
+	$(BIN)/python $(PIP) --quiet --no-compile --editable ".[dev]"
+	$(BIN)/python $(PIP) --quiet --no-compile --no-deps openrlhf==0.11.2 verl==0.9.1 TransferQueue==0.1.11 tensordict==0.10.0 pyvers==0.1.0
+	$(BIN)/python -m compileall -qq -j 0 .venv/lib || true
 	touch $@ .venv/scoring-installed
 
 # pyppeteer pulls other packages back to old versions, so it is tested apart, with only what rendering needs.
