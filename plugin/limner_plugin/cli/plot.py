@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from limner import InputError
+from limner.core import printable
 from limner_plugin.cli.common import GroupSizeOption, GroupsPerStepOption
 from limner_plugin.plot.logs import Base
 from limner_plugin.plot.panels import Rank, Selection
@@ -52,6 +53,6 @@ def command(
     selection = Selection(rank, window, top, min_steps)
     panels = selection.apply(found, notes)
     for note in notes:
-        print("note:", "".join(c if c.isprintable() else " " for c in note), file=sys.stderr)
+        print("note:", printable(note), file=sys.stderr)
     output.save(panels, selection, title, ylim)
     print(f"Saved {', '.join(map(str, output.files))}")

@@ -11,6 +11,7 @@ from PIL import Image
 from ray.exceptions import RayError
 
 from limner import Config, Picture, Sample, SetupError, Term
+from limner.core.task import is_built_in
 from limner.core.tools import Embedder
 from limner.scoring.digests import term_digest
 from limner.scoring.measuring import Known
@@ -32,9 +33,7 @@ class ClusterMeasurer:
 
     async def measure(self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture) -> Known:
         # The judge's request limit is kept here, and a user's term may need any file on this machine.
-        sent = {
-            name: term for name, term in terms.items() if term.stage < 2 and type(term).__module__.startswith("limner.")
-        }
+        sent = {name: term for name, term in terms.items() if term.stage < 2 and is_built_in(type(term))}
         node = self._renderer.drawn_on.get(picture)
         if node is None or not any(term.stage == 1 for term in sent.values()) or not ray.is_initialized():
             return Known()

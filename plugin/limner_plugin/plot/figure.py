@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from limner.core import printable
 from limner_plugin.plot.panels import Panel, Rank, Selection
 
 OKABE_ITO = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -98,5 +99,5 @@ def _panel(axes: Axes, panel: Panel, selection: Selection) -> list[tuple[Line2D,
 
 def _shown(text: str, width: int = 56) -> str:
     """One printable line. A long name loses its middle, since names of runs tend to differ at the end."""
-    text = "".join(character if character.isprintable() else " " for character in text).strip()
+    text = printable(text).strip()
     return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"

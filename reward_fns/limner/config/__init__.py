@@ -12,6 +12,7 @@ from limner.config.presets import read_config
 from limner.config.sections import EpisodeOptions, FailureOptions, RenderOptions, RolloutOptions
 from limner.core import Options, RewardVersion, Task, Term
 from limner.core.errors import InputError, describe
+from limner.core.task import is_built_in
 from limner.models.embedder import EmbedderOptions
 from limner.models.judge import JudgeOptions
 
@@ -129,7 +130,7 @@ class Config(Options):
             raise InputError(f"{where}: {describe(error)}") from None
         if not any(term.weight for term in terms.values()):
             raise InputError(f"tasks.{name}: no term has a weight above 0")
-        embeds = any(term.stage == 1 and type(term).__module__.startswith("limner.") for term in terms.values())
+        embeds = any(term.stage == 1 and is_built_in(type(term)) for term in terms.values())
         if embeds and self.version > 1 and task.max_aspect is None and "max_aspect" not in options:
             task = task.model_copy(update={"max_aspect": MAX_ASPECT})
         return task, terms

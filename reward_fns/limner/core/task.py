@@ -135,6 +135,11 @@ class Task(Options):
         return await tools.renderer.render(medium, medium.extract(sample.completion, sample.truncated))
 
 
+def is_built_in(kind: type) -> bool:
+    """Whether a term's class is Limner's own. A user's may ask any model and need any file."""
+    return kind.__module__.startswith("limner.")
+
+
 def makes_pictures(task: Task, label: Label) -> bool:
     """Whether the task scores a picture for this label, made by a medium or by its own `picture`."""
     return task.medium_for(label) is not None or type(task).picture is not Task.picture

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
-from limner.core import Sample, Score
+from limner.core import Sample, Score, printable
 from limner.health.alarms import Alarm
 from limner.health.history import FIGURES, METRICS, History, Report
 from limner.health.similarity import appearance_of
@@ -89,11 +89,6 @@ def _log(report: Report) -> None:
     figures = ", ".join(f"{name} {report.metrics[name]:.3f}" for name in names)
     reasons = ", ".join(f"{reason} {count}" for reason, count in list(report.rejections.items())[:3])
     line = f"step {report.step}: {report.samples} samples, {figures}, alarms {len(report.alarms)}"
-    logger.info("%s", _one_line(f"{line}; rejected for: {reasons}" if reasons else line))
+    logger.info("%s", printable(f"{line}; rejected for: {reasons}" if reasons else line))
     for alarm in report.raised:
-        logger.warning("step %d: %s", report.step, _one_line(str(alarm)))
-
-
-def _one_line(text: str) -> str:
-    """Names of styles and gates come from users' files."""
-    return "".join(character if character.isprintable() else " " for character in text)
+        logger.warning("step %d: %s", report.step, printable(str(alarm)))

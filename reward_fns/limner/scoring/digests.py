@@ -12,6 +12,7 @@ from typing import Any
 from limner.config import Config
 from limner.core import Task, Term
 from limner.core.errors import InputError
+from limner.core.task import is_built_in
 from limner.models.embedder import Embedder
 from limner.runs.settings import Settings
 
@@ -85,9 +86,7 @@ def term_digest(term: Term, config: Config) -> str:
 
 def _surroundings(term: Term, config: Config) -> list[object]:
     """The term's code and the models that it can ask. A user's term can ask any, whatever its stage."""
-    users = [
-        kind for kind in type(term).__mro__ if issubclass(kind, Term) and not kind.__module__.startswith("limner.")
-    ]
+    users = [kind for kind in type(term).__mro__ if issubclass(kind, Term) and not is_built_in(kind)]
     embedder = [Embedder(config.embedder).name, config.embedder.precision]
     judge = [config.judge.named_model, config.judge.model_dump(include=_JUDGE_ANSWERS)]
     return [

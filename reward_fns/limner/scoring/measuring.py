@@ -40,15 +40,12 @@ def shape_gate(task: Task, drawing: Drawing) -> dict[str, Reading]:
         return {}
     width, height = drawing.picture.size
     if min(width, height) < MIN_SIDE:
-        return {
-            SHAPE_GATE: Reading(
-                0.0, f"the picture is {width} x {height}, and no side may be under {MIN_SIDE}", reject=True
-            )
-        }
-    if max(width, height) <= task.max_aspect * min(width, height):
+        rule = f"no side may be under {MIN_SIDE}"
+    elif max(width, height) > task.max_aspect * min(width, height):
+        rule = f"one side may be at most {task.max_aspect:g} times the other"
+    else:
         return {}
-    note = f"the picture is {width} x {height}, and one side may be at most {task.max_aspect:g} times the other"
-    return {SHAPE_GATE: Reading(0.0, note, reject=True)}
+    return {SHAPE_GATE: Reading(0.0, f"the picture is {width} x {height}, and {rule}", reject=True)}
 
 
 @dataclass

@@ -95,7 +95,7 @@ class Pipeline(Scorer):
                 raise ValueError(f"the task {name} scores text, and this is a picture")
         except (ValueError, InputError) as error:
             cause = str(error) if type(error) is ValueError else describe(error)
-            raise InputError(f"label{f' of {sample.name}' if sample.name else ''}: {cause}") from None
+            raise _label_error(sample, cause) from None
         return name
 
     async def draw(self, sample: Sample) -> Drawing:
@@ -116,9 +116,9 @@ class Pipeline(Scorer):
         """
         return await self._in_background(self._measure(sample, drawing, Known(readings or {}, embedding)))
 
-    async def assess(self, sample: Sample, *, picture: bool = True) -> Scored:
+    async def assess(self, sample: Sample) -> Scored:
         """Both steps, with all that observers need. `report` then shows it to them."""
-        return await self._in_background(self._assess(sample, picture))
+        return await self._in_background(self._assess(sample, with_png=True))
 
     async def report(self, scored: Scored) -> None:
         """Show a sample to the observers, unless it is a preview. Raises OutageError."""
@@ -180,7 +180,7 @@ class Pipeline(Scorer):
         try:
             medium = task.medium_for(sample.label)
         except ValueError as error:
-            raise InputError(f"label{f' of {sample.name}' if sample.name else ''}: {error}") from None
+            raise _label_error(sample, str(error)) from None
         drawing = Drawing(task=name, medium=medium.name if medium else None, truncated=sample.truncated)
         if sample.picture is not None:
             return replace(
@@ -241,3 +241,7 @@ class Pipeline(Scorer):
             await self.tools.shared(("start", name, term), lambda: part.start(self.tools))
         except Exception as error:
             raise SetupError(f"{what} cannot start: {describe(error)}") from error
+
+
+def _label_error(sample: Sample, cause: str) -> InputError:
+    return InputError(f"label{f' of {sample.name}' if sample.name else ''}: {cause}")
