@@ -49,6 +49,12 @@ def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
     assert len(read_run("runs/first")) == 1
 
 
+def test_the_readme_example_prints_what_it_says(capsys):
+    (code,) = blocks("../README.md", "python")
+    exec(code, {})
+    assert f"# {capsys.readouterr().out.splitlines()[0]}\n" in code
+
+
 def test_the_agent_loop_hands_over_its_last_screenshot(tmp_path, monkeypatch):
     class Computer:
         colour = "black"
@@ -76,7 +82,7 @@ def test_the_agent_loop_hands_over_its_last_screenshot(tmp_path, monkeypatch):
         assert asyncio.run(example["episode"](policy, Computer(), row.user, row.label)).reward == 0.5
 
 
-@pytest.mark.parametrize("page", ["config.md", "judge.md", "tasks.md"])
+@pytest.mark.parametrize("page", ["config.md", "steering.md", "tasks.md"])
 def test_the_configs_load(page, tmp_path):
     configs = [block for block in blocks(page, "yaml") if "tasks:" in block]
     assert configs

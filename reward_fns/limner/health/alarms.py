@@ -1,4 +1,4 @@
-"""The faults that a run is watched for, and what to try for each. docs/health.md states the same rules."""
+"""The faults that a run is watched for, and what to try for each. docs/monitoring.md states the same rules."""
 
 import math
 from collections import Counter
