@@ -34,6 +34,31 @@ FLAGS = (
     "--disable-sync",
 )
 
+HEADLESS_FLAGS = (
+    "--headless",
+    "--no-startup-window",
+    "--mute-audio",
+    "--hide-scrollbars",
+    "--force-color-profile=srgb",
+    "--disable-field-trial-config",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-breakpad",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    # A container's /dev/shm is often tiny.
+    "--disable-dev-shm-usage",
+    # A tab that nobody sees keeps its priority and its timers, and only our own budgets end it.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-hang-monitor",
+    "--disable-back-forward-cache",
+)
+"""What an automation library would add by itself."""
+
 RENDER_FLAGS = (
     *FLAGS,
     # No name or address resolves, should a request ever get past the content policy.

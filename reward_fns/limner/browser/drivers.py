@@ -1,4 +1,4 @@
-"""The little that the renderer needs from a browser automation library."""
+"""The little that the renderer needs from a browser, through its own pipe or through an automation library."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
-from limner.browser.connection import PlaywrightConnection
+from limner.browser.chromium import HEADLESS_FLAGS
+from limner.browser.connection import START_SECONDS, PlaywrightConnection
+from limner.browser.devtools import DevTools
 from limner.core.errors import SetupError
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright
 
+WINDOW_SIDE = 16
 
 Tab = Callable[[str, Any], Awaitable[Any]]
 """Calls a JavaScript function in one tab. It takes the function's source and one JSON argument."""
@@ -32,6 +35,57 @@ class Driver(Protocol):
     async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser: ...
 
     async def close(self) -> None: ...
+
+
+class PipeDriver:
+    """Talks to Chromium directly, which saves starting Node.js and passing every picture through it."""
+
+    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser:
+        devtools = await DevTools.start([executable, *HEADLESS_FLAGS, *flags, *([] if sandbox else ["--no-sandbox"])])
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                pid = _browser_pid(await devtools.send("SystemInfo.getProcessInfo"))
+        except BaseException:
+            await devtools.close()
+            raise
+        return Browser(pid, lambda html: asyncio.wait_for(_pipe_tab(devtools, html), START_SECONDS), devtools.close)
+
+    async def close(self) -> None:
+        pass
+
+
+async def _pipe_tab(devtools: DevTools, html: str) -> Tab:
+    context = await devtools.send("Target.createBrowserContext")  # Like a private window, it stores nothing on disk.
+    await devtools.send("Browser.setDownloadBehavior", behavior="deny", **context)
+    target = await devtools.send("Target.createTarget", url="about:blank", **context)
+    session = (await devtools.send("Target.attachToTarget", flatten=True, **target))["sessionId"]
+    size = dict.fromkeys(("width", "height", "screenWidth", "screenHeight"), WINDOW_SIDE)
+    settings: dict[str, dict[str, object]] = {
+        "Inspector.enable": {},
+        "Emulation.setDeviceMetricsOverride": {**size, "deviceScaleFactor": 1, "mobile": False},
+        "Emulation.setFocusEmulationEnabled": {"enabled": True},
+        "Emulation.setTimezoneOverride": {"timezoneId": "UTC"},
+        "Emulation.setLocaleOverride": {"locale": "en-US"},
+        "Emulation.setUserAgentOverride": {"userAgent": "", "acceptLanguage": "en-US"},
+    }
+    for method, parameters in settings.items():
+        await devtools.send(method, session, **parameters)
+    window = (await devtools.send("Runtime.evaluate", session, expression="window"))["result"]["objectId"]
+
+    async def call(function: str, argument: Any) -> Any:
+        request = {"objectId": window, "functionDeclaration": function, "arguments": [{"value": argument}]}
+        reply = await devtools.send("Runtime.callFunctionOn", session, awaitPromise=True, returnByValue=True, **request)
+        if "exceptionDetails" in reply:
+            raise RuntimeError(reply["result"].get("description") or reply["exceptionDetails"]["text"])
+        return reply["result"].get("value")
+
+    await call("(html) => { document.open(); document.write(html); document.close(); }", html)
+    return call
+
+
+def _browser_pid(info: dict[str, Any]) -> int:
+    """The program that was started may be a script, so the browser is asked."""
+    return int(next(item["id"] for item in info["processInfo"] if item["type"] == "browser"))
 
 
 class PlaywrightDriver:
@@ -55,7 +109,7 @@ class PlaywrightDriver:
 
         async def open_tab(html: str) -> Tab:
             settings: dict[str, Any] = {
-                "viewport": {"width": 16, "height": 16},
+                "viewport": {"width": WINDOW_SIDE, "height": WINDOW_SIDE},
                 "timezone_id": "UTC",
                 "locale": "en-US",
             }
@@ -78,11 +132,10 @@ async def _launch(playwright: Playwright, executable: str, flags: Sequence[str],
     )
     try:
         session = await browser.new_browser_cdp_session()
-        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        return browser, _browser_pid(await session.send("SystemInfo.getProcessInfo"))
     except Exception:
         await browser.close()
         raise
-    return browser, next(item["id"] for item in processes if item["type"] == "browser")
 
 
 class PyppeteerDriver:

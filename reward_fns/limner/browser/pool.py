@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from limner.browser.chromium import usable_cores, why_no_sandbox
-from limner.browser.drivers import Driver, PlaywrightDriver, PyppeteerDriver
+from limner.browser.drivers import Driver, PipeDriver, PlaywrightDriver, PyppeteerDriver
 from limner.browser.worker import Worker
 from limner.core import BrowserOptions, Medium, PageCrashed, Picture, Rejected
 from limner.core.errors import SetupError, describe
@@ -13,6 +13,12 @@ from limner.core.errors import SetupError, describe
 T = TypeVar("T")
 
 TRIES = 3
+
+_DRIVERS: dict[str, Callable[[], Driver]] = {
+    "pipe": PipeDriver,
+    "playwright": PlaywrightDriver,
+    "pyppeteer": PyppeteerDriver,
+}
 
 SANDBOX_HINT = (
     " Its sandbox often cannot start in a container: allow user namespaces, or turn the sandbox off with"
@@ -26,7 +32,7 @@ class BrowserPool:
 
     def __init__(self, options: BrowserOptions) -> None:
         self._options = options
-        self._driver: Driver = PlaywrightDriver() if options.driver == "playwright" else PyppeteerDriver()
+        self._driver: Driver = _DRIVERS[options.driver]()
         self._workers = [Worker(self._driver, options) for _ in range(options.workers or usable_cores())]
         # Last in, first out, so that light use keeps few browsers running.
         self._idle: asyncio.LifoQueue[Worker] = asyncio.LifoQueue()

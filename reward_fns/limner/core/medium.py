@@ -17,7 +17,8 @@ class BrowserOptions(Options):
     """Browsers in the pool. The default is one for each core this process may use."""
     browser: str | None = None
     """Chromium's path. The default is $LIMNER_BROWSER, then the first one on PATH, then Playwright's."""
-    driver: Literal["playwright", "pyppeteer"] = "playwright"
+    driver: Literal["pipe", "playwright", "pyppeteer"] = "pipe"
+    """How Chromium is controlled. `pipe` uses its DevTools protocol with no library between."""
     sandbox: bool = True
     """Chromium's own sandbox, which many containers cannot start. $LIMNER_NO_SANDBOX=1 turns it off too."""
     cpu_seconds: float = Field(default=7, gt=0)

@@ -67,7 +67,7 @@ async def _browser(config: Config) -> str:
 
 
 async def _space() -> str:
-    # Playwright has Chromium keep its shared memory in the temporary folder, so a small /dev/shm does no harm.
+    # Chromium is told to keep its shared memory in the temporary folder, so a small /dev/shm does no harm.
     temporary = tempfile.gettempdir()
     free = {path: shutil.disk_usage(path).free >> 20 for path in (temporary, "/dev/shm") if Path(path).is_dir()}
     if free[temporary] < FREE_MB:

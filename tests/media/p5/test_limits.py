@@ -91,7 +91,7 @@ def test_a_dead_browser_is_replaced_and_its_sample_retried(engine, victim, monke
 
 @pytest.mark.parametrize("how", ["kill", "suspend"])
 def test_a_dead_or_frozen_driver_is_replaced_and_scoring_goes_on(how):
-    with Studio(workers=1) as studio:
+    with Studio(workers=1, driver="playwright") as studio:
         expected = studio.draw(small(RED))
         driver = next(each for each in psutil.Process(studio.pids()[0]).parents() if each.ppid() == os.getpid())
         processes = [driver, *processes_of(studio)]

@@ -1,7 +1,6 @@
 """The `Medium` for each pair of p5 and p5.brush versions."""
 
 import base64
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -62,8 +61,7 @@ class P5:
     async def prepare(self, page: Page, options: P5Options) -> None:
         engine = self._first_engine(options)
         await page.call("(script) => void (0, eval)(script)", assets.page_script())
-        libraries = json.dumps(assets.library_assets(self.libraries, engine == "fast"))
-        await page.call("(text) => limner.load(JSON.parse(text))", libraries)
+        await page.call("(assets) => limner.load(assets)", assets.library_assets(self.libraries, engine == "fast"))
         await page.once(engine, lambda: self._check(page, engine))
 
     async def draw(self, page: Page, source: str, options: P5Options) -> Picture:
@@ -117,7 +115,8 @@ class P5:
         size = result["width"], result["height"]
         image = Image.frombytes("RGB", size, base64.b64decode(result["pixels"]))
         shown = result["shownWidth"], result["shownHeight"]
-        if all(1 <= side < full for side, full in zip(shown, size, strict=True)):  # pixelDensity() above 1
+        # It is smaller with pixelDensity() above 1. A sketch can make it NaN, which arrives as None.
+        if all(1 <= (side or 0) < full for side, full in zip(shown, size, strict=True)):
             image = image.resize((int(shown[0]), int(shown[1])), Image.Resampling.BOX)
         error = _brief(result["error"]) if result.get("error") else None
         return Picture(image, engine, tuple(map(_brief, result["repairs"])), error, result.get("facts", {}))
