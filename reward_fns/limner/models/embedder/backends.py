@@ -6,6 +6,7 @@ import contextlib
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ class Backend(ABC):
     """An image model that stays loaded, and a text model that loads when a phrase needs it."""
 
     fingerprint: str | None = None
-    """Names the weights, for the phrase cache."""
+    """Names the weights, for the caches of phrases and int8 weights."""
 
     has_patches = False
     """Whether this is the default model, whose patch tokens the eye's terms read."""
@@ -118,7 +119,9 @@ class TransformersBackend(Backend):
         self.fingerprint = _fingerprint(folder)
         if folder and SiglipTower.reads(folder):
             dtype = self._choose_precision(offers_int8=not self.on_gpu)
-            tower = SiglipTower(folder, dtype, self.precision == "int8", self.device)
+            with ThreadPoolExecutor(1, initializer=self.claim_thread) as one_core:
+                arguments = folder, dtype, self.precision == "int8", self.device, self.fingerprint
+                tower = one_core.submit(SiglipTower, *arguments).result()
             self.has_patches = options.model == DEFAULT_MODEL or tower.checksum == DEFAULT_CHECKSUM
             layers = PATCH_LAYERS if self.has_patches else ()
             self._prepare, self._encode = tower.prepare, lambda pixels: tower.encode(pixels, layers)
@@ -203,15 +206,19 @@ def features(output: Any) -> torch.Tensor:
 
 def local_folder(model: str) -> Path | None:
     """Where the model's weights are on this machine, if they are."""
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import constants
 
     if Path(model).is_dir():
         return Path(model)
     if model.startswith(("/", ".")):
         raise SetupError("no such folder")
-    config = try_to_load_from_cache(model, "preprocessor_config.json")
-    folder = Path(config).parent if isinstance(config, str) else None
-    return folder if folder and _weights(folder) else None
+    # The hub cache's documented layout. The library's own look-up would import its whole HTTP client.
+    repository = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    with contextlib.suppress(OSError):
+        folder = repository / "snapshots" / (repository / "refs/main").read_text()
+        if (folder / "preprocessor_config.json").is_file() and _weights(folder):
+            return folder
+    return None
 
 
 def _has_tokenizer(folder: Path | None) -> bool:

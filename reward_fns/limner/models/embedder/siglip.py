@@ -15,7 +15,8 @@ from PIL import Image
 from safetensors import safe_open
 from torch.nn import functional
 
-from limner.models.embedder.int8 import Int8Linear
+from limner.models.embedder.int8 import Int8Linear, quantise
+from limner.models.embedder.weights import Weights, cached_weights
 
 _LINEARS = ("self_attn.in_proj", "self_attn.out_proj", "mlp.fc1", "mlp.fc2")
 _DEFAULTS = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"}
@@ -44,7 +45,15 @@ class SiglipTower:
             and all(settings.get(key, True) for key in ("do_resize", "do_rescale", "do_normalize", "vision_use_head"))
         )
 
-    def __init__(self, folder: Path, dtype: torch.dtype, int8: bool, device: torch.device | str = "cpu") -> None:
+    def __init__(
+        self,
+        folder: Path,
+        dtype: torch.dtype,
+        int8: bool,
+        device: torch.device | str = "cpu",
+        fingerprint: str | None = None,
+    ) -> None:
+        """With a `fingerprint` of the checkpoint, the int8 weights are kept in the user's cache folder."""
         self._settings = _settings(folder)
         self._dtype = dtype
         with safe_open(folder / "model.safetensors", "pt") as file:
@@ -52,21 +61,36 @@ class SiglipTower:
             stored = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
         self.checksum = hashlib.sha256(stored["post_layernorm.weight"].float().numpy().tobytes()).hexdigest()[:16]
         """Tells one checkpoint from another, whatever its folder is called."""
-        self._weights = {name: stored.pop(name).to(device, dtype) for name in list(stored)}
         depth = sum(name.endswith("layer_norm1.weight") for name in names)
         self._layers = [f"encoder.layers.{index}" for index in range(depth)]
         self._rounded: dict[str, Int8Linear] = {}
-        for layer in self._layers:
-            for part in ("weight", "bias"):
-                inputs = [self._weights.pop(f"{layer}.self_attn.{name}_proj.{part}") for name in "qkv"]
-                self._weights[f"{layer}.self_attn.in_proj.{part}"] = torch.cat(inputs)
-            for name in [f"{layer}.{linear}" for linear in _LINEARS] if int8 else []:
-                self._rounded[name] = Int8Linear(self._weights.pop(f"{name}.weight"), self._weights.pop(f"{name}.bias"))
         if int8:
-            # With nothing left that points into the file, its pages leave this process's memory.
-            self._weights = {name: weight.clone() for name, weight in self._weights.items()}
+            weights = cached_weights(fingerprint, lambda: self._quantised(self._joined(stored, device)))
+            for name in self._linears():
+                self._rounded[name] = Int8Linear(*(weights.pop(f"{name}.{p}") for p in ("weight", "scales", "bias")))
+            # With nothing left that points into a file, its pages leave this process's memory.
+            self._weights = {name: weight.clone() for name, weight in weights.items()}
+        else:
+            self._weights = self._joined(stored, device)
         # The exact curve is four times quicker here than the tanh form, and differs far less than int8's rounding.
         self._gelu = "none" if int8 else "tanh"
+
+    def _linears(self) -> list[str]:
+        return [f"{layer}.{linear}" for layer in self._layers for linear in _LINEARS]
+
+    def _joined(self, stored: Weights, device: torch.device | str) -> Weights:
+        """The checkpoint's weights, with each layer's query, key and value as one projection."""
+        weights = {name: stored.pop(name).to(device, self._dtype) for name in list(stored)}
+        for layer in self._layers:
+            for part in ("weight", "bias"):
+                inputs = [weights.pop(f"{layer}.self_attn.{name}_proj.{part}") for name in "qkv"]
+                weights[f"{layer}.self_attn.in_proj.{part}"] = torch.cat(inputs)
+        return weights
+
+    def _quantised(self, weights: Weights) -> Weights:
+        for name in self._linears():
+            weights[f"{name}.weight"], weights[f"{name}.scales"] = quantise(weights[f"{name}.weight"])
+        return weights
 
     def prepare(self, image: Image.Image) -> torch.Tensor:
         settings = self._settings
