@@ -1,11 +1,11 @@
 """The `limner` command. Each subcommand is the function `command` in the module of its name."""
 
+import atexit
+import gc
 import importlib
 import sys
 
-import typer
-
-from limner.core.errors import errors_as_exit
+from limner_plugin.cli.startup import import_numpy, loading
 
 COMMANDS = (
     "doctor",
@@ -25,14 +25,23 @@ COMMANDS = (
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or Python would search every module's objects for garbage on its way out.
+    with loading():
+        import_numpy()
+        import typer
+
+        from limner.core.errors import errors_as_exit
+
+        # Only the command that was asked for is imported, which keeps start-up short.
+        names = [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS
+        commands = {name: importlib.import_module(f"{__name__}.{name}").command for name in names}
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
     def limner() -> None:
         """Rewards that teach language models to paint with code."""
 
-    # Only the command that was asked for is imported, which keeps start-up short.
-    for name in [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS:
-        app.command(name)(importlib.import_module(f"{__name__}.{name}").command)
+    for name, command in commands.items():
+        app.command(name)(command)
     with errors_as_exit():
         app(prog_name="limner")

@@ -1,5 +1,6 @@
 """`limner score`."""
 
+from itertools import chain, islice
 from typing import Annotated
 
 import typer
@@ -17,6 +18,7 @@ from limner_plugin.cli.common import (
     print_table,
     progress_bar,
 )
+from limner_plugin.cli.startup import loading
 
 
 def command(
@@ -38,8 +40,11 @@ def command(
     results: list[tuple[Sample, Score]] = []
     with Pipeline(config, run) as pipeline:
         samples = list(labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, config) | defaults))
-        scores = progress_bar("Scoring", as_json)(in_order(pipeline.score([each]) for each in samples), len(samples))
-        for (score,), sample in zip(scores, samples, strict=True):
+        jobs = in_order(pipeline.score([each]) for each in samples)
+        scores = iter(progress_bar("Scoring", as_json)(jobs, len(samples)))
+        with loading():  # The models load for the first sample.
+            first = list(islice(scores, 1))
+        for (score,), sample in zip(chain(first, scores), samples, strict=True):
             results.append((sample, score))
             if as_json:
                 print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
