@@ -1,6 +1,6 @@
 """Whole commands in this checkout and in another, one after the other, in CPU-seconds.
 
-python benchmarks/against.py CHECKOUT [--only eyes,watercolours,score,cold]
+python benchmarks/against.py CHECKOUT [--only eyes,watercolours,score,cold] [--repeat 3]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from cpu import command_seconds
 from render import EYES, ROOT, WATERCOLOURS, variants
@@ -30,14 +31,15 @@ def seconds_in(checkout, command, count):
     return seconds
 
 
-def main(other, only):
+def main(other, only, repeat):
     print("| Command | Theirs | Ours | Speed |\n|---|---:|---:|---:|")
     for title, command, paths, count in (ROWS[name] for name in only.split(",")):
         with tempfile.TemporaryDirectory() as folder:
             for index, (path, code) in enumerate(variants(paths, count)):
                 Path(folder, f"{path.stem}-{index}.js").write_text(code)
             arguments = [*command, folder, *(["--out", f"{folder}/out"] if command[0] == "render" else [])]
-            theirs, ours = (seconds_in(checkout.resolve(), arguments, count) for checkout in (other, ROOT))
+            runs = [[seconds_in(each.resolve(), arguments, count) for each in (other, ROOT)] for _ in range(repeat)]
+        theirs, ours = map(median, zip(*runs, strict=True))
         print(f"| {title} | {theirs:.1f} | {ours:.1f} | {theirs / ours:.2f} |", flush=True)
 
 
@@ -45,4 +47,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("other", type=Path, help="the other checkout, with its libraries built")
     parser.add_argument("--only", default=",".join(ROWS))
+    parser.add_argument("--repeat", type=int, default=1, help="give the median of this many runs of each")
     main(**vars(parser.parse_args()))

@@ -1,6 +1,7 @@
 """Processor time of this process and all that it starts. A busy machine changes it far less than wall time."""
 
 import contextlib
+import ctypes
 import os
 import subprocess
 import threading
@@ -9,6 +10,7 @@ import time
 import psutil
 
 POLL_SECONDS = 0.25
+PR_SET_CHILD_SUBREAPER = 36
 
 _seen = {}
 
@@ -36,13 +38,16 @@ def cpu_seconds():
     return sum(_seen.copy().values())
 
 
-def _others_seconds():
-    cpu_seconds()
-    return sum(seconds for key, seconds in _seen.copy().items() if key not in ("looking", psutil.Process()))
-
-
 def command_seconds(command, **variables):
-    """A command's output, and the processor time of it and its descendants."""
-    before = _others_seconds()
+    """A command's output, and the processor time of it and its descendants, as Linux accounts it.
+
+    Descendants that it leaves behind become this process's children, so that they can be waited for and counted.
+    """
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    before = os.times()
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=os.environ | variables).stdout
-    return output, _others_seconds() - before
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    after = os.times()
+    return output, after.children_user + after.children_system - before.children_user - before.children_system
