@@ -102,3 +102,24 @@ def test_the_demo_prints_advantages_and_saves_a_sheet(tmp_path):
     assert sum(" good " in line and " +" in line for line in lines) == 3
     assert sum("cheat" in line and "rejected" in line for line in lines) == 3
     assert Image.open(tmp_path / "out/demo.png").width > 1000
+
+
+def test_a_file_that_a_users_task_leaves_open_is_written_at_exit(tmp_path):
+    (tmp_path / "own.py").write_text(f"""
+from limner.tasks.keywords import Keywords
+log = open({str(tmp_path / "unclosed")!r}, "w")
+class Logged(Keywords):
+    def check(self, label):
+        log.write("kept ")
+""")
+    (tmp_path / "config.yaml").write_text(f"{{task: own, tasks: {{own: {{use: '{tmp_path}/own.py:Logged'}}}}}}")
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"completion": "an eye", "label": {"required_keywords": ["eye"]}}))
+    done = limner("score", tmp_path / "rows.jsonl", "--config", tmp_path / "config.yaml")
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "unclosed").read_text().startswith("kept")
+
+
+def test_the_quick_exit_keeps_the_status_and_the_output():
+    code = "from limner_plugin.cli.startup import prepare_exit; prepare_exit(False); print('shown', end=''); exit(3)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (3, "shown")

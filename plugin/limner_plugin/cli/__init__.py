@@ -1,7 +1,5 @@
 """The `limner` command. Each subcommand is the function `command` in the module of its name."""
 
-import atexit
-import gc
 import importlib
 import sys
 
@@ -25,7 +23,6 @@ COMMANDS = (
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # Or Python would search every module's objects for garbage on its way out.
     with loading():
         import_numpy()
         import typer

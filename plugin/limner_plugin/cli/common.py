@@ -7,10 +7,6 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
-from rich.console import Console
-from rich.progress import track
-from rich.table import Table
-from rich.text import Text
 
 from limner.core import printable
 from limner.core.progress import Progress
@@ -39,10 +35,15 @@ SummaryOption = Annotated[bool, typer.Option("--json", help="Print the result as
 
 def progress_bar(doing: str, quiet: bool) -> Progress:
     """A bar on standard error, if that is a terminal."""
-    console = Console(stderr=True)
 
     def show(items: Iterable[T], total: int | None, /) -> Iterable[T]:
-        return track(items, doing, total, console=console, transient=True, disable=quiet or not console.is_terminal)
+        if quiet:
+            return items
+        from rich.console import Console
+        from rich.progress import track
+
+        console = Console(stderr=True)
+        return track(items, doing, total, console=console, transient=True, disable=not console.is_terminal)
 
     return show
 
@@ -53,6 +54,10 @@ def print_json(row: Mapping[str, object]) -> None:
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Cells are shown as plain text: they can hold model output."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=None, header_style="bold", pad_edge=False)
     for column in columns:
         table.add_column(column, overflow="fold")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from limner import InputError, Pipeline, Sample, Score
+from limner.config.naming import user_modules
 from limner.core import Label
 from limner.core.scorer import in_order
 from limner.scoring.inputs import labelled, read_inputs
@@ -18,7 +19,7 @@ from limner_plugin.cli.common import (
     print_table,
     progress_bar,
 )
-from limner_plugin.cli.startup import loading
+from limner_plugin.cli.startup import loading, prepare_exit
 
 
 def command(
@@ -42,12 +43,15 @@ def command(
         samples = list(labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, config) | defaults))
         jobs = in_order(pipeline.score([each]) for each in samples)
         scores = iter(progress_bar("Scoring", as_json)(jobs, len(samples)))
-        with loading():  # The models load for the first sample.
-            first = list(islice(scores, 1))
-        for (score,), sample in zip(chain(first, scores), samples, strict=True):
-            results.append((sample, score))
-            if as_json:
-                print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
+        try:
+            with loading():  # The models load for the first sample.
+                first = list(islice(scores, 1))
+            for (score,), sample in zip(chain(first, scores), samples, strict=True):
+                results.append((sample, score))
+                if as_json:
+                    print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
+        finally:
+            prepare_exit(ran_user_code=bool(user_modules))
     if not as_json:
         _summarise(results)
     if any(score.status == "unscored" for _, score in results):

@@ -16,6 +16,9 @@ T = TypeVar("T")
 
 _TASKS = "limner.tasks"
 
+user_modules: set[str] = set()
+"""The modules and files outside this package that a config has named in this process."""
+
 
 def task_name(written: object) -> str:
     """A task's name, whatever its letter case and the space around it."""
@@ -43,6 +46,8 @@ def builtin_task(name: str) -> type[Task]:
 def load_named(reference: str) -> object:
     """What `package.module:name` or `path/to/file.py:name` names."""
     where, _, name = reference.rpartition(":" if ":" in reference else ".")
+    if where.endswith(".py") or where.partition(".")[0] != "limner":
+        user_modules.add(where)
     try:
         return getattr(_load_file(Path(where)) if where.endswith(".py") else importlib.import_module(where), name)
     except Exception as error:
