@@ -9,16 +9,18 @@ from PIL import Image
 from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
+from limner.models.embedder.int8 import PACK_AFTER
 from limner_plugin.examples.answers import SKETCHES
 
 
 def seconds_a_picture(options):
     embedder, image = Embedder(options), Image.effect_noise((512, 512), 60)
-    wait(embedder.image(image))
-    began = time.perf_counter()
+    for _ in range(PACK_AFTER + 1):
+        wait(embedder.image(image))
+    began = time.process_time()
     for _ in range(8):
         wait(embedder.image(image))
-    seconds = (time.perf_counter() - began) / 8
+    seconds = (time.process_time() - began) / 8
     wait(embedder.close())
     return seconds
 
@@ -30,7 +32,7 @@ def rewards(options):
 
 
 if __name__ == "__main__":
-    print("| Precision | Seconds a picture, one core | Speed | Largest change in reward | Pairs that swap |")
+    print("| Precision | CPU-seconds a picture | Speed | Largest change in reward | Pairs that swap |")
     print("|---|---:|---:|---:|---:|")
     results = {}
     for precision in ["float32", *(sys.argv[1:] or ["int8"])]:
