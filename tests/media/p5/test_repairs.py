@@ -236,6 +236,7 @@ def test_correct_code_keeps_its_meaning(fast):
         switch (first) { case 1: let inCase = 5; results.push(inCase == 5); break; default: results.push(false); }
         try { null.x; } catch ({ name }) { results.push(name == "TypeError"); }
         implicit = 4; var twice = 1; var twice;
+        results.push((inPassing = 6), inPassing == 6);
         results.push(third == 7, others.length == 2, m == 6, dist(4) == 8, shorthand.scale == 2, later[2]() == 4);
         results.push(typeof nothing == "undefined", (false && nothing) === false, implicit == 4, twice == 1);
         results.push(hoisted() == 1, `${first}a` == "1a", more?.a?.b === undefined, (() => ({ a: 1 }))().a == 1);
@@ -243,7 +244,7 @@ def test_correct_code_keeps_its_meaning(fast):
         const inks = ["red"], past = inks[1]; results.push(past === undefined);
         try { past.x; } catch { results.push(true); }
         with (brush) results.push(typeof spline == "function");
-        if (results.length == 19 && results.every(Boolean)) {
+        if (results.length == 21 && results.every(Boolean)) {
     """
     picture = fast.draw(small(checks + RED + "}"))
     assert (centre(picture), picture.repairs, picture.error) == ((255, 0, 0), (), None)

@@ -72,15 +72,17 @@ function rewrite(code, known) {
     return binding ? binding.kinds.some((kind) => kind !== "function") : uses.has(id) && implicit.has(id.name);
   };
 
-  /** The names that evaluating `node` is sure to read and that may have no value. */
-  function namesAtRisk(node, found = []) {
+  /** The names that evaluating `node` is sure to read and that may have no value, unless it assigns them first. */
+  function namesAtRisk(node, found = [], assigned = new Set()) {
     if (node.type === "Identifier") {
       const use = uses.get(node);
-      if (use && !use.writes && !use.declares && (isFree(node) || mayBeMissing.has(use.binding))) found.push(node);
+      if (use?.writes) assigned.add(node.name);
+      const reads = use && !use.declares && !assigned.has(node.name);
+      if (reads && (isFree(node) || mayBeMissing.has(use.binding))) found.push(node);
     } else if (!isFunction(node) && node.type !== "ClassBody" && node.operator !== "typeof") {
       eachChild(node, (child, key) => {
         const optional = /^(consequent|alternate)$/.test(key) || (key === "right" && node.type === "LogicalExpression");
-        if (!optional && !(key === "callee" && isBareCall(child))) namesAtRisk(child, found);
+        if (!optional && !(key === "callee" && isBareCall(child))) namesAtRisk(child, found, assigned);
       });
     }
     return found;
