@@ -57,18 +57,23 @@ def test_eval_samples_a_checkpoint_on_held_out_prompts(run, tmp_path):
     assert not {sample.label["brief"] for sample in samples} & {r.sample.label["brief"] for r in read_run(run)}
 
 
-def test_its_attention_generates_what_sdpa_does(run):
+def test_its_faster_decoding_generates_what_the_plain_model_does(run):
     from transformers import AutoModelForCausalLM
 
-    import limner_plugin.hosts.trl.setup  # noqa: F401 (it registers the name)
+    from limner_plugin.cpu_decoding import GROUPED_ATTENTION, speed_up_linear_layers
 
-    def logits(attention):
-        model = AutoModelForCausalLM.from_pretrained(run / "model", attn_implementation=attention, dtype="float32")
+    model = AutoModelForCausalLM.from_pretrained(run / "model", attn_implementation="sdpa", dtype="float32")
+
+    def logits(**options):
         tokens = torch.tensor([[2, 2, 500, 600], [700, 800, 900, 1000]])
         wanted = {"max_new_tokens": 3, "output_logits": True, "return_dict_in_generate": True}
-        return torch.stack(model.generate(tokens, attention_mask=tokens != 2, **wanted).logits)
+        return torch.stack(model.generate(tokens, attention_mask=tokens != 2, **wanted, **options).logits)
 
-    assert torch.allclose(logits("sdpa_grouped"), logits("sdpa"), atol=1e-3)
+    plain = logits()
+    model.set_attn_implementation(GROUPED_ATTENTION)
+    speed_up_linear_layers(model)
+    assert torch.allclose(logits(), plain, atol=1e-3)
+    assert torch.allclose(logits(cache_implementation="static"), plain, atol=1e-3)
 
 
 def test_the_warm_start_draws_every_motif_for_one_style_and_all_its_sketches_run(pipeline):

@@ -13,6 +13,7 @@ from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quant
 from trl.trainer.utils import create_model_from_path
 
 from limner.core.errors import InputError, errors_as_exit
+from limner_plugin.cpu_decoding import speed_up_linear_layers
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.generation import load_processor
 from limner_plugin.hosts.rows import load_dataset
@@ -76,6 +77,8 @@ def freeze_all_but(model: Any, names: Sequence[str]) -> None:
 
 def main(argv: Sequence[str]) -> None:
     job, config, options = parse(argv)
+    # A confident policy has gradients so close to 0 that a CPU is slow on them. Threads started later inherit this.
+    torch.set_flush_denormal(True)
     torch.manual_seed(config.seed)
     model, adapter = load_policy(job, config, options)
     if job.train_modules:
@@ -96,6 +99,8 @@ def main(argv: Sequence[str]) -> None:
         processing_class=processor,
         peft_config=adapter,
     )
+    if config.use_cpu:
+        speed_up_linear_layers(trainer.model)
     folder = Path(config.output_dir).parent
     rules = Rules.model_validate_json(job.stage_rules) if job.stage_rules else None
     prober = Prober(trainer, Path(job.probe_dataset), rules, folder) if rules and job.probe_dataset else None

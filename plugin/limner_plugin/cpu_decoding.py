@@ -1,0 +1,49 @@
+"""Faster generation on a CPU, with the same results. Importing this registers the attention `sdpa_grouped`."""
+
+from typing import Any
+
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+GROUPED_ATTENTION = "sdpa_grouped"
+
+
+def _grouped_attention(
+    module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, attention_mask: Any, **options: Any
+) -> Any:
+    """`sdpa`, except that generating a token does not copy the cache once for each head."""
+    if query.shape[2] > 1:
+        return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
+    if attention_mask is not None and attention_mask.dtype == torch.bool:
+        used = int(attention_mask.flatten(0, 2).any(0).nonzero()[-1]) + 1  # The end of a static cache is still empty.
+        key, value, attention_mask = key[:, :, :used], value[:, :, :used], attention_mask[..., :used]
+    batch, heads, _, width = query.shape
+    grouped = query.reshape(batch, key.shape[1], -1, width)
+    output = scaled_dot_product_attention(grouped, key, value, attention_mask, scale=options.get("scaling"))
+    return output.reshape(batch, 1, heads, -1), None
+
+
+AttentionInterface.register(GROUPED_ATTENTION, _grouped_attention)
+AttentionMaskInterface.register(GROUPED_ATTENTION, sdpa_mask)
+
+
+class _DecodingLinear(torch.nn.Linear):
+    """oneDNN is faster than torch's default with one token for each reply, and slower with many."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        decoding = input.dim() == 3 and input.shape[1] == 1 and not torch.is_grad_enabled()
+        if not decoding or torch.is_autocast_enabled("cpu"):
+            return super().forward(input)
+        output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
+        return output
+
+
+def speed_up_linear_layers(model: torch.nn.Module) -> None:
+    """For a model on the CPU. It changes only float32 layers, and only where torch has oneDNN."""
+    if torch.backends.mkldnn.is_available():
+        for module in model.modules():
+            if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
+                module.__class__ = _DecodingLinear
