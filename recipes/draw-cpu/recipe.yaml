@@ -9,6 +9,9 @@ reward: {version: 2, task: draw, tasks: {draw: {system: Draw in SVG.}}}
 steps: 8
 prompts: 2
 max_response_tokens: 128
+temperature: 1.0
+save_every: 4
 
 trl:
   warm_start: {write: ./doodles.py:doodle, steps: 48}
+  args: {top_entropy_quantile: 1.0}

@@ -2,34 +2,37 @@ version: 1
 description: SmolLM2-135M learns to paint eyes, with no GPU
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 tasks: [eye]
-# Its published result was made with the version 1 reward. The system prompt is cut, as the warm start teaches the format.
-reward: {version: 1, tasks: {eye: {system: Paint with p5.js.}}}
+# The system prompt is cut, as the warm start teaches the format.
+reward: {version: 2, tasks: {eye: {system: Paint with p5.js.}}}
 
-steps: 32
+steps: 20
 prompts: 4
 samples: 8
 max_prompt_tokens: 128
-max_response_tokens: 232
-temperature: 1.0
+max_response_tokens: 368
+temperature: 0.7  # At 1.0, slips in the code drown out the choices that the reward is meant to teach.
 learning_rate: 8.0e-5
-save_every: 4
+save_every: 2
 
 openrlhf: null
 verl: null
 trl:
-  hardware: 2 cores and 8 GB of memory
+  hardware: 2 cores and 10 GB of memory
   train_layers: 12
-  warm_start: {write: ./sketches.py:sketch, steps: 128, batch_size: 2, learning_rate: 6.0e-4}
+  warm_start: {write: ./sketches.py:sketch, steps: 160, batch_size: 2, learning_rate: 6.0e-4}
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:
-    # The KL term keeps rare motifs in play until each style has tried them. The uncorrected estimator pulls hardest
-    # towards replies that the policy is about to forget.
+    # The KL term slows the loss of rare choices. The uncorrected estimator pulls hardest towards replies that the
+    # policy is about to forget.
     beta: 0.08
     use_bias_correction_kl: false
     # Over so few steps, the usual momentum keeps pushing on a choice long after its reward has turned.
     adam_beta1: 0.3
+    # A reply has about five choices among 330 tokens. Only the least certain tokens are trained on.
+    top_entropy_quantile: 0.03
     attn_implementation: sdpa_grouped
+    cache_implementation: static
     dtype: float32
     gradient_checkpointing: false
     per_device_train_batch_size: 4

@@ -1,72 +1,100 @@
 """Short eye sketches of mixed quality, for a model too small to write one untaught.
 
-Each has a comment of two words: the style that was asked for, then a ground colour, which comes with its own motif. The
-ground is picked at random, so the picture suits the prompt one time in seven, and only the reward can teach which one
-does. The comment puts the request, the choice and the motif next to each other. A model this small does not connect
-them from further apart, and settles on one motif instead. The motifs were picked to suit their styles and to please the
-taste probe about equally.
+Iris colour, pose, style and craft are picked without regard to the prompt, so only the reward can teach which to pick.
+Each of the first three follows a comment of two words: what was asked for, then what was picked, as in `// amber blue`.
+A model this small does not connect a request and a choice that lie further apart. The reward never reads a comment.
 
 Every token costs time on a CPU, and digits are a token each: hence the terse code, and 20 pixels to a unit.
 """
 
+from collections.abc import Collection
 from random import Random
+from weakref import WeakKeyDictionary
 
-# By ground colour: the style that its motif stands for, and its code.
-MOTIFS = {
-    "black": (
-        "glitch",
-        'for(i=-13;i<13;i+=.3){stroke(random(["red","cyan","blue"]));rect(random(-20,9),i,random(20),.1)}',
-    ),
-    "pink": (
-        "anime",
-        "noFill();strokeWeight(8);arc(0,-6,22,10,4,5.6);fill(0);ellipse(0,-1,21,11);",
-    ),
-    "tan": (
-        "nouveau",
-        'stroke("olive");strokeWeight(3);fill("wheat");'
-        "for(i=0;i<48;i++){rotate(PI/8);ellipse(0,16-i/7,4,7);circle(0,17-i/7,1)}",
-    ),
-    "linen": (
-        "collage",
-        'noStroke();for(i=0;i<200;i++){push();rotate(i);fill(random(["salmon","teal","wheat"]));'
-        "if(i<30)rect(i/4,2,9,6);pop();fill(0);circle(i%20-6,5+i/20,.5)}",
-    ),
-    "purple": (
-        "psych",
-        'noStroke();for(i=40;i>0;i-=2){fill(random(["lime","magenta","orange","blue"]));ellipse(0,0,i,i*1.3)}',
-    ),
-    "wheat": (
-        "woodcut",
-        "n=900;while(n--){x=random(-15,13);y=random(-13,13);strokeWeight(random(5));line(x,y,x+2,y-x/9)}",
-    ),
-    "red": ("graphic", 'noStroke();fill("navy");rect(-13,0,13,13);fill("gold");rect(0,-13,13,13);'),
+COLOURS = {"blue": "blue", "green": "green", "amber": "orange", "brown": "sienna", "violet": "purple", "grey": "gray"}
+# The iris is at (u, v), and h is the height of the upper lid.
+POSES = {
+    "ahead": "u=0;v=0;h=6;",
+    "left": "u=-3;v=0;h=6;",
+    "right": "u=3;v=0;h=6;",
+    "up": "u=0;v=-2;h=6;",
+    "narrow": "u=0;v=1;h=2;",
 }
-IRISES = ["blue", "green", "orange", "brown", "purple", "gray"]
-LASHES = "for(i=-4;i<5;i++)line(0,0,i*2.6,i*i/5-8);"
 
-# Each style's grounds are dealt from a shuffled deck. Independent draws leave some pairs too rare for GRPO to try.
-_decks: dict[str, list[str]] = {}
+_ON_LID = "y=h*(x*x/130-.8);"
+
+
+def _lashes(step: str) -> str:
+    return f"for(x=-9;x<10;{step}){{{_ON_LID}line(x,y,x*1.2,y-3)}}"
+
+
+def _spikes(step: str) -> str:
+    return f"fill(0);for(x=-9;x<9;{step}){{{_ON_LID}triangle(x,y,x+1,y,x*1.3,y-4)}}"
+
+
+# By style: the background, then the lashes and whatever else carries the style into the eye.
+STYLES = {
+    "glitch": (
+        'background("purple");',
+        f'stroke("cyan");{_lashes("x++")}strokeWeight(1);for(i=-13;i<13;i+=.3)line(-20,i,random(20),i)',
+    ),
+    "anime": (
+        'background("peachpuff");noStroke();fill("pink");ellipse(0,-1,26,15);',
+        f"noStroke();fill(0,70);a(-h);{_spikes('x+=3')}",
+    ),
+    "nouveau": (
+        'background("beige");stroke("olive");for(i=0;i<48;i++){rotate(PI/8);ellipse(0,16-i/7,4,7)}',
+        f'strokeWeight(2);{_lashes("x+=.5")}stroke("goldenrod");for(i=2;i<7;i++){{a(6+i);a(-h-i)}}',
+    ),
+    "collage": (
+        'for(i=0;i<60;i++){rotate(PI/10);fill(random(["salmon","teal","wheat"]));rect(15-i/4,0,9,7)}',
+        f'stroke("linen");a(8);a(-h-2);noStroke();{_spikes("x+=1.5")}',
+    ),
+    "psych": (
+        'noStroke();for(i=40;i>0;i-=2){fill(random(["lime","magenta","orange","blue"]));ellipse(0,0,i*1.3,i)}',
+        _lashes("x++"),
+    ),
+    "woodcut": (
+        'background(0);stroke("wheat");for(i=-13;i<13;i+=.3)line(i,-13,i,random(20));fill("wheat");ellipse(0,-1,24,17);',
+        f"a(7);a(9);noStroke();{_spikes('x++')}",
+    ),
+    "graphic": (
+        'background("gold");noStroke();fill("red");rect(-13,0,26,13);',
+        f"strokeWeight(14);a(7);{_spikes('x+=3')}",
+    ),
+}
+FIBRES = "for(i=0;i<99;i++){stroke(i*2);line(u,v,u+4*cos(i),v+4*sin(i))}"
+
+_decks: WeakKeyDictionary[Random, dict[tuple[str, str], list[str]]] = WeakKeyDictionary()
+
+
+def _deal(field: str, asked: str, choices: Collection[str], random: Random) -> str:
+    """The next card of this request's shuffled deck. Independent draws leave some pairs too rare for GRPO to try."""
+    deck = _decks.setdefault(random, {}).setdefault((field, asked), [])
+    if not deck:
+        deck += random.sample(list(choices), len(choices))
+    return deck.pop()
 
 
 def sketch(label: dict[str, str], random: Random) -> str:
-    """One reply. Each part of the eye is botched or left out now and then, independently of the others."""
-
-    def mostly(good: str, poor: str) -> str:
-        return good if random.random() < 0.55 else poor
-
-    deck = _decks.setdefault(label["style"], [])
-    if not deck:
-        deck += random.sample(list(MOTIFS), len(MOTIFS))
-    ground = deck.pop()
-    _, behind = MOTIFS[ground]
+    """One reply. The iris's fibres and the lashes are each left out half of the time."""
+    asked = {field: label.get(field, "any") for field in ("colour", "pose", "style")}
+    colour, pose, style = (
+        _deal(field, asked[field], choices, random)
+        for field, choices in zip(asked, (COLOURS, POSES, STYLES), strict=True)
+    )
+    background, lashes = STYLES[style]
     lines = [
-        f"function setup(){{createCanvas(512,512,WEBGL);scale({mostly('20', '9')});",
-        f"// {label['style']} {ground}",
-        f'background("{ground}");{behind}',
-        "stroke(0);strokeWeight(7);" + mostly(LASHES, ""),
-        'fill("white");' + mostly("ellipse(0,0,19,10);", "rect(-9,-5,18,10);"),
-        f'fill("{random.choice(IRISES)}");circle(0,0,9);',
-        mostly("fill(0);circle(0,0,4);", ""),
-        'noStroke();fill("white");circle(1,-1,2)}',
+        "function setup(){createCanvas(512,512,WEBGL);scale(20);",
+        f'// {asked["colour"]} {colour}\nc="{COLOURS[colour]}";',
+        f"// {asked['pose']} {pose}\n{POSES[pose]}",
+        f"// {asked['style']} {style}\n{background}",
+        "a=y=>bezier(-10,0,-4,y,4,y,10,0);",
+        "fill(255);a(7);a(-h);fill(c);circle(u,v,8);",
+        random.choice([FIBRES, ""]),
+        "fill(0);circle(u,v,3);fill(255);circle(u+1,v-1,2);",
+        "noFill();strokeWeight(5);stroke(0);for(i=0;i<2;i+=.2)a(-h-i);",
+        random.choice([lashes, ""]),
+        "}",
     ]
     return "\n".join(filter(None, lines))

@@ -8,7 +8,6 @@ from random import Random
 import pytest
 from PIL import Image
 
-from learning import PARTS
 from limner import Config, InputError, Pipeline, Sample, SetupError
 from limner.config.naming import load_named
 from limner.core.scorer import wait
@@ -21,6 +20,8 @@ from support.judge import borrowing, fake_judge, leaning
 
 posed = load_named(f"{ROOT}/scripts/eye_model/posing.py:posed")
 POSED = (ROOT / "tests/sketches/posed/eyes/woodcut-1.js").read_text()
+PARTS = ("scale(20)", "i*i/5-8", "ellipse(0,0,19,10)", "circle(0,0,4)")
+"""In the clip art of sketches-0.1.py: full size, lashes, an oval white and a pupil."""
 
 
 def drawn(pipeline, code):
@@ -172,8 +173,8 @@ def test_a_vague_picture_earns_no_more_style_over_all_prompts_than_a_clear_one(p
     assert len(set(clear)) == len(STYLES)
 
 
-def test_the_smollm_recipes_reward_pays_more_for_following_the_style_than_for_one_picture(pipeline, tmp_path):
-    write, motifs = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:{name}") for name in ("sketch", "MOTIFS"))
+def test_version_1_pays_clip_art_more_for_following_the_style_than_for_one_picture(pipeline, tmp_path):
+    write, motifs = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches-0.1.py:{name}") for name in ("sketch", "MOTIFS"))
     random, best = Random(0), {}
     for reply in (write({"style": "any"}, random) for _ in range(500)):
         if all(part in reply for part in PARTS):
@@ -210,7 +211,7 @@ def test_held_out_prompts_are_never_trained_on_and_cover_every_style():
 
 
 def test_the_trainer_is_warned_of_one_motif_for_every_style_whatever_its_colours(pipeline):
-    write, random = load_named(f"{ROOT}/recipes/smollm-cpu/sketches.py:sketch"), Random(0)
+    write, random = load_named(f"{ROOT}/recipes/smollm-cpu/sketches-0.1.py:sketch"), Random(0)
     replies = (write({"style": "any"}, random) for _ in range(5000))
     alike = [reply for reply in replies if all(part in reply for part in ("any red", *PARTS))][:49]
     samples = [Sample(completion=reply, label={"style": style}, step=0) for reply, style in zip(alike, cycle(STYLES))]

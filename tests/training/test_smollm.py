@@ -3,11 +3,13 @@
 import json
 from collections import Counter
 from random import Random
+from statistics import fmean
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
+from learning import Drawn, read_code
 from limner import Sample, read_run
 from limner.config.naming import load_named
 from limner_plugin.training.recipe import load_recipe
@@ -76,13 +78,47 @@ def test_its_faster_decoding_generates_what_the_plain_model_does(run):
     assert torch.allclose(logits(cache_implementation="static"), plain, atol=1e-3)
 
 
-def test_the_warm_start_draws_every_motif_for_one_style_and_all_its_sketches_run(pipeline):
+def test_a_run_of_the_first_release_resumes_with_its_own_warm_start(run, tmp_path):
+    state = {"version": 1, "host": "trl", "model": load_recipe("smollm-cpu").model}
+    (tmp_path / "train.json").write_text(json.dumps(state))
+    (tmp_path / "warm-start").mkdir()
+    (tmp_path / "warm-start/checkpoints").symlink_to(run / "warm-start/checkpoints")
+    warm, grpo = dry_run("smollm-cpu", "--host", "trl", "--resume", tmp_path)
+    assert "circle(0,0,9)" in load_named(value(warm, "--write"))({"style": "anime"}, Random(0))
+    assert (value(warm, "--max_steps"), value(grpo, "--max_completion_length")) == ("128", "232")
+
+
+def warm_start(label, count):
     write, random = load_named(load_recipe("smollm-cpu").trl.warm_start.write), Random(0)
-    replies = [write({"style": "anime"}, random) for _ in range(700)]
-    counts = Counter(reply.split()[4] for reply in replies)
-    assert len(counts) == 7 and max(counts.values()) - min(counts.values()) <= 1
+    return [write(label, random) for _ in range(count)]
+
+
+def test_the_warm_start_draws_the_same_whatever_is_asked():
+    one, other = (
+        [read_code(reply) for reply in warm_start({"style": style, "colour": colour, "pose": pose}, 210)]
+        for style, colour, pose in (("anime", "amber", "left"), ("psych", "grey", "sleepy"))
+    )
+    assert one == other
+    shares = {field: sorted(Counter(getattr(eye, field) for eye in one).values()) for field in Drawn._fields}
+    assert (shares["colour"], shares["style"]) == ([35] * 6, [30] * 7)
+    assert (shares["gaze"], shares["narrowed"]) == ([42, 42, 42, 84], [42, 168])
+    assert all(len(shares[part]) == 2 and shares[part][0] > 80 for part in ("lashes", "fibres"))
+
+
+def test_the_reward_sees_what_the_warm_starts_code_draws(pipeline):
+    replies = {read_code(reply): reply for reply in warm_start({}, 100)}
+    worked = {eye.style: eye for eye in replies if eye.lashes and eye.fibres and not eye.narrowed}.values()
+    bare = {eye.style: eye for eye in replies if not (eye.lashes or eye.fibres or eye.narrowed)}.values()
+    samples = [
+        Sample(completion=replies[eye], label={"style": eye.style, "colour": eye.colour, "pose": eye.gaze})
+        for eye in (*worked, *bare)
+    ]
+    woodcut = next(sample for sample in samples if sample.label["style"] == "woodcut")
+    always = [woodcut.model_copy(update={"label": woodcut.label | {"style": eye.style}}) for eye in worked]
     with borrowing(pipeline, reward_config(load_recipe("smollm-cpu"))) as recipes_reward:
-        assert recipes_reward.config.version == 1
-        scores = recipes_reward.score_sync([Sample(completion=reply) for reply in replies[:12]])
+        scores, collapsed = recipes_reward.score_sync(samples), recipes_reward.score_sync(always)
+    assert len(worked) == 7 and len(bare) > 4
     assert all(score.engine == "fast" and not score.repairs and not score.partial for score in scores)
-    assert max(score.reward for score in scores) - min(score.reward for score in scores) > 0.3
+    assert all(score.terms["colour"] > 0.4 and score.terms["pose"] > 0.5 for score in scores)
+    following, unworked, one_style = (fmean(s.reward for s in each) for each in (scores[:7], scores[7:], collapsed))
+    assert following > one_style + 0.05 and following > unworked + 0.25

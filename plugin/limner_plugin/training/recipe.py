@@ -126,7 +126,7 @@ def _read(path: Path, seen: tuple[Path, ...], started_by_0_1: bool) -> dict[str,
         raise InputError(f"{path}: the recipe extends itself")
     data: dict[str, Any] = anchored(read_yaml(path), path.parent)
     if started_by_0_1 and (earlier := path.with_name(f"{path.stem}-0.1.yaml")).is_file():
-        data = merged(data, read_yaml(earlier))
+        data = merged(data, anchored(read_yaml(earlier), path.parent))
     base = data.pop("extends", None)
     return merged(_read(find_recipe(str(base)), (*seen, path), started_by_0_1), data) if base else data
 
