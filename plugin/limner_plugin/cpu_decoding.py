@@ -43,7 +43,7 @@ class _DecodingLinear(torch.nn.Linear):
 
 def speed_up_linear_layers(model: torch.nn.Module) -> None:
     """For a model on the CPU. It changes only float32 layers, and only where torch has oneDNN."""
-    if torch.backends.mkldnn.is_available():
+    if torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
         for module in model.modules():
             if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
                 module.__class__ = _DecodingLinear

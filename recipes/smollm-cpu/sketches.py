@@ -79,10 +79,9 @@ def _deal(field: str, asked: str, choices: Collection[str], random: Random) -> s
 def sketch(label: dict[str, str], random: Random) -> str:
     """One reply. The iris's fibres and the lashes are each left out half of the time."""
     asked = {field: label.get(field, "any") for field in ("colour", "pose", "style")}
-    colour, pose, style = (
-        _deal(field, asked[field], choices, random)
-        for field, choices in zip(asked, (COLOURS, POSES, STYLES), strict=True)
-    )
+    colour = _deal("colour", asked["colour"], COLOURS, random)
+    pose = _deal("pose", asked["pose"], POSES, random)
+    style = _deal("style", asked["style"], STYLES, random)
     background, lashes = STYLES[style]
     lines = [
         "function setup(){createCanvas(512,512,WEBGL);scale(20);",
