@@ -11,7 +11,7 @@ setup: .venv/installed
 
 demo: .venv/scoring-installed
 	@echo "==> Scoring a small rollout"
-	$(BIN)/python -m limner_plugin.demo
+	$(BIN)/python scripts/demo.py
 
 test: setup .venv/pyppeteer/installed .venv/verifiers/installed
 	$(BIN)/ruff check .

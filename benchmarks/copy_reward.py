@@ -15,8 +15,8 @@ from scipy import ndimage
 
 from limner import Config, Picture, Pipeline, Sample
 from limner.core.scorer import wait
-from limner.tasks._scenes import scene
-from limner.terms.likeness import shifted
+from limner.tasks.copy.likeness import shifted
+from limner.tasks.copy.scenes import scene
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support.drawings import subjects

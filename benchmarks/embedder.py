@@ -10,7 +10,7 @@ from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
 from limner.models.embedder.int8 import PACK_AFTER
-from limner_plugin.examples.answers import SKETCHES
+from limner.tasks.eye import Eye
 
 
 def seconds_a_picture(options):
@@ -26,7 +26,7 @@ def seconds_a_picture(options):
 
 
 def rewards(options):
-    paths = sorted(SKETCHES.glob("*/*.js"))
+    paths = sorted(Eye().audit_folder().glob("*/*.js"))
     with Pipeline(Config(embedder=options)) as pipeline:
         return [score.reward for score in pipeline.score_sync([Sample(completion=path.read_text()) for path in paths])]
 

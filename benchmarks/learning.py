@@ -20,10 +20,10 @@ from PIL import Image
 
 from limner import Picture, Pipeline, Sample, read_run
 from limner.core.scorer import wait
+from limner.files.sheet import save_sheet
 from limner.files.text import read_jsonl
 from limner.models.judge import Judge, JudgeOptions
-from limner.terms._eye import COLOURS, POSES
-from limner_plugin.examples.sheet import save_sheet
+from limner.tasks.eye.terms.base import COLOURS, POSES
 
 HELD_OUT = Path(__file__).parent.parent / "recipes/smollm-cpu/heldout.jsonl"
 STAGES = ("before", "after")

@@ -16,7 +16,7 @@ from pathlib import Path
 from cpu import command_seconds
 
 ROOT = Path(__file__).parent.parent
-EYES = sorted((ROOT / "plugin/limner_plugin/examples/sketches/eyes").glob("*.js"))
+EYES = sorted((ROOT / "reward_fns/limner/tasks/eye/audit/good").glob("*.js"))
 WASHES = sorted((ROOT / "tests/sketches/washes").glob("*.js"))
 WATERCOLOURS = sorted((ROOT / "tests/sketches/watercolour").glob("*.js"))
 

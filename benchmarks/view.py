@@ -24,7 +24,7 @@ from playwright.sync_api import sync_playwright
 from limner import Sample, Score
 from limner.browser.chromium import FLAGS, find_chromium
 from limner.runs.log import RunWriter
-from limner_plugin.examples.answers import SKETCHES
+from limner.tasks.eye import Eye
 
 SMALL = 1024
 REQUESTS = {
@@ -39,7 +39,7 @@ REQUESTS = {
 
 def simulate(folder: Path, samples: int) -> None:
     random, writer = np.random.default_rng(0), RunWriter(folder)
-    sketches = {path.stem: path.read_text() for path in (SKETCHES / "eyes").glob("*.js")}
+    sketches = {path.stem: path.read_text() for path in (Eye().audit_folder() / "good").glob("*.js")}
     names = ["taste", "style", *(f"gate{number}" for number in range(8))]
     for index in range(samples):
         name = sorted(sketches)[index // 8 % len(sketches)]

@@ -37,5 +37,5 @@ def test_an_install_from_git_scores_a_sketch_and_finds_its_recipes(tmp_path):
         "hosts/verl/agent_loops.yaml",
     ):
         assert (target / "limner_plugin" / name).is_file()
-    for name in ("media/p5/vendor/p5.LICENSE.txt", "media/p5/js/example-v2.js", "models/eye/model.safetensors"):
+    for name in ("media/p5/vendor/p5.LICENSE.txt", "media/p5/js/example-v2.js", "tasks/eye/finder/model.safetensors"):
         assert (target / "limner" / name).is_file()

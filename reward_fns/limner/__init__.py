@@ -5,9 +5,9 @@ from limner.core import Attempt, Picture, Prompt, Reading, Rejected, Sample, Sco
 from limner.core.errors import InputError, LimnerError, OutageError, SetupError
 from limner.core.scorer import Scorer
 from limner.media.p5.task import SketchTask
+from limner.pipeline.episode import Episode
+from limner.pipeline.pipeline import Pipeline
 from limner.runs.log import read_run
-from limner.scoring.episode import Episode
-from limner.scoring.pipeline import Pipeline
 
 __all__ = [
     "Attempt",

@@ -23,9 +23,9 @@ from PIL import Image
 import sketches
 from examples import Example, crude, generated, small
 from limner import Pipeline
-from limner.models.eye import PACKAGED
-from limner.models.eye.model import HEADS, EyeModel, pooled
-from limner.models.eye.network import joined
+from limner.tasks.eye.finder import PACKAGED
+from limner.tasks.eye.finder.model import HEADS, EyeModel, pooled
+from limner.tasks.eye.finder.network import joined
 
 GENERATED, CRUDE, HELD_OUT = 2000, 120, 100
 EPOCHS = 12

@@ -9,7 +9,7 @@ from canvas import SIDE, Canvas
 from PIL import Image, ImageFilter, ImageOps
 
 from examples import Example, paint_ground, small
-from limner.models.eye.shape import Shape
+from limner.tasks.eye.finder.shape import Shape
 
 RECIPES = (
     ("moved", "recoloured"),

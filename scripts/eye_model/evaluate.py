@@ -14,8 +14,8 @@ from posing import POSES, TONES, posed
 
 from limner import Pipeline
 from limner.core import Drawing
-from limner.models.eye.found import STYLES
 from limner.scoring.audit.spoiling import SPOILERS
+from limner.tasks.eye.finder.found import STYLES
 from sketches import ROOT
 
 FOLDER = ROOT / "tests/sketches/posed"

@@ -9,8 +9,8 @@ from canvas import SIDE, Canvas, hsv, oval
 from eyes import Eye
 from PIL import Image, ImageChops
 
-from limner.models.eye.found import PLAIN, STYLES
-from limner.models.eye.network import PARTS
+from limner.tasks.eye.finder.found import PLAIN, STYLES
+from limner.tasks.eye.finder.network import PARTS
 
 INPUT = 224
 MASK = 56

@@ -6,7 +6,7 @@ from canvas import SIDE, Canvas, box, hair, hsv, mix, oval, polar, ribbon
 from grounds import colour_of, dark
 from PIL import Image, ImageChops
 
-from limner.models.eye.network import PARTS
+from limner.tasks.eye.finder.network import PARTS
 
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 DOWN = np.array([0, 1])

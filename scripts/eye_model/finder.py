@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from examples import Example
-from limner.models.eye.network import PartFinder, joined, pixels_of
+from limner.tasks.eye.finder.network import PartFinder, joined, pixels_of
 
 COMPONENTS = 320
 BATCH = 8

@@ -4,7 +4,7 @@ import numpy as np
 from canvas import SIDE, Canvas, box, hair, hsv, mix, oval, polar, rgb, ribbon
 from PIL import Image, ImageFilter
 
-from limner.models.eye.found import STYLES
+from limner.tasks.eye.finder.found import STYLES
 
 _PALETTES = {
     "glitch": "#ff0044 #00ffff #3355ff #ff3ca8 #30ff80 #b060ff #e8f0ff",

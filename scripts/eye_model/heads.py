@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import torch
 
 from examples import Example
-from limner.models.eye.model import HEADS
-from limner.models.eye.shape import REGIONS
+from limner.tasks.eye.finder.model import HEADS
+from limner.tasks.eye.finder.shape import REGIONS
 
 COMPONENTS = 160
 """Of each region's mean token."""

@@ -4,7 +4,7 @@ import json
 import random
 from pathlib import Path
 
-from limner.models.eye.found import STYLES
+from limner.tasks.eye.finder.found import STYLES
 
 IRISES = {
     "blue": "#2f6fd0", "green": "#2c9448", "amber": "#e09a20", "brown": "#70421e", "violet": "#7c3cc8",

@@ -7,8 +7,8 @@ import torch
 from heads import Heads
 
 from examples import Example
-from limner.models.eye.model import HEADS, EyeModel
-from limner.models.eye.network import PARTS, joined, pixels_of
+from limner.tasks.eye.finder.model import HEADS, EyeModel
+from limner.tasks.eye.finder.network import PARTS, joined, pixels_of
 
 FOLDS = 5
 

@@ -8,7 +8,7 @@ import lazy
 from posing import POSES, TONES, posed
 
 from limner.files.text import read_jsonl
-from limner.models.eye.found import PLAIN, STYLES
+from limner.tasks.eye.finder.found import PLAIN, STYLES
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
@@ -51,8 +51,8 @@ def _illustration(source: str, code: str, name: str = "", varied: bool = True) -
 
 def illustrations() -> Iterator[Sketch]:
     folders = {
-        "bundled": ROOT / "plugin/limner_plugin/examples/sketches/eyes",
-        "reference": ROOT / "reward_fns/limner/presets/references",
+        "bundled": ROOT / "reward_fns/limner/tasks/eye/audit/good",
+        "reference": ROOT / "reward_fns/limner/tasks/eye/presets/references",
     }
     for kind, folder in folders.items():
         for path in sorted(folder.glob("*.js")):

@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from limner import Config
 from limner.files.text import read_jsonl
 from limner.models.crossval import cross_validate
-from limner.models.probe import STARTER, Probe
-from limner.scoring.toolbox import Toolbox
+from limner.models.probe import Probe
+from limner.pipeline.toolbox import Toolbox
+from limner.tasks.eye.terms.eye_taste import STARTER_PROBE
 
 HERE = Path(__file__).parent
 
@@ -67,7 +68,7 @@ def main() -> None:
     embeddings = asyncio.run(embed(tools, arguments.pictures))
     ratings, sources = ([row[key] for row in rows()] for key in ("rating", "source"))
     probe = Probe.fit(embeddings, ratings, tools.embedder.name)
-    probe.save(arguments.out or STARTER)
+    probe.save(arguments.out or STARTER_PROBE)
     held_out = cross_validate(embeddings, ratings, sources)
     low, high = held_out.interval
     print(f"{len(ratings)} model-labelled renders of {held_out.groups} sketches: {probe.counts}")

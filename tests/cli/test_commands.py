@@ -11,7 +11,7 @@ from PIL import Image
 from limner import InputError, read_run
 from limner.scoring.inputs import read_inputs
 from limner_plugin.cli import COMMANDS
-from support import limner, sketch
+from support import ROOT, limner, sketch
 from support.render import RED, small
 
 
@@ -96,7 +96,7 @@ def test_doctor_asks_for_no_browser_if_no_task_paints(tmp_path):
 
 
 def test_the_demo_prints_advantages_and_saves_a_sheet(tmp_path):
-    done = subprocess.run([sys.executable, "-m", "limner_plugin.demo"], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, ROOT / "scripts/demo.py"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     lines = done.stdout.splitlines()
     assert sum(" good " in line and " +" in line for line in lines) == 3

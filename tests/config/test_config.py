@@ -36,7 +36,7 @@ def test_a_file_changes_its_preset_and_can_remove_or_replace_a_term_that_the_pre
     added = "".join(f"      {key}: {{use: support.core:Told, key: {key}, weight: 1}}\n" for key in "cde")
     (tmp_path / "base.yaml").write_text(f"{OBEDIENT}    terms:\n{added}judge: {{votes: 5, retries: 1}}\n")
     monkeypatch.setattr(config.presets, "PRESETS", tmp_path)
-    changes = "{c: null, d: {weight: 2}, e: {use: 'limner.terms.lash_fan:LashFan'}}"
+    changes = "{c: null, d: {weight: 2}, e: {use: 'lash_fan'}}"
     loaded = load(f"preset: base\njudge: {{votes: 7}}\ntasks: {{mine: {{terms: {changes}}}}}")
     _, terms = loaded.build("mine")
     assert (loaded.judge.votes, loaded.judge.retries) == (7, 1)
@@ -54,7 +54,7 @@ def test_a_task_is_one_task_in_any_letter_case(load):
 
 
 def test_a_change_inside_a_terms_options_keeps_the_rest(load):
-    anatomy = "{use: 'limner.terms.anatomy:Anatomy', checks: {iris: {cap: 0.2}, lash_line: null}}"
+    anatomy = "{use: 'anatomy', checks: {iris: {cap: 0.2}, lash_line: null}}"
     checks = load(f"{OBEDIENT}    terms: {{anatomy: {anatomy}}}").build("mine")[1]["anatomy"].checks
     assert {name: check.cap for name, check in checks.items()} == {"sclera": 0.3, "iris": 0.2}
     assert "pupil" in checks["iris"].question

@@ -16,9 +16,9 @@ from limner.browser.chromium import FLAGS, find_chromium
 from limner.config.sections import EpisodeOptions
 from limner.core import Turn
 from limner.core.scorer import wait
+from limner.pipeline.episode import Episode
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
-from limner.scoring.episode import Episode
 from support.view import png, simulate, store, viewer
 
 PATIENCE_MS = 120_000

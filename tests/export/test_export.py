@@ -6,11 +6,11 @@ from PIL import Image
 
 from limner import Config, InputError, Sample, Score
 from limner.core import Turn
+from limner.pipeline.digests import settings_of
 from limner.runs.log import RunWriter
 from limner.runs.ratings import rate
-from limner.scoring.digests import settings_of
-from limner.tasks._scenes import scene
-from limner.tasks.copy import SYSTEM as COPY_SYSTEM
+from limner.tasks.copy.scenes import scene
+from limner.tasks.copy.task import SYSTEM as COPY_SYSTEM
 from limner.tasks.draw import Draw
 from limner_plugin.data import Source, prepare
 from support import ROOT

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from limner import Config, InputError, Pipeline, Sample
-from limner.scoring.episode import Feedback
+from limner.pipeline.episode import Feedback
 from limner_plugin.client import Client
 from limner_plugin.hosts.chat import Chat
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn, unpack_turn

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from limner import Config, InputError, Sample, Score
+from limner.pipeline.digests import settings_of
 from limner.runs.log import RunWriter
-from limner.scoring.digests import settings_of
 from limner_plugin.evaluation.passing import pass_at
 from limner_plugin.plot.figure import draw
 from limner_plugin.plot.panels import Rank, Selection

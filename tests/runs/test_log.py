@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limner import Config, InputError, Pipeline, Sample, Score, read_run
+from limner.pipeline.digests import settings_of
 from limner.runs.log import RunReader, RunWriter, read_at, read_settings, run_names
 from limner.runs.ratings import rate, read_ratings
-from limner.scoring.digests import settings_of
 from support import sketch
 from support.view import png
 

@@ -9,8 +9,8 @@ from limner import Config, Episode, InputError, Pipeline, Sample, Score, read_ru
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
+from limner.pipeline.digests import settings_of
 from limner.runs.log import RunWriter, read_settings
-from limner.scoring.digests import settings_of
 from limner.scoring.rescore import rescore as rescore_run
 from support.render import small
 from support.view import invoke, png, unit

@@ -5,12 +5,13 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+EYE_ANSWERS = ROOT / "reward_fns/limner/tasks/eye/audit"
 
 
 def sketches(kind):
     """The sample sketches of one kind: eyes, weak, cheats, faulty or washes."""
-    parent = ROOT / ("tests" if kind in ("faulty", "washes") else "plugin/limner_plugin/examples")
-    return sorted((parent / "sketches" / kind).glob("*.js"))
+    parent = ROOT / "tests/sketches" if kind in ("faulty", "washes") else EYE_ANSWERS
+    return sorted((parent / kind.replace("eyes", "good")).glob("*.js"))
 
 
 def sketch(name):

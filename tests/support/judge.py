@@ -112,7 +112,7 @@ class Swatch(Task):
 
 
 def swatch_config(judge, terms=None, **sections):
-    terms = terms or {"anatomy": {"use": "limner.terms.anatomy:Anatomy", "weight": 1}}
+    terms = terms or {"anatomy": {"use": "anatomy", "weight": 1}}
     tasks = {"swatch": {"use": "support.judge:Swatch", "terms": terms}}
     return {"task": "swatch", "tasks": tasks, "judge": judge, **sections}
 

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 
 from limner import Sample, Score
 from limner.core import Turn
+from limner.pipeline.formula import quantise
 from limner.runs.log import RunWriter
-from limner.scoring.formula import quantise
 from support import sketch
 
 STYLES = ("glitch", "anime", "nouveau", "collage", "psych", "woodcut", "graphic")

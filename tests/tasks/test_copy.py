@@ -5,9 +5,8 @@ from PIL import Image, ImageDraw, ImageStat
 
 from limner import Config, InputError, Picture, Pipeline, Sample
 from limner.files.images import read_image
-from limner.tasks._scenes import scene
-from limner.tasks.copy import Copy
-from limner.terms import likeness
+from limner.tasks.copy import Copy, likeness
+from limner.tasks.copy.scenes import scene
 
 
 def painting(ground, shapes=""):

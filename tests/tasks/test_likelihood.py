@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limner import Config, InputError, Pipeline, Rejected, Sample, SetupError
-from limner.models.masked import MaskedModel, MaskedOptions
-from limner.tasks._sequences import find_sequence
+from limner.tasks.likelihood.masked import MaskedModel, MaskedOptions
+from limner.tasks.likelihood.sequences import find_sequence
 
 ESM, BERT = "facebook/esm2_t6_8M_UR50D", "google/bert_uncased_L-2_H-128_A-2"
 UBIQUITIN = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG"

@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 
 from limner import Config, Picture, Sample
 from limner.config.naming import builtin_tasks
-from limner.tasks._scenes import scene
+from limner.tasks.copy.scenes import scene
 from limner_plugin.data import Source, prepare
 from limner_plugin.hosts import scorers, slime, trl
 from limner_plugin.hosts.registry import all_dialects

@@ -50,7 +50,7 @@ def test_a_whole_eye_is_not_capped():
 
 
 def test_questions_are_config_and_take_fields_from_the_label():
-    terms = {"fan": {"use": "limner.terms.lash_fan:LashFan", "weight": 1, "question": "Grade this {style} fan."}}
+    terms = {"fan": {"use": "lash_fan", "weight": 1, "question": "Grade this {style} fan."}}
     with fake_judge(lambda _: leaning(**{"0": 0.2, "1": 0.3, "2": 0.5})) as server:
         (result,) = scores(server, terms, 0, label={"style": "anime"})
         with pytest.raises(InputError, match="style"):

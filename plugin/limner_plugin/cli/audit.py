@@ -11,7 +11,6 @@ from limner import Pipeline
 from limner.scoring.audit import audit
 from limner.scoring.audit.trials import Trial
 from limner_plugin.cli.common import ConfigOption, SummaryOption, print_json, print_table, progress_bar
-from limner_plugin.examples.answers import bundled_answers
 
 
 def command(
@@ -36,8 +35,7 @@ def command(
 
             task, labels = stack.enter_context(read_labels(pipeline.config, data, task))
         name = task or pipeline.config.task
-        answers = folder or bundled_answers(name, pipeline.task(name)[0])
-        result = audit(pipeline, answers, name, labels, skip or (), progress_bar("Scoring", json))
+        result = audit(pipeline, folder, name, labels, skip or (), progress_bar("Scoring", json))
     trials, results, failed = result.trials, result.checks, result.failed
 
     if json:

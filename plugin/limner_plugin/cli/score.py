@@ -1,12 +1,12 @@
 """`limner score`."""
 
+import gc
 from itertools import chain, islice
 from typing import Annotated
 
 import typer
 
 from limner import InputError, Pipeline, Sample, Score
-from limner.config.naming import user_modules
 from limner.core import Label
 from limner.core.scorer import in_order
 from limner.scoring.inputs import labelled, read_inputs
@@ -19,7 +19,7 @@ from limner_plugin.cli.common import (
     print_table,
     progress_bar,
 )
-from limner_plugin.cli.startup import loading, prepare_exit
+from limner_plugin.cli.startup import loading
 
 
 def command(
@@ -43,15 +43,13 @@ def command(
         samples = list(labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, config) | defaults))
         jobs = in_order(pipeline.score([each]) for each in samples)
         scores = iter(progress_bar("Scoring", as_json)(jobs, len(samples)))
-        try:
-            with loading():  # The models load for the first sample.
-                first = list(islice(scores, 1))
-            for (score,), sample in zip(chain(first, scores), samples, strict=True):
-                results.append((sample, score))
-                if as_json:
-                    print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
-        finally:
-            prepare_exit(ran_user_code=bool(user_modules))
+        with loading():  # The models load for the first sample.
+            first = list(islice(scores, 1))
+        gc.unfreeze()  # A user's code gets the usual exit, in which the collector closes its files.
+        for (score,), sample in zip(chain(first, scores), samples, strict=True):
+            results.append((sample, score))
+            if as_json:
+                print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
     if not as_json:
         _summarise(results)
     if any(score.status == "unscored" for _, score in results):

@@ -15,7 +15,6 @@ import typer
 
 from limner import Config, InputError, Pipeline, SetupError
 from limner.core.scorer import wait
-from limner.scoring.recording import config_for_run
 from limner_plugin.cli.common import ConfigOption, RunOption
 
 
@@ -46,7 +45,7 @@ def command(
     # OpenRLHF carries the token at the end of a URL, splits its flag at commas and takes `.py` for a file.
     if not re.fullmatch(r"[A-Za-z0-9_~-]*", token):
         raise InputError("LIMNER_TOKEN may hold only letters, digits and _ ~ -; make one with `openssl rand -hex 24`")
-    settings = config_for_run(config, run)
+    settings = Config.load(config)
     with _bound(host, port, bool(token)) as listener:
         _show_log()
         _allow_many_connections()

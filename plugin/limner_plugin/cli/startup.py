@@ -1,9 +1,7 @@
-"""Keeping needless work out of a command's start and exit."""
+"""Keeping needless work out of a command's start."""
 
-import ctypes
 import gc
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,14 +27,3 @@ def import_numpy() -> None:
 
     if is_ours:
         del os.environ[_SPIN]  # The programs that a command starts keep their own default.
-
-
-def prepare_exit(ran_user_code: bool) -> None:
-    """Call it after torch has loaded. A user's code gets the usual exit, in which the collector closes its files."""
-    if ran_user_code:
-        gc.unfreeze()
-    elif platform.libc_ver()[0] == "glibc":
-        # Torch's C++ destructors would unregister thousands of operators. The newest exit handler runs first, after
-        # Python has shut down, and is given the exit status.
-        libc = ctypes.CDLL(None)
-        libc.on_exit(libc._exit, None)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from limner import Config, Pipeline
-from limner.scoring.recording import config_for_run
 from limner_plugin.cluster.measurer import ClusterMeasurer
 from limner_plugin.cluster.renderer import ClusterRenderer
 
@@ -25,7 +24,7 @@ class RayPool(Pipeline):
         address: str = "auto",
         render_only: bool = False,
     ) -> None:
-        config = config_for_run(config, run)
+        config = Config.load(config)
         self._renderer = ClusterRenderer(config, address)
         stays_here = render_only or config.embedder.device != "cpu"
         self._on_nodes = None if stays_here else ClusterMeasurer(config, self._renderer, lambda: self.tools.embedder)

@@ -7,9 +7,9 @@ from PIL import Image
 
 from limner import Attempt, Config, Picture, Rejected, Sample, SetupError, Term
 from limner.core import Medium, Vector
-from limner.scoring.digests import term_digest
-from limner.scoring.measuring import Known, Measurement
-from limner.scoring.toolbox import Toolbox
+from limner.pipeline.digests import term_digest
+from limner.pipeline.measuring import Known, Measurement
+from limner.pipeline.toolbox import Toolbox
 
 
 class NodeActor:

@@ -11,10 +11,10 @@ from PIL import Image
 from ray.exceptions import RayError
 
 from limner import Config, Picture, Sample, SetupError, Term
-from limner.core.task import is_built_in
+from limner.core.term import is_built_in
 from limner.core.tools import Embedder
-from limner.scoring.digests import term_digest
-from limner.scoring.measuring import Known
+from limner.pipeline.digests import term_digest
+from limner.pipeline.measuring import Known
 from limner_plugin.cluster.renderer import ClusterRenderer, Node, message_of
 
 logger = logging.getLogger("limner")

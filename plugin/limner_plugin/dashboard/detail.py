@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from limner.core import Medium, Rejected, Score
 from limner.media import all_media
+from limner.pipeline.formula import own_score
 from limner.runs.log import Record, read_settings
-from limner.scoring.formula import own_score
 from limner_plugin.dashboard.gallery import Json, card
 from limner_plugin.dashboard.index import RunIndex
 

@@ -1,11 +1,10 @@
-"""Rows of the `draw` task: finding their captions, and holding some out."""
+"""Rows of a task that takes captions: finding their captions, and holding some out."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from limner.core import Label
-from limner.tasks import draw
+from limner.core import Label, Task
 from limner_plugin.data.formats import CAPTION_COLUMNS
 
 _REQUEST = re.compile(
@@ -19,7 +18,7 @@ _HELD_OUT = {"train": False, "training": False} | dict.fromkeys(
 
 
 def read_row(
-    task: draw.Draw, label: Label, prompt: str | None, instruction: str | None, columns: Sequence[str]
+    task: Task, label: Label, prompt: str | None, instruction: str | None, columns: Sequence[str]
 ) -> tuple[dict[str, Any], str | None]:
     """The row's label with its caption and medium, and the user's message unless the row's own `prompt` stands."""
     column = next((name for name in CAPTION_COLUMNS if str(label.get(name, "")).strip()), None)
@@ -40,17 +39,19 @@ def read_row(
     if "split" in label and _split(label) not in _HELD_OUT:
         raise ValueError(f"split: expected train or eval, not {label['split']!r}")
     fields = {key: value for key, value in label.items() if key != column}
-    fields |= {"caption": caption, "medium": task.medium_for(label).name}
+    medium = task.medium_for(label)
+    fields |= {"caption": caption} | ({"medium": medium.name} if medium else {})
     is_bare_caption = not column and not asks and prompt is not None and "<image>" not in prompt
-    return fields, draw.worded(instruction or task.instruction, caption) if is_bare_caption or not prompt else None
+    if prompt and not is_bare_caption:
+        return fields, None
+    return fields, instruction.replace("{caption}", caption.rstrip(".")) if instruction else task.request_for(fields)
 
 
-def held_out(labels: Sequence[Label]) -> list[bool]:
+def held_out(task: Task, labels: Sequence[Label]) -> list[bool]:
     """Whether each row is held out: by a `split` field if any row has one, and otherwise by its caption."""
     if any("split" in label for label in labels):
         return [_HELD_OUT[_split(label)] for label in labels]
-    held = draw.held_out(label["caption"] for label in labels)
-    return [label["caption"] in held for label in labels]
+    return task.held_out(labels)
 
 
 def _split(label: Label) -> str:

@@ -12,8 +12,6 @@ from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
 from limner.core.errors import describe
-from limner.tasks._any_medium import AnyMediumTask
-from limner.tasks.draw import Draw
 from limner_plugin.data import captions
 from limner_plugin.data.formats import IMAGE_COLUMNS, PROMPT_COLUMNS, Records, numbered, read_records
 from limner_plugin.data.images import ImageStore
@@ -78,8 +76,12 @@ class Loader:
                 raise InputError(f"{source.source}: this task has no prompts of its own; give a file of rows")
             return rows
         rows = self.all_rows(source)
-        drawn = [row for row in rows if source.hold_out and isinstance(self._task(row.label["task"]), Draw)]
-        held = {row.where for row in compress(drawn, captions.held_out([row.label for row in drawn]))}
+        held: set[str] = set()
+        for name in {row.label["task"] for row in rows}:
+            task = self._task(name)
+            if source.hold_out and task.takes_captions:
+                own = [row for row in rows if row.label["task"] == name]
+                held.update(row.where for row in compress(own, captions.held_out(task, [row.label for row in own])))
         if len(held) == len(rows) and split == "train":
             raise InputError(f"{_name(source)}: the split column holds out every row, so none is left to train on")
         return [row for row in rows if (row.where in held) == (split == "eval")]
@@ -120,16 +122,17 @@ class Loader:
 
     def _system(self, label: dict[str, Any], offered: Prompt | None) -> str:
         name = label["task"]
-        if isinstance(task := self._task(name), AnyMediumTask) and (label.get("medium") or not offered):
+        task = self._task(name)
+        if task.any_medium and (label.get("medium") or not offered):
             return task.system_for(label)
         if not offered and name not in self._systems:
-            self._systems[name] = next((prompt.system for prompt in task.prompts("train")), "")
+            self._systems[name] = task.system_for(label)
         return offered.system if offered else self._systems[name]
 
     def _generated(self, source: Source, split: Split) -> Records:
         name = task_name(source.source)
         task = self._task(name)
-        if source.medium and isinstance(task, AnyMediumTask):
+        if source.medium and task.any_medium:
             task = task.model_copy(update={"medium": source.medium})
         for number, prompt in enumerate(task.prompts(split), 1):
             fields = {"prompt": prompt.user, "system": prompt.system, "images": list(prompt.images)}
@@ -151,9 +154,9 @@ class Loader:
         )
         task = self._task(name)
         label = with_gold_answer(task, label)
-        if isinstance(task, AnyMediumTask) and source.medium:
+        if task.any_medium and source.medium:
             label = label | {"medium": label.get("medium") or source.medium}
-        if isinstance(task, Draw):
+        if task.takes_captions:
             label, message = captions.read_row(task, label, request if content else None, source.prompt, columns)
             messages = [("user", message)] if message and not isinstance(content, list) else messages
             if MARKER not in request:
@@ -183,7 +186,7 @@ class Loader:
         task.check(label)
         for term in terms.values():
             term.check(label)
-        fixed = None if isinstance(task, AnyMediumTask) else task.medium_for(label)
+        fixed = None if task.any_medium else task.medium_for(label)
         if fixed and medium and fixed.name != medium.lower():
             raise ValueError(f"the task {label['task']} is drawn only in {fixed.name}; leave out --medium")
 

@@ -9,7 +9,7 @@ from typing import Any
 from limner import Config, Task
 from limner.core import Label
 from limner.tasks._text import GOLD_FIELDS
-from limner.tasks.eye import STYLES
+from limner.tasks.eye.task import STYLES
 from limner.tasks.keywords import Keywords
 from limner.tasks.phrase import Phrase
 

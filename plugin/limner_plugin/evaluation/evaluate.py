@@ -17,8 +17,8 @@ from limner.config.sections import EpisodeOptions
 from limner.core.errors import describe
 from limner.core.scorer import submit, wait
 from limner.core.task import makes_pictures
-from limner.scoring.episode import Episode, Feedback
-from limner.scoring.outage import OutageWatch
+from limner.pipeline.episode import Episode, Feedback
+from limner.pipeline.outage import OutageWatch
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import MARKER, Loader, Row, Source
 from limner_plugin.evaluation.passing import pass_at

@@ -17,7 +17,7 @@ from limner.core import Label
 from limner.runs.log import Record, read_settings
 from limner.tasks._any_medium import AnyMediumTask
 from limner.tasks.copy import Copy
-from limner.tasks.draw import Draw, worded
+from limner.tasks.draw import Draw
 from limner_plugin.data.formats import read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER, read_messages
@@ -111,7 +111,7 @@ class Prompts:
         if not any(MARKER in text for _, text in messages):  # TRL gives images apart from the text.
             messages = (*messages[:-1], ("user", f"{MARKER}\n{messages[-1][1]}"))
         try:
-            return messages, [task.reference_image(sample.label)]
+            return messages, task.images_for(sample.label)
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
 
@@ -151,7 +151,7 @@ def opened_thought(prompt: str) -> str:
 def _request_for(task: Task | None, label: Label) -> str:
     """For a sample that was scored with no prompt, as `limner score` scores a file."""
     if isinstance(task, Draw):
-        return worded(task.instruction, str(label.get("caption")))
+        return task.request_for(label)
     if isinstance(task, Copy):
         return task.instruction
     if brief := label.get("brief"):

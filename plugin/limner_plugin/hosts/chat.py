@@ -8,7 +8,7 @@ from PIL import Image
 
 from limner import InputError
 from limner.config.sections import EpisodeOptions
-from limner.scoring.episode import Feedback, plain_feedback
+from limner.pipeline.episode import Feedback, plain_feedback
 from limner_plugin.hosts.answers import without_end_tokens
 
 _REPLY = "REPLY-OF-THE-POLICY"

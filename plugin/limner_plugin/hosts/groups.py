@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Self
 
-from limner.scoring.formula import quantise
+from limner.pipeline.formula import quantise
 
 QUIET = 10.0
 """Where a host names no groups: the seconds that an unscored sample waits for news of others with its prompt."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 from PIL import Image
 
 from limner import Episode, InputError, Sample
-from limner.scoring.episode import Feedback
+from limner.pipeline.episode import Feedback
 from limner_plugin.hosts.chat import Chat
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.server.monitored import ReportingScorer

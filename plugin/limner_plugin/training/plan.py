@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from limner.core import RewardVersion
 from limner.core.errors import InputError
 from limner_plugin.hosts.base import Host
 from limner_plugin.hosts.job import Checkpoint, Job
 from limner_plugin.hosts.registry import host_named
 from limner_plugin.training.recipe import Recipe, Setting, Settings, Stage, find_recipe, load_recipe
-from limner_plugin.training.reward_config import reward_config, stored_version
+from limner_plugin.training.reward_config import reward_config
 from limner_plugin.training.state import State
 
 _FOLDERS_WITH_CHECKPOINTS = (".", "warm-start", "stages/*")
@@ -76,18 +75,15 @@ def make_plan(
 
 def _jobs(recipe: Recipe, host: Host, run: Path, resuming: bool, state: State) -> list[RecipeJob]:
     jobs: list[RecipeJob] = []
-    version: RewardVersion | None = 1 if state.version == 1 else None
     stages: Sequence[Settings] = recipe.stages or [recipe]
     for settings in stages:
         stage = settings if isinstance(settings, Stage) else None
         folder = run / "stages" / stage.name if stage else run
-        if resuming:
-            version = stored_version(folder) or version  # A stage that is new to the run follows the one before.
         job = RecipeJob(
             model=recipe.model,
             options=recipe.on(host),
             settings=settings,
-            config=reward_config(settings, version),
+            config=reward_config(settings),
             name=stage.name if stage else "",
             rules=stage.rules if stage else None,
             run=run,

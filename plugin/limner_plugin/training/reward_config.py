@@ -9,20 +9,18 @@ from pydantic import ValidationError
 
 from limner import Config, InputError
 from limner.config.layers import merged
-from limner.core import RewardVersion
 from limner.core.errors import describe
 from limner.files.atomic import write_atomically
 from limner.files.text import read_yaml
-from limner.runs.settings import relocated
 from limner_plugin.training.recipe import Settings
 
 FILE = "reward.yaml"
 _UNSET = "the default"
 
 
-def reward_config(settings: Settings, version: RewardVersion | None = None) -> Config:
-    """The recipe's config with its changes and its batch sizes. `version` applies unless the recipe states one."""
-    loaded = Config.load(settings.config, version=settings.reward.get("version", version))
+def reward_config(settings: Settings) -> Config:
+    """The recipe's config with its changes and its batch sizes."""
+    loaded = Config.load(settings.config)
     sizes = {"rollout": {"group_size": settings.samples, "groups_per_step": settings.prompts}}
     try:
         changed = merged(loaded.model_dump(mode="json", exclude_unset=True), settings.reward)
@@ -40,11 +38,6 @@ def with_only_tasks(config: Config, names: Iterable[str]) -> Config:
 def save_config(config: Config, folder: Path) -> None:
     data = {"version": config.version} | config.model_dump(mode="json", exclude_unset=True)
     write_atomically(folder / FILE, yaml.safe_dump(data, sort_keys=False))
-
-
-def stored_version(folder: Path) -> RewardVersion | None:
-    stored = _stored_config(folder)
-    return stored.version if stored else None
 
 
 def changes_since_stored(config: Config, folder: Path) -> list[str]:
@@ -67,7 +60,7 @@ def _stored_config(folder: Path) -> Config | None:
     if not (folder / FILE).is_file():
         return None
     try:
-        return Config.model_validate(relocated(read_yaml(folder / FILE)))
+        return Config.model_validate(read_yaml(folder / FILE))
     except ValidationError as error:
         raise InputError(f"{folder / FILE}: {describe(error)}") from None
 

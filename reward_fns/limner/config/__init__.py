@@ -1,29 +1,28 @@
 """Reward settings: plain data that rejects unknown keys and pickles."""
 
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal
 
-from pydantic import PrivateAttr, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
-from limner.config.layers import changed_option
-from limner.config.naming import builtin_task, load_class, task_name
+from limner.config.layers import changed_option, stated_options
+from limner.config.migration import VERSION, migrated
+from limner.config.naming import builtin_task, default_task, load_class, task_name, term_class
 from limner.config.presets import read_config
 from limner.config.sections import EpisodeOptions, FailureOptions, RenderOptions, RolloutOptions
-from limner.core import Options, RewardVersion, Task, Term
+from limner.core import Options, Task, Term
 from limner.core.errors import InputError, describe
-from limner.core.task import is_built_in
+from limner.core.term import is_built_in
 from limner.models.embedder import EmbedderOptions
 from limner.models.judge import JudgeOptions
 
 MAX_ASPECT = 3
-VERSION_1_CPU_SECONDS = 20.0
 
 
 class Config(Options):
-    version: RewardVersion = 2
-    """1 gives the built-in tasks the rewards and prompts of the first release."""
-    task: str = "eye"
+    version: Literal[3] = VERSION
+    """Of the format. Earlier versions are migrated as they are read."""
+    task: str = Field(default_factory=default_task)
     """The task of samples whose label names none."""
     tasks: dict[str, dict[str, Any]] = {}
     """By task name: `use` (an import path, for your own task), the task's options, and `terms`."""
@@ -34,22 +33,15 @@ class Config(Options):
     rollout: RolloutOptions = RolloutOptions()
     episode: EpisodeOptions | None = None
 
-    _source: str | Path | None = PrivateAttr(default=None)
-
-    def __eq__(self, other: object) -> bool:
-        """Where a config was read from is no part of it."""
-        return isinstance(other, Config) and dict(self) == dict(other)
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, data: object) -> object:
+        return migrated(data) if isinstance(data, dict) else data
 
     @field_validator("tasks", "render", "embedder", "judge", "failures", "rollout", mode="before")
     @classmethod
     def _left_empty(cls, section: object) -> object:
         return {} if section is None else section
-
-    @model_validator(mode="after")
-    def _version_1_defaults(self) -> Self:
-        if self.version == 1 and "cpu_seconds" not in self.render.model_fields_set:
-            vars(self)["render"] = self.render.model_copy(update={"cpu_seconds": VERSION_1_CPU_SECONDS})
-        return self
 
     @field_validator("task")
     @classmethod
@@ -69,29 +61,43 @@ class Config(Options):
         return named
 
     @classmethod
-    def load(cls, source: str | Path | None = None, *, version: RewardVersion | None = None) -> Self:
-        """Read a YAML file or a named preset, checking every task it mentions. None gives the defaults.
-
-        `version` applies if the file states none.
-        """
-        if source is None:
-            return cls(version=version) if version else cls()
-        data = read_config(source, version)
+    def load(cls, source: "Config | str | Path | None" = None) -> "Config":
+        """Read a YAML file or a named preset, checking every task it mentions. None gives the defaults."""
+        if source is None or isinstance(source, Config):
+            return source or cls()
+        try:
+            data = read_config(source)
+        except ValueError as error:
+            raise InputError(f"{source}: {error}") from None
         try:
             config = cls.model_validate(data)
             for name in config.task_names():
                 config.build(name)
         except (ValidationError, InputError) as error:
             raise InputError(f"{source}: {describe(error)}") from None
-        config._source = source
         return config
 
-    def with_version(self, version: RewardVersion) -> Self:
-        """This config as if it had stated a version. Presets differ by version, so its file is read again."""
-        with suppress(InputError):
-            if self._source is not None and self.load(self._source) == self:
-                return self.load(self._source, version=version)
-        return self.model_validate(dict(self) | {"version": version})
+    def resolved(self, *other_tasks: str) -> dict[str, Any]:
+        """The config as a run stores it: plain data that states every default, so that no later default can change it.
+
+        The judge's address may hold a password, so it is left out.
+        """
+        data = self.model_dump(mode="json", exclude={"tasks": True, "judge": {"url"}})
+        data["judge"]["model"] = self.judge.named_model
+        data["embedder"]["revision"] = self.embedder.pinned_revision
+        data["tasks"] = {name: self._resolved_task(name) for name in dict.fromkeys([*self.task_names(), *other_tasks])}
+        return data
+
+    def _resolved_task(self, name: str) -> dict[str, Any]:
+        task, terms = self.build(name)
+        given = task.migrated(dict(self.tasks.get(name, {})))
+        changes = given.get("terms") or {}
+        defaults = task.terms()
+        stated: dict[str, Any] = dict.fromkeys(defaults)  # Null stays for each term that was removed.
+        for key, term in terms.items():
+            change = changes.get(key, {})
+            stated[key] = change | stated_options(term, None if "use" in change else defaults[key])
+        return given | stated_options(task) | {"terms": stated}
 
     @property
     def turn_weights(self) -> tuple[float, ...] | None:
@@ -106,12 +112,11 @@ class Config(Options):
         """A task and its terms, with this config's changes. Nothing heavy starts."""
         name = task_name(name)
         options = dict(self.tasks.get(name, {}))
-        changes = options.pop("terms", None) or {}
         where = f"tasks.{name}"
         try:
             kind = load_class(str(options.pop("use")), Task) if "use" in options else builtin_task(name)
-            if "reward_version" in kind.model_fields:
-                options.setdefault("reward_version", self.version)
+            options = kind.migrated(options)
+            changes = options.pop("terms", None) or {}
             task = kind(**options)
             terms = dict(task.terms())
             if not isinstance(changes, dict):
@@ -121,7 +126,7 @@ class Config(Options):
                 if change is None and key in terms:
                     del terms[key]
                 else:
-                    terms[key] = _changed(terms, key, change)
+                    terms[key] = _changed(kind, terms, key, change)
         except InputError as error:
             if name not in self.tasks:
                 raise
@@ -131,19 +136,19 @@ class Config(Options):
         if not any(term.weight for term in terms.values()):
             raise InputError(f"tasks.{name}: no term has a weight above 0")
         embeds = any(term.stage == 1 and is_built_in(type(term)) for term in terms.values())
-        if embeds and self.version > 1 and task.max_aspect is None and "max_aspect" not in options:
+        if embeds and task.max_aspect is None and "max_aspect" not in options:
             task = task.model_copy(update={"max_aspect": MAX_ASPECT})
         return task, terms
 
 
-def _changed(terms: dict[str, Term], key: str, change: object) -> Term:
+def _changed(task: type[Task], terms: dict[str, Term], key: str, change: object) -> Term:
     if key not in terms and not (isinstance(change, dict) and "use" in change):
         raise InputError(f"no such term: the task has {', '.join(terms)}; add a new one with `use:`")
     if not isinstance(change, dict):
         raise InputError("expected options such as {weight: 0.3}, or null to remove the term")
     options = dict(change)
     if "use" in options:
-        kind = load_class(str(options.pop("use")), Term)
+        kind = term_class(str(options.pop("use")), task)
         base = {name: field.default for name, field in kind.model_fields.items() if name in options}
     else:
         kind, base = type(terms[key]), dict(terms[key])

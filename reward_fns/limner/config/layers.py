@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from limner.core import Options
+from pydantic_core import PydanticSerializationError
+
+from limner.core import Options, Term
 
 
 def anchored(value: Any, folder: Path) -> Any:
@@ -42,3 +44,29 @@ def changed_option(option: object, change: object) -> object:
         else:
             entries[key] = changed_option(entries.get(key), value)
     return entries
+
+
+def stated_options(options: Options, base: Options | None = None) -> dict[str, Any]:
+    """Every option as plain data that gives it again when it is laid over `base`, or over the class's defaults.
+
+    An option that plain data cannot express, such as a function, is left out.
+    """
+    stated = {}
+    for name, field in type(options).model_fields.items():
+        below = getattr(base, name) if base else field.default if isinstance(options, Term) else None
+        try:
+            plain = options.model_dump(mode="json", include={name}, warnings=False)[name]
+            plain = _with_removals(plain, below)
+            again = type(options)(**dict(options) | {name: changed_option(below, plain)})
+            if getattr(again, name) == getattr(options, name):
+                stated[name] = plain
+        except (PydanticSerializationError, KeyError, TypeError, ValueError):
+            continue
+    return stated
+
+
+def _with_removals(plain: object, below: object) -> object:
+    """A mapping with null for each entry that it lacks and `below` has."""
+    if not (isinstance(plain, dict) and isinstance(below, dict)):
+        return plain
+    return dict.fromkeys(below) | {key: _with_removals(value, below.get(key)) for key, value in plain.items()}

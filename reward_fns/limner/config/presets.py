@@ -4,29 +4,29 @@ from pathlib import Path
 from typing import Any
 
 from limner.config.layers import anchored, merged
-from limner.core import RewardVersion
+from limner.config.migration import migrated, preset_now
 from limner.core.errors import InputError
 from limner.files.text import read_yaml
 
-PRESETS = Path(__file__).parent.parent / "presets"
+TASK_FOLDERS = Path(__file__).parents[1] / "tasks"
 
 
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in PRESETS.glob("*.yaml"))
+def presets() -> dict[str, Path]:
+    """The file of each preset. They are kept in their tasks' folders."""
+    return dict(sorted((path.stem, path) for path in TASK_FOLDERS.glob("*/presets/*.yaml")))
 
 
-def read_config(source: str | Path, version: RewardVersion | None = None) -> dict[str, Any]:
-    """A file laid over its preset, or a preset by name. `version` applies if the file states none."""
-    name = str(source)
-    if version == 1 and f"{name}-v1" in preset_names():
-        name = f"{name}-v1"
-    path = PRESETS / f"{name}.yaml" if name in preset_names() else Path(source)
+def read_config(source: str | Path) -> dict[str, Any]:
+    """A file laid over its preset, or a preset by name."""
+    known = presets()
+    path = known.get(preset_now(str(source), known), Path(source))
     if not path.is_file():
-        raise InputError(f"{source}: no such file or preset; the presets are {', '.join(preset_names())}")
-    data: dict[str, Any] = anchored(read_yaml(path), path.resolve().parent)
-    if version:
-        data.setdefault("version", version)
+        raise InputError(f"{source}: no such file or preset; the presets are {', '.join(known)}")
+    data = migrated(anchored(read_yaml(path), path.resolve().parent))
     base = data.pop("preset", None)
-    if base is not None and base not in preset_names():
-        raise InputError(f"{source}: unknown preset {base!r}; the presets are {', '.join(preset_names())}")
-    return merged(read_config(base, data.get("version")), data) if base else data
+    if base is None:
+        return data
+    base = preset_now(str(base), known)
+    if base not in known:
+        raise InputError(f"{source}: unknown preset {base!r}; the presets are {', '.join(known)}")
+    return merged(read_config(base), data)

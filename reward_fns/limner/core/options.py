@@ -8,9 +8,6 @@ from pydantic import BaseModel, ConfigDict
 Split = Literal["train", "eval"]
 Label = Mapping[str, Any]
 
-RewardVersion = Literal[1, 2]
-"""A config's `version`. A task that has a field `reward_version` is given it, and keeps its first reward for 1."""
-
 
 class Options(BaseModel):
     """Typed settings that reject unknown keys and pickle."""

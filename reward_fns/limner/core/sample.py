@@ -106,6 +106,6 @@ class Sample(BaseModel):
         try:
             value = storable(json.loads(value) if isinstance(value, str) else value)
         except (json.JSONDecodeError, RecursionError) as error:
-            raise ValueError(f'not a JSON object such as {{"task": "eye"}} ({error})') from None
+            raise ValueError(f'not a JSON object such as {{"caption": "a fox"}} ({error})') from None
         # Arrow fills the fields that a row lacks with nulls.
         return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value

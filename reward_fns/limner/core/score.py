@@ -58,7 +58,11 @@ class Score(BaseModel):
     reward: float | None
     terms: dict[str, float] = {}
     weights: dict[str, float] = {}
-    """Each weighted term's share of the reward."""
+    """Each weighted term's share of the weighted mean."""
+    factors: dict[str, float] = {}
+    """What multiplied that mean: a factor for each condition, by its term's name, and `repairs` and `partial`."""
+    floor: float | None = None
+    """The least that the task pays an `ok` sample."""
     reason: str | None = None
     """Why the sample was rejected or unscored, or why an `ok` sketch stopped part-way."""
     cause: Cause | None = None

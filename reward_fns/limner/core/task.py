@@ -1,66 +1,18 @@
-"""Tasks and their terms."""
+"""Tasks and their prompts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from PIL import Image
 from pydantic import Field, model_validator
 
 from limner.core.medium import Medium
 from limner.core.options import Label, Options, Split
 from limner.core.picture import Picture
 from limner.core.sample import Sample
-from limner.core.score import Reading
-from limner.core.tools import Toolbox, Vector
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """What a term looks at."""
-
-    sample: Sample
-    picture: Picture | None
-    tools: Toolbox
-    known_embedding: Vector | None = field(default=None, repr=False, compare=False)
-    """The picture's embedding, if the caller already has it."""
-
-    @property
-    def image(self) -> Image.Image:
-        return self.require_picture().image
-
-    async def embedding(self) -> Vector:
-        """The picture's unit-length embedding, computed once for all terms."""
-        if self.known_embedding is not None:
-            return self.known_embedding
-        return await self.tools.embedding(self.require_picture())
-
-    def require_picture(self) -> Picture:
-        if self.picture is None:
-            raise ValueError("this term needs a picture, and its task makes none")
-        return self.picture
-
-
-class Term(Options):
-    """A number in [0, 1] for a sample. Fields are the term's options; weight 0 makes it a logged metric.
-
-    `measure` raises when it cannot measure. The sample is then retried, and left unscored if that fails too.
-    """
-
-    weight: float = Field(default=0.0, ge=0)
-
-    stage: ClassVar[int] = 1
-    """Stages run in order and a rejection skips the rest: 0 for pixel gates, 1 for models, 2 for the judge."""
-
-    def check(self, label: Label) -> None:
-        """Raise ValueError if the label lacks something that this term needs."""
-
-    async def start(self, tools: Toolbox) -> None:
-        """Load or check what the term needs. An exception here stops the run before it begins."""
-
-    async def measure(self, attempt: Attempt) -> Reading:
-        raise NotImplementedError(f"{type(self).__name__} must define measure()")
+from limner.core.term import Term
+from limner.core.tools import Toolbox
 
 
 @dataclass(frozen=True)
@@ -90,6 +42,10 @@ class Task(Options):
 
     any_way_up: ClassVar[bool] = False
     """Its pictures may have no right way up, so `limner audit` does not turn them."""
+    any_medium: ClassVar[bool] = False
+    """It has an option `medium`, and a label may name another."""
+    takes_captions: ClassVar[bool] = False
+    """Its label is a `caption`, so the loader reads a user's rows as captions."""
 
     @model_validator(mode="after")
     def _gated_within_floor(self) -> Self:
@@ -98,7 +54,13 @@ class Task(Options):
                 f"gated ({self.gated:g}) exceeds floor ({self.floor:g}), so a rejected sample could earn more than "
                 "an accepted one"
             )
+        vars(self)["gated"] = min(self.gated, self.floor)  # A config may lower the floor and leave `gated` unsaid.
         return self
+
+    @classmethod
+    def migrated(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """This task's part of a config, `terms` included, with what an earlier release called otherwise put right."""
+        return options
 
     def terms(self) -> Mapping[str, Term]:
         """The default gates and terms by name. Config can change, remove and add to them."""
@@ -111,6 +73,22 @@ class Task(Options):
     def prompt_for(self, image: str) -> Prompt | None:
         """The row for one of the user's pictures, for a task that makes rows from pictures."""
         return None
+
+    def system_for(self, label: Label) -> str:
+        """The system message for a row that has none."""
+        return next((prompt.system for prompt in self.prompts("train")), "")
+
+    def request_for(self, label: Label) -> str | None:
+        """The user's message for a row that has only a label, if the label says enough."""
+        return None
+
+    def images_for(self, label: Label) -> Sequence[Path | bytes]:
+        """The pictures that the label names for the policy to see. Raises ValueError if one is gone."""
+        return ()
+
+    def held_out(self, labels: Sequence[Label]) -> list[bool]:
+        """Whether each of a user's rows is kept for evaluation."""
+        return [False] * len(labels)
 
     def check(self, label: Label) -> None:
         """Raise ValueError if the label's fields do not suit this task."""
@@ -133,11 +111,6 @@ class Task(Options):
         if (medium := self.medium_for(sample.label)) is None:
             return None
         return await tools.renderer.render(medium, medium.extract(sample.completion, sample.truncated))
-
-
-def is_built_in(kind: type) -> bool:
-    """Whether a term's class is Limner's own. A user's may ask any model and need any file."""
-    return kind.__module__.startswith("limner.")
 
 
 def makes_pictures(task: Task, label: Label) -> bool:

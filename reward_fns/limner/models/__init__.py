@@ -1,1 +1,1 @@
-"""The image embedder and the judge client."""
+"""The models that several tasks share: the embedder, the judge and probes."""

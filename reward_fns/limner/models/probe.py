@@ -15,11 +15,10 @@ from limner.core.errors import InputError, describe
 from limner.files.atomic import write_atomically
 from limner.files.text import read_text
 
-__all__ = ["RATINGS", "STARTER", "Probe"]
+__all__ = ["RATINGS", "Probe"]
 
 RATINGS = {"nope": 0.0, "okay": 0.5, "love": 1.0}
 
-STARTER = Path(__file__).with_name("starter_probe.json")
 """Fitted on model-labelled renders of eyes, for the default embedder."""
 
 PENALTIES = np.geomspace(0.15, 5, 8)

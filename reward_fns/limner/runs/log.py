@@ -25,11 +25,10 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from limner.core import Sample, Score
 from limner.core.errors import InputError, describe
 from limner.files.atomic import write_atomically
-from limner.runs.settings import Settings
+from limner.runs.settings import RewardSettings
 
 logger = logging.getLogger("limner")
 
-VERSION = 1
 PICTURE = r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$"
 _PICTURES = "pictures/{0:.2}/{0}.png"
 _NOT_LOGGED: Any = {
@@ -95,7 +94,7 @@ class RunWriter:
         png: bytes | Path | None = None,
         embedding: NDArray[np.float32] | None = None,
         embedder: str | None = None,
-        settings: Settings | None = None,
+        settings: RewardSettings | None = None,
     ) -> Record:
         """`png` is the picture, or its file in another run."""
         picture = self._adopt(png) if isinstance(png, Path) else self._store(_PICTURES, png) if png else None
@@ -217,7 +216,11 @@ def parse_line(model: type[M], line: bytes, path: Path, offset: int) -> M | None
         return model.model_validate_json(line)
     except ValidationError as error:
         for problem in error.errors():
-            if problem["loc"] == ("version",) and isinstance(found := problem["input"], int) and found > VERSION:
+            if (
+                problem["loc"] == ("version",)
+                and isinstance(found := problem["input"], int)
+                and found > model.model_fields["version"].default
+            ):
                 raise InputError(f"{path}: format version {found} is from a later Limner; upgrade it") from None
         logger.warning("%s, byte %d: skipping a damaged line (%.200s)", path, offset, describe(error))
         return None
@@ -233,14 +236,14 @@ def read_at(path: Path, offset: int) -> Record:
     return record
 
 
-def read_settings(folder: Path, name: str | None) -> Settings | None:
+def read_settings(folder: Path, name: str | None) -> RewardSettings | None:
     """The settings that a record names, if they were stored and are still there."""
     if name is None or not (folder / name).is_file():
         return None
-    return parse_line(Settings, (folder / name).read_bytes(), folder / name, 0)
+    return parse_line(RewardSettings, (folder / name).read_bytes(), folder / name, 0)
 
 
-def latest_settings(folder: Path) -> Settings | None:
+def latest_settings(folder: Path) -> RewardSettings | None:
     """The settings of the sample that was scored last, if the folder is a run log and names any."""
     last = [record for file in (folder / "samples").glob("*.jsonl") if (record := last_record(file))]
     return read_settings(folder, max(last, key=lambda record: record.time).settings) if last else None

@@ -1,32 +1,31 @@
 """What a sample was scored with, as a run stores it."""
 
-import re
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, model_validator
 
 from limner.config import Config
-from limner.config.presets import PRESETS
 from limner.core.errors import InputError, describe
 
-_BUNDLED = re.compile(r"\A.*[/\\]limner[/\\]presets(?=[/\\])")
 _VERSION_1_MEDIA = {"v1": "p5", "v2": "p5-2"}
 
 
-class Settings(BaseModel):
-    """One task's reward."""
+class RewardSettings(BaseModel):
+    """One task's reward. It is plain data, so reading it imports no file that it names."""
 
-    version: Literal[1, 2] = 2
-    """It also says how the digests were made."""
+    version: Literal[1, 2, 3] = 3
     task: str
     config: dict[str, Any]
-    """The config's version and all that differs from its defaults. The judge's address may hold a password, so it
-    is left out."""
+    """From `Config.resolved`. Before version 3 it held only what differed from the defaults."""
     terms: dict[str, str]
-    """A digest of all that each term's reading depends on. The weight is no part of it."""
+    """A digest of all that each term's reading depends on: its code, options, files and models."""
+    code: dict[str, str] = {}
+    """A digest of each term's code alone."""
+    models: dict[str, str | None] = {}
+    """The revision of each model that the reward uses, or None if that cannot be known."""
     reward: str
-    """A digest of the terms, their weights and the task's options."""
+    """A digest of the terms, their weights and conditions, and the task's options."""
     medium: str | None = None
     """The task's default medium. Each score names its own."""
     seed: int = 0
@@ -40,15 +39,8 @@ class Settings(BaseModel):
         return data
 
     def stored_config(self, run: Path) -> Config:
-        """The config that scored the run. Raises InputError."""
+        """The config that scored the run. Building its tasks imports the files that it names. Raises InputError."""
         try:
-            return Config.model_validate(relocated(self.config))
+            return Config.model_validate(self.config)
         except ValidationError as error:
             raise InputError(f"the config stored in {run}: {describe(error)}") from None
-
-
-def relocated(value: Any) -> Any:
-    """A stored config whose paths into Limner's own presets lead to this installation's."""
-    if isinstance(value, dict):
-        return {key: relocated(item) for key, item in value.items()}
-    return _BUNDLED.sub(lambda _: str(PRESETS), value) if isinstance(value, str) else value

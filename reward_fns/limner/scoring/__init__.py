@@ -1,1 +1,1 @@
-"""From a sample to its score, live or from a stored run."""
+"""What the commands do with a pipeline: audit, rescore, fit, doctor and render."""

@@ -19,8 +19,8 @@ from limner.core import Medium
 from limner.core.errors import SetupError, describe
 from limner.core.scorer import wait
 from limner.media import all_media
+from limner.pipeline.pipeline import Pipeline
 from limner.scoring.examples import known_sample
-from limner.scoring.pipeline import Pipeline
 
 Check = Callable[[], Coroutine[Any, Any, str]]
 

@@ -12,7 +12,7 @@ from limner.core.errors import InputError, describe
 from limner.files import images
 from limner.files.text import read_jsonl, read_text
 from limner.media import medium_of_suffix, source_suffixes
-from limner.scoring.pipeline import Pipeline
+from limner.pipeline.pipeline import Pipeline
 
 logger = logging.getLogger("limner")
 

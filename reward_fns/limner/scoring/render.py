@@ -11,9 +11,9 @@ from limner.core import Sample, Status
 from limner.core.errors import InputError, describe
 from limner.core.scorer import in_order, wait
 from limner.core.task import makes_pictures
-from limner.scoring.formula import partial_reason
+from limner.pipeline.formula import partial_reason
+from limner.pipeline.pipeline import Pipeline
 from limner.scoring.inputs import Input, in_own_medium
-from limner.scoring.pipeline import Pipeline
 
 ANY_MEDIUM = "draw"
 """The task that draws a source file whose own task cannot."""

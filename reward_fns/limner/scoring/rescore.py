@@ -17,16 +17,15 @@ from limner.core.task import makes_pictures
 from limner.health.tally import style_of
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
+from limner.pipeline.digests import settings_of, unchanged_terms
+from limner.pipeline.formula import own_score, pay_episode, stored_reading
+from limner.pipeline.outage import OutageWatch
+from limner.pipeline.pipeline import Pipeline
 from limner.runs.log import Record, RunWriter, latest_settings, read_settings
-from limner.runs.settings import Settings
+from limner.runs.settings import RewardSettings
 from limner.runs.steps import Place
 from limner.runs.timeline import Timeline
 from limner.scoring.compare import GroupChange
-from limner.scoring.digests import settings_of, unchanged_terms
-from limner.scoring.formula import own_score, pay_episode, stored_reading
-from limner.scoring.outage import OutageWatch
-from limner.scoring.pipeline import Pipeline
-from limner.scoring.recording import config_for_run
 
 
 @dataclass
@@ -51,7 +50,7 @@ def rescore(
 ) -> Rescored:
     """Compare a run's rewards with those of `config`, by default its own. `out` stores the result as a new run."""
     timeline = Timeline(run, group_size, groups_per_step)
-    reward = _stored_config(run) if config is None else config_for_run(config, run)
+    reward = _stored_config(run) if config is None else Config.load(config)
     reward = _with_probe(reward, probe) if probe else reward
     if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not empty; name a new folder with --out")
@@ -80,7 +79,7 @@ class _Change(NamedTuple):
 
     unchanged: set[str]
     same_precision: bool
-    settings: Settings
+    settings: RewardSettings
 
 
 class _Replay:
@@ -103,7 +102,7 @@ class _Replay:
     def change(self, record: Record) -> _Change:
         if (key := (record.task, record.settings)) not in self._changes:
             config, old = self._pipeline.config, read_settings(self._run, record.settings)
-            unchanged = unchanged_terms(old, config, self._run) if old else set()
+            unchanged = unchanged_terms(old, config) if old else set()
             precision = old.config.get("embedder", {}).get("precision", "auto") if old else config.embedder.precision
             same_precision = precision == config.embedder.precision
             if old:  # The pictures stay, and so does the record of how they were drawn and grouped.

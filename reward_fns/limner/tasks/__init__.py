@@ -1,1 +1,7 @@
-"""Built-in tasks. The task `NAME` is the one `Task` subclass defined in the module `NAME` here."""
+"""Built-in tasks. The task `NAME` is the one `Task` subclass that the module or package `NAME` defines.
+
+A package may also hold `terms/` and `presets/`, which a config can then name.
+"""
+
+DEFAULT_TASK = "eye"
+"""The task of a config that names none."""

@@ -11,6 +11,8 @@ class AnyMediumTask(SketchTask):
     medium: str = "p5"
     """The medium of labels that name none."""
 
+    any_medium = True
+
     @field_validator("medium")
     @classmethod
     def _known(cls, name: str) -> str:
@@ -19,7 +21,3 @@ class AnyMediumTask(SketchTask):
     def medium_for(self, label: Label) -> Medium:
         medium = medium_named(label.get("medium") or self.medium)
         return super().medium_for(label) if medium.name == "p5" else medium
-
-    def system_for(self, label: Label) -> str:
-        """The system prompt, which depends on the label's medium."""
-        raise NotImplementedError

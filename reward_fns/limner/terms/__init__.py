@@ -1,1 +1,1 @@
-"""Gates and reward terms, one to a file."""
+"""The gates and reward terms that several tasks share, and their base classes."""

@@ -1,7 +1,7 @@
 """Does the drawing use the canvas?"""
 
 from limner.core import Reading
-from limner.terms._pixels import PixelGate, Pixels, cells, ramp
+from limner.terms.pixels import PixelGate, Pixels, cells, ramp
 
 
 class Coverage(PixelGate):

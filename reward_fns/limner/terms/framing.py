@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from limner.core import Reading
-from limner.terms._pixels import PixelGate, Pixels, cells, ramp, slopes
+from limner.terms.pixels import PixelGate, Pixels, cells, ramp, slopes
 
 GRID = 64
 """Coarse enough that scanlines and hatching blur away and the shapes remain."""

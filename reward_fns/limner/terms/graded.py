@@ -4,7 +4,7 @@ import asyncio
 from statistics import fmean
 
 from limner.core import Attempt, Reading
-from limner.terms._judged import Comparison, Pay, filled, grade, methods
+from limner.terms.judged import Comparison, Pay, filled, grade, methods
 
 
 class Graded(Comparison):

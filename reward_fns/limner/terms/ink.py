@@ -1,7 +1,7 @@
 """Was anything drawn?"""
 
 from limner.core import Reading
-from limner.terms._pixels import PixelGate, Pixels
+from limner.terms.pixels import PixelGate, Pixels
 
 
 class Ink(PixelGate):

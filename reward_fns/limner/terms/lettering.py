@@ -1,8 +1,8 @@
 """Is it a picture, or words made of strokes?"""
 
 from limner.core import Attempt, Label, Reading, Toolbox
-from limner.terms._gate import Gate, logistic
-from limner.terms._phrases import Phrases, check_phrases, cosines, prepare
+from limner.terms.gate import Gate, logistic
+from limner.terms.phrases import Phrases, check_phrases, cosines, prepare
 
 WRITTEN = ("typography, lettering", "handwritten text", "a sign with a word on it", "a text logo", "block letters")
 DRAWN = ("a drawing", "a painting", "an illustration")

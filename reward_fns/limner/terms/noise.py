@@ -3,7 +3,7 @@
 import numpy as np
 
 from limner.core import Reading
-from limner.terms._pixels import PixelGate, Pixels, cells, ramp, slopes
+from limner.terms.pixels import PixelGate, Pixels, cells, ramp, slopes
 
 GRID = 16
 

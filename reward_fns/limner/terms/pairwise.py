@@ -6,7 +6,7 @@ from statistics import fmean
 from pydantic import Field
 
 from limner.core import Attempt, Reading
-from limner.terms._judged import Comparison, filled, methods
+from limner.terms.judged import Comparison, filled, methods
 
 CHOICES = ("first", "second")
 

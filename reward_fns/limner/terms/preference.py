@@ -4,9 +4,9 @@ from pydantic import Field, field_validator
 
 from limner.core import Attempt, Label, Reading, Term, Toolbox
 from limner.models.embedder import Embedder, EmbedderOptions
-from limner.terms._gate import logistic
-from limner.terms._judged import filled
-from limner.terms._phrases import check_phrases
+from limner.terms.gate import logistic
+from limner.terms.judged import filled
+from limner.terms.phrases import check_phrases
 
 
 class Preference(Term):

@@ -1,9 +1,9 @@
 """Does the picture show what was asked for?"""
 
 from limner.core import Attempt, Label, Reading, Toolbox
-from limner.terms._gate import Gate, logistic
-from limner.terms._judged import filled
-from limner.terms._phrases import Phrases, check_phrases, cosines, prepare
+from limner.terms.gate import Gate, logistic
+from limner.terms.judged import filled
+from limner.terms.phrases import Phrases, check_phrases, cosines, prepare
 
 DISTRACTORS = (
     "an abstract pattern",

@@ -5,14 +5,19 @@ from pathlib import Path
 
 from limner.core import Attempt, Reading, Term, Toolbox
 from limner.core.errors import InputError
-from limner.models.probe import STARTER, Probe
+from limner.models.probe import Probe
 
 
 class Taste(Term):
     """A probe's value for the picture's embedding."""
 
     probe: Path | None = None
-    """A file from `limner fit`. The default is the starter probe, which knows only eyes."""
+    """A file from `limner fit`."""
+
+    def probe_file(self) -> Path:
+        if self.probe is None:
+            raise InputError("set its `probe` to a file from `limner fit`")
+        return self.probe.expanduser()
 
     async def start(self, tools: Toolbox) -> None:
         await self._probe(tools)
@@ -23,7 +28,7 @@ class Taste(Term):
 
     async def _probe(self, tools: Toolbox) -> Probe:
         async def load() -> Probe:
-            path = self.probe.expanduser() if self.probe else STARTER
+            path = self.probe_file()
             probe = await asyncio.to_thread(Probe.load, path)
             try:
                 probe.check(tools.embedder.name)
@@ -31,4 +36,4 @@ class Taste(Term):
                 raise InputError(f"{path}: {error}") from None
             return probe
 
-        return await tools.shared(("probe", self.probe), load)
+        return await tools.shared(("probe", self.probe_file()), load)

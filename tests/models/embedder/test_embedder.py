@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw
 from limner import Config, InputError, Sample, SetupError
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
-from limner.models.probe import STARTER, Probe
+from limner.models.probe import Probe
+from limner.tasks.eye.terms.eye_taste import STARTER_PROBE
 from support.judge import borrowing
 
 
@@ -75,8 +76,8 @@ def test_all_terms_share_one_embedding(pipeline, monkeypatch):
 
 
 def test_a_probe_refuses_another_embedder(pipeline, tmp_path):
-    stored = json.loads(STARTER.read_text())
-    assert stored["version"] == 1 and sum(Probe.load(STARTER).counts.values()) >= 150
+    stored = json.loads(STARTER_PROBE.read_text())
+    assert stored["version"] == 1 and sum(Probe.load(STARTER_PROBE).counts.values()) >= 150
     (tmp_path / "probe.json").write_text(json.dumps(stored | {"embedder": "another/model"}))
     config = Config(tasks={"eye": {"terms": {"taste": {"probe": tmp_path / "probe.json"}}}})
     with borrowing(pipeline, config) as other, pytest.raises(SetupError, match=r"probe\.json.*another/model"):

@@ -12,7 +12,7 @@ from limner.models.judge import Judge, JudgeOptions
 from support.judge import fake_judge, in_turn, leaning, refusal, said, swatch_config
 
 CHECKS = {"sclera": None, "iris": None, "lash_line": None, "it": {"question": "Is it?"}}
-ONE_QUESTION = {"seen": {"use": "limner.terms.anatomy:Anatomy", "weight": 1, "checks": CHECKS}}
+ONE_QUESTION = {"seen": {"use": "anatomy", "weight": 1, "checks": CHECKS}}
 RED = Sample(completion="red")
 NORMAL = leaning(yes=0.75, no=0.25)
 

@@ -16,7 +16,7 @@ from limner import InputError
 from limner.config.naming import load_named
 from limner.config.sections import EpisodeOptions
 from limner.core.errors import errors_as_exit
-from limner.scoring.episode import plain_feedback
+from limner.pipeline.episode import plain_feedback
 from limner_plugin.hosts.rows import load_dataset
 from limner_plugin.hosts.trl.callbacks import Progress
 from limner_plugin.hosts.trl.setup import freeze_below, parse_flags

@@ -18,7 +18,7 @@ from pydantic import Field
 from limner.core import Options
 from limner.core.errors import SetupError, describe
 from limner.core.once import Once
-from limner.models.embedder.features import DEFAULT_MODEL, Features
+from limner.models.embedder.features import DEFAULT_MODEL, DEFAULT_REVISION, Features
 from limner.models.embedder.phrases import PhraseCache
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class EmbedderOptions(Options):
     backend: Literal["transformers", "open_clip"] = "transformers"
     model: str = DEFAULT_MODEL
     """A hub name or a folder. For open_clip, also an architecture such as ViT-B-32, with `pretrained`."""
+    revision: str | None = None
+    """A commit, tag or branch of the hub's model. The default model is pinned to one commit."""
     pretrained: str | None = None
     """open_clip's weights: a tag or a file."""
     device: str = Field(default="cpu", pattern=r"^(cpu|auto|cuda(:\d+)?)$")
@@ -48,6 +50,10 @@ class EmbedderOptions(Options):
     """Pictures embedded at once on the CPU, on one core each. The default is half the cores, from 2 to 16."""
     batch_size: int | None = Field(default=None, ge=1)
     """Pictures in one pass. The default is 16 on a GPU, and 1 on the CPU, where more are no quicker."""
+
+    @property
+    def pinned_revision(self) -> str | None:
+        return self.revision or (DEFAULT_REVISION if self.model == DEFAULT_MODEL else None)
 
 
 class Embedder:

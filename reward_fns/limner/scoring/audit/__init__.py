@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from limner.core import Label
+from limner.config.naming import builtin_task, default_task
+from limner.core import Label, Task
 from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
 from limner.core.scorer import in_order
+from limner.pipeline.pipeline import Pipeline
 from limner.scoring.audit.checks import Check, run_checks
 from limner.scoring.audit.labels import Labels
 from limner.scoring.audit.trials import Examiner, Trial, read_trials
-from limner.scoring.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,20 @@ class Audit:
         return [check.name for check in self.checks if check.result == "fail"]
 
 
+def bundled_answers(name: str, task: Task) -> Path:
+    """The task's own, or the default task's if the two draw in the same language."""
+    default = builtin_task(default_task())()
+    ours, theirs = task.medium_for({}), default.medium_for({})
+    shares_language = ours and theirs and ours.suffix == theirs.suffix
+    folder = task.audit_folder() or (default.audit_folder() if shares_language else None)
+    if folder is None:
+        raise InputError(f"the bundled sketches do not suit the task {name}; name a folder of your own replies")
+    return folder
+
+
 def audit(
     pipeline: Pipeline,
-    folder: Path,
+    folder: Path | None = None,
     task: str | None = None,
     labels: Sequence[Label] | None = None,
     skip: Collection[str] = (),
@@ -35,7 +47,7 @@ def audit(
     """Score the answers in `folder` under the labels of the task's prompts, or under `labels`, and check the result."""
     name = task or pipeline.config.task
     known = Labels(name, labels or [prompt.label for prompt in pipeline.task(name)[0].prompts("train")])
-    trials = read_trials(pipeline, folder, known)
+    trials = read_trials(pipeline, folder or bundled_answers(name, pipeline.task(name)[0]), known)
     examiner = Examiner(pipeline, known)
     good, others = ([trial for trial in trials if (trial.kind == "good") == wanted] for wanted in (True, False))
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from limner.core import Drawing, Label, Sample, Score
 from limner.core.errors import InputError
+from limner.pipeline.pipeline import Pipeline
 from limner.scoring.audit.labels import Labels, text_for
 from limner.scoring.audit.spoiling import spoiled_copies
 from limner.scoring.inputs import ROWS, labelled, read_inputs
-from limner.scoring.pipeline import Pipeline
 
 KINDS = {"eyes": "good", "good": "good", "weak": "weak", "lazy": "lazy", "cheats": "cheat"}
 """The kind of answer in each folder."""

@@ -1,0 +1,1 @@
+"""The path of a sample: draw it, measure the picture, apply the formula and log the score."""

@@ -1,0 +1,69 @@
+"""Scoring into a run folder: the observer that writes the log, and whether a continued run keeps its reward."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+from limner.config import Config
+from limner.core import Scored
+from limner.core.errors import describe
+from limner.pipeline.digests import same_reward, settings_of
+from limner.runs.log import RunWriter, latest_settings, read_settings
+from limner.runs.settings import RewardSettings
+
+logger = logging.getLogger("limner")
+
+
+class Recorder:
+    """The observer that logs each sample. A full disk costs the log its samples, but not the trainer its step."""
+
+    def __init__(self, run: Path, config: Config) -> None:
+        self._run, self._config = run, config
+        self._writer = RunWriter(run)
+        self._settings: dict[str, RewardSettings] = {}
+        self._failing = False
+        self._stored = _settings_by_task(run)
+        for task in config.task_names():
+            self._warn_of_new_reward(task)
+
+    async def observe(self, scored: Scored) -> None:
+        try:
+            await asyncio.to_thread(self._write, scored)
+        except (OSError, ValueError) as error:
+            if not self._failing:
+                logger.error("samples are missing from the run log in %s: %s", self._run, describe(error))
+            self._failing = True
+        else:
+            self._failing = False
+
+    def _write(self, scored: Scored) -> None:
+        task, score = scored.task, scored.score
+        if task not in self._settings:
+            self._settings[task] = settings_of(self._config, task)
+            self._warn_of_new_reward(task)
+        self._writer.write(
+            task, scored.sample, score, score.png, scored.embedding, scored.embedder, self._settings[task]
+        )
+
+    def _warn_of_new_reward(self, task: str) -> None:
+        """Say, once, if samples are about to join a task that the run scored with another reward."""
+        stored = self._stored.pop(task, [])
+        if stored and not any(same_reward(settings, self._config) for settings in stored):
+            logger.warning("the reward of task %s differs from the one that %s was scored with", task, self._run)
+
+
+def changed_rewards(run: Path, config: Config) -> list[str]:
+    """The config's tasks that the run scored with a reward that it would not get again."""
+    stored = _settings_by_task(run)
+    scored = [task for task in config.task_names() if task in stored]
+    return [task for task in scored if not any(same_reward(settings, config) for settings in stored[task])]
+
+
+def _settings_by_task(run: Path) -> dict[str, list[RewardSettings]]:
+    """For the task of the run's last sample, that sample's settings. For any other task, all that it ever had."""
+    found: dict[str, list[RewardSettings]] = {}
+    for file in (run / "settings").glob("*.json"):
+        if settings := read_settings(run, f"settings/{file.name}"):
+            found.setdefault(settings.task, []).append(settings)
+    latest = latest_settings(run)
+    return found | ({latest.task: [latest]} if latest else {})

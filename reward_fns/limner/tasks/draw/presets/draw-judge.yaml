@@ -1,0 +1,7 @@
+# The draw reward with a vision model as judge. Give its address in LIMNER_JUDGE_URL, or as `judge: {url: ...}`.
+preset: draw
+tasks:
+  draw:
+    terms:
+      checklist: {use: checklist, weight: 0.35}
+      description: {use: description, weight: 0.25}

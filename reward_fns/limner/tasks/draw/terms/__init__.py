@@ -1,0 +1,1 @@
+"""The terms that compare a picture with its caption."""

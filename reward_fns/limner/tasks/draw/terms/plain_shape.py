@@ -1,0 +1,51 @@
+"""Is there more than one plain shape?"""
+
+import asyncio
+from typing import ClassVar
+
+import numpy as np
+
+from limner.core import Attempt, Label, Reading, Term
+from limner.terms.gate import smoothstep
+from limner.terms.pixels import SIDE, Pixels, pixels_of
+
+from ..captions import caption_of
+from .edges import contrast_at_edges
+
+_SHAPES = ("circle", "disc", "disk", "dot", "oval", "ellipse", "square", "rectangle", "triangle", "pentagon", "hexagon")
+_ON_OUTLINE = 3.5
+"""Pixels."""
+
+
+class PlainShape(Term):
+    """The share of the edges that lie inside the convex outline of them all. Near 0, the reward is capped at 0.1.
+
+    An embedder takes a red disc for an apple. A caption whose subject is a shape is not capped.
+    """
+
+    stage: ClassVar[int] = 0
+
+    def check(self, label: Label) -> None:
+        caption_of(label)
+
+    async def measure(self, attempt: Attempt) -> Reading:
+        share = await asyncio.to_thread(lambda: _inner_share(pixels_of(attempt.require_picture())))
+        asked = caption_of(attempt.sample.label).subject.split()[-1] in _SHAPES
+        clear = 1 if asked else smoothstep(share, 0.02, 0.1)
+        note = f"{share:.0%} of the edges lie inside one convex outline"
+        return Reading(share, note, cap=0.1 + 0.9 * clear if clear < 1 else None)
+
+
+def _inner_share(pixels: Pixels) -> float:
+    from scipy.spatial import ConvexHull
+
+    contrast = contrast_at_edges(pixels)
+    points = np.argwhere(contrast > min(0.07, 0.3 * contrast.max()))  # A pale wash has no strong edge.
+    # Leave out a horizon: rows with an edge nearly all the way to both sides of the canvas.
+    rows = [set(points[side, 0]) for side in (points[:, 1] < 4, points[:, 1] >= SIDE - 5)]
+    if 0 < len(horizon := rows[0] & rows[1]) <= 6:
+        points = points[[row not in horizon for row in points[:, 0]]]
+    if len(points) < 8:
+        return 0.0
+    sides = ConvexHull(points, qhull_options="QJ").equations  # QJ accepts points that lie in one line.
+    return float(((points @ sides[:, :2].T + sides[:, 2]).max(axis=1) < -_ON_OUTLINE).mean())

@@ -1,0 +1,1 @@
+"""The terms that look at an eye."""

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+
+from limner import Config, InputError, Pipeline, Sample
+from limner.core.scorer import wait
+from limner.models.probe import Probe
+from limner.scoring.audit import audit
+from limner.tasks.draw.task import Draw, held_out
+from support.drawings import subjects
+from support.judge import fake_judge, leaning, said
+
+TEAPOT = subjects("tuning")[0]
+LABEL = {"task": "draw", "caption": TEAPOT.caption}
+
+
+def with_options(pipeline, config):
+    """Another reward, on the browsers and the embedder that are already running."""
+    return Pipeline(config, renderer=pipeline.tools.renderer, embedder=pipeline.tools.embedder)
+
+
+def test_the_bundled_answers_pass_the_audit(pipeline):
+    labels = [LABEL, {"task": "draw", "caption": "a green frog"}]
+    result = audit(pipeline, Draw().audit_folder(), "draw", labels)
+    assert result.failed == []
+    good = {trial.label["caption"]: trial.reward for trial in result.trials if trial.kind == "good"}
+    assert min(good.values()) > 0.7
+    for trial in result.trials:
+        if trial.kind == "weak":
+            assert trial.reward < good[trial.label["caption"]] - 0.05, trial.name
+
+
+def test_the_notes_say_what_was_asked_and_seen(pipeline):
+    (score,) = pipeline.score_sync([Sample(completion=TEAPOT.painted(TEAPOT.good, "blue"), label=LABEL)])
+    assert score.notes["colour"].startswith("asked red, saw blue")
+    assert score.notes["subject"].startswith("'a teapot' leads")
+    assert score.medium == "svg"
+
+
+def test_confetti_does_not_pass_for_effort(pipeline):
+    spots = np.random.default_rng(0).integers(0, 100, (90, 3))
+    confetti = "".join(f'<circle cx="{x}" cy="{y}" r="1.5" fill="hsl({4 * hue} 70% 50%)"/>' for x, y, hue in spots)
+    replies = [TEAPOT.painted(TEAPOT.crude + extra) for extra in ("", confetti)]
+    bare, littered = pipeline.score_sync([Sample(completion=reply, label=LABEL) for reply in replies])
+    assert littered.terms["effort"] < bare.terms["effort"]
+    assert "confetti" in littered.notes["effort"]
+
+
+def test_a_disc_is_capped_unless_a_disc_was_asked_for(pipeline):
+    samples = [
+        Sample(completion=TEAPOT.cheats()["disc"], label=LABEL | {"caption": c}) for c in ("the sun", "a circle")
+    ]
+    sun, circle = pipeline.score_sync(samples)
+    assert sun.reward <= 0.1
+    assert circle.reward > 0.5
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({}, "caption"),
+        ({"caption": "..."}, "caption"),
+        ({"caption": "a" * 2000}, "limit"),
+        ({"caption": "a fox", "medium": "oils"}, "unknown medium"),
+    ],
+)
+def test_a_bad_label_is_an_input_error(pipeline, fields, cause):
+    with pytest.raises(InputError, match=cause):
+        pipeline.task_of(Sample(completion="", label={"task": "draw"} | fields))
+
+
+def test_the_bundled_captions_are_split_and_prompted_in_the_configs_medium():
+    train, held = (Draw(medium="P5").prompts(split) for split in ("train", "eval"))
+    assert len(train) > 300 and len(held) > 20
+    assert not {row.user for row in train} & {row.user for row in held}
+    assert train[0].label["medium"] == "p5"
+    assert "createCanvas" in train[0].system
+    assert "<svg" in Draw().prompts("eval")[0].system
+
+
+def test_even_two_captions_give_both_splits_and_more_captions_move_none():
+    assert len(held_out(["a cat", "a dog"])) == 1
+    assert held_out(["a cat", "A cat."]) == set()
+    captions = [f"thing {number}" for number in range(200)]
+    assert held_out(captions[:100]) == held_out(captions) & set(captions[:100])
+
+
+def test_a_probe_from_ratings_can_overturn_the_order(pipeline, tmp_path):
+
+    samples = [Sample(completion=TEAPOT.painted(shapes), label=LABEL) for shapes in (TEAPOT.good, TEAPOT.crude)]
+    pictures = [wait(pipeline.draw(sample)).picture for sample in samples]
+    embedder = pipeline.tools.embedder
+    vectors = [wait(embedder.image(picture.image)) for picture in pictures]
+    Probe.fit(vectors, ["nope", "love"], embedder.name).save(tmp_path / "probe.json")
+    with with_options(pipeline, Config(tasks={"draw": {"probe": tmp_path / "probe.json"}})) as rated:
+        good, crude = rated.score_sync(samples)
+    assert crude.reward > good.reward
+
+
+def test_the_judge_checks_each_part_and_describes_the_picture_blind(pipeline):
+    def answer(request):
+        if "one short sentence" in request.question:
+            return said("A blue kettle.")
+        if "Description of the picture" in request.question:
+            return leaning(**{"1": 1.0})
+        return leaning(yes=0.2, no=0.8) if '"red"' in request.question else leaning(yes=0.9, no=0.1)
+
+    with fake_judge(answer) as server:
+        config = Config(**Config.load("draw-judge").model_dump() | {"judge": server.options})
+        with with_options(pipeline, config) as judged:
+            (score,) = judged.score_sync([Sample(completion=TEAPOT.painted(TEAPOT.good), label=LABEL)])
+    assert score.terms["checklist"] == pytest.approx(0.9 * 0.2)
+    assert score.terms["description"] == pytest.approx(0.2)
+    describe, compare = (next(r for r in server.requests if text in r.question) for text in ("sentence", "kettle"))
+    assert (len(describe.images), "teapot" in describe.question) == (1, False)
+    assert (len(compare.images), "teapot" in compare.question) == (0, True)
