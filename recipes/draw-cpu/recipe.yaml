@@ -4,7 +4,7 @@ extends: smollm-cpu
 description: SmolLM2-135M doodles captions in SVG, with no GPU
 tasks: [draw]
 # The system prompt is cut, as the warm start teaches the format.
-reward: {version: 2, task: draw, tasks: {draw: {system: Draw in SVG.}}}
+reward: {task: draw, tasks: {draw: {system: Draw in SVG.}}}
 
 steps: 8
 prompts: 2

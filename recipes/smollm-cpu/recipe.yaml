@@ -3,7 +3,7 @@ description: SmolLM2-135M learns to paint eyes, with no GPU
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 tasks: [eye]
 # The system prompt is cut, as the warm start teaches the format.
-reward: {version: 2, tasks: {eye: {system: Paint with p5.js.}}}
+reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
 steps: 20
 prompts: 4
@@ -19,6 +19,7 @@ verl: null
 trl:
   hardware: 2 cores and 10 GB of memory
   train_layers: 12
+  prepare_model: ./cpu_decoding.py:speed_up
   warm_start: {write: ./sketches.py:sketch, steps: 160, batch_size: 2, learning_rate: 6.0e-4}
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
@@ -31,7 +32,6 @@ trl:
     adam_beta1: 0.3
     # A reply has about five choices among 330 tokens. Only the least certain tokens are trained on.
     top_entropy_quantile: 0.03
-    attn_implementation: sdpa_grouped
     cache_implementation: static
     dtype: float32
     gradient_checkpointing: false

@@ -84,16 +84,17 @@ def sketch(label: dict[str, str], random: Random) -> str:
     style = _deal("style", asked["style"], STYLES, random)
     background, lashes = STYLES[style]
     lines = [
-        "function setup(){createCanvas(512,512,WEBGL);scale(20);",
         f'// {asked["colour"]} {colour}\nc="{COLOURS[colour]}";',
         f"// {asked['pose']} {pose}\n{POSES[pose]}",
-        f"// {asked['style']} {style}\n{background}",
+        f"// {asked['style']} {style}",
+        "function setup(){createCanvas(512,512,WEBGL);scale(20);",
+        background,
         "a=y=>bezier(-10,0,-4,y,4,y,10,0);",
         "fill(255);a(7);a(-h);fill(c);circle(u,v,8);",
-        random.choice([FIBRES, ""]),
+        FIBRES,
         "fill(0);circle(u,v,3);fill(255);circle(u+1,v-1,2);",
         "noFill();strokeWeight(5);stroke(0);for(i=0;i<2;i+=.2)a(-h-i);",
-        random.choice([lashes, ""]),
+        lashes,
         "}",
     ]
     return "\n".join(filter(None, lines))

@@ -62,8 +62,6 @@ def test_eval_samples_a_checkpoint_on_held_out_prompts(run, tmp_path):
 def test_its_faster_decoding_generates_what_the_plain_model_does(run):
     from transformers import AutoModelForCausalLM
 
-    from limner_plugin.cpu_decoding import GROUPED_ATTENTION, speed_up_linear_layers
-
     model = AutoModelForCausalLM.from_pretrained(run / "model", attn_implementation="sdpa", dtype="float32")
 
     def logits(**options):
@@ -72,20 +70,10 @@ def test_its_faster_decoding_generates_what_the_plain_model_does(run):
         return torch.stack(model.generate(tokens, attention_mask=tokens != 2, **wanted, **options).logits)
 
     plain = logits()
-    model.set_attn_implementation(GROUPED_ATTENTION)
-    speed_up_linear_layers(model)
+    load_named(load_recipe("smollm-cpu").trl.prepare_model)(model)
+    assert model.config._attn_implementation == "sdpa_grouped"
     assert torch.allclose(logits(), plain, atol=1e-3)
     assert torch.allclose(logits(cache_implementation="static"), plain, atol=1e-3)
-
-
-def test_a_run_of_the_first_release_resumes_with_its_own_warm_start(run, tmp_path):
-    state = {"version": 1, "host": "trl", "model": load_recipe("smollm-cpu").model}
-    (tmp_path / "train.json").write_text(json.dumps(state))
-    (tmp_path / "warm-start").mkdir()
-    (tmp_path / "warm-start/checkpoints").symlink_to(run / "warm-start/checkpoints")
-    warm, grpo = dry_run("smollm-cpu", "--host", "trl", "--resume", tmp_path)
-    assert "circle(0,0,9)" in load_named(value(warm, "--write"))({"style": "anime"}, Random(0))
-    assert (value(warm, "--max_steps"), value(grpo, "--max_completion_length")) == ("128", "232")
 
 
 def warm_start(label, count):

@@ -12,7 +12,6 @@ from PIL import Image
 
 from limner import InputError, SetupError
 from limner.core.errors import describe
-from limner_plugin.cpu_decoding import GROUPED_ATTENTION, speed_up_linear_layers
 from limner_plugin.data.policy import Policy
 from limner_plugin.data.rows import Row
 from limner_plugin.evaluation.sampling import Sampling
@@ -64,9 +63,5 @@ class LocalSampler:
             model = kind.from_pretrained(self._name, dtype=dtype).to(device).eval()
         except Exception as error:
             raise SetupError(f"cannot load the model {self._name}: {describe(error).splitlines()[0]}") from None
-        if device == "cpu":
-            speed_up_linear_layers(model)
-            if not self._policy.vision and model.config._attn_implementation == "sdpa":
-                model.set_attn_implementation(GROUPED_ATTENTION)
         torch.manual_seed(self._sampling.seed)
         return model

@@ -59,7 +59,7 @@ def make_plan(
     if resumed and resumed.host != trainer.name:
         raise InputError(f"{run} was trained with --host {resumed.host}, whose checkpoints {trainer.name} cannot read")
     kept = [setting for setting in resumed.settings if setting not in settings] if resumed else []
-    recipe = load_recipe(source, [*kept, *settings], started_by_0_1=bool(resumed and resumed.version == 1))
+    recipe = load_recipe(source, [*kept, *settings])
     if url and recipe.stages and not trainer.applies_rules:
         raise InputError(f"stages on {host} are judged from the run log, so `limner train` must start the server")
 

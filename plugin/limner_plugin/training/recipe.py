@@ -106,9 +106,8 @@ def find_recipe(source: str) -> Path:
     return path.resolve()
 
 
-def load_recipe(source: str, settings: Sequence[Setting] = (), *, started_by_0_1: bool = False) -> Recipe:
-    """`started_by_0_1` gives the shipped recipes the values that they had in Limner 0.1, to resume its runs."""
-    data = _read(find_recipe(source), (), started_by_0_1)
+def load_recipe(source: str, settings: Sequence[Setting] = ()) -> Recipe:
+    data = _read(find_recipe(source), ())
     for key, value in settings:
         _set(data, key, value)
     try:
@@ -121,14 +120,12 @@ def load_recipe(source: str, settings: Sequence[Setting] = (), *, started_by_0_1
         raise InputError(f"{source}: {describe(error)}") from None
 
 
-def _read(path: Path, seen: tuple[Path, ...], started_by_0_1: bool) -> dict[str, Any]:
+def _read(path: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
     if path in seen:
         raise InputError(f"{path}: the recipe extends itself")
     data: dict[str, Any] = anchored(read_yaml(path), path.parent)
-    if started_by_0_1 and (earlier := path.with_name(f"{path.stem}-0.1.yaml")).is_file():
-        data = merged(data, anchored(read_yaml(earlier), path.parent))
     base = data.pop("extends", None)
-    return merged(_read(find_recipe(str(base)), (*seen, path), started_by_0_1), data) if base else data
+    return merged(_read(find_recipe(str(base)), (*seen, path)), data) if base else data
 
 
 def parse_setting(text: str) -> Setting:

@@ -20,7 +20,7 @@ from support.judge import borrowing, fake_judge, leaning
 posed = load_named(f"{ROOT}/scripts/eye_model/posing.py:posed")
 POSED = (ROOT / "tests/sketches/posed/eyes/woodcut-1.js").read_text()
 PARTS = ("scale(20)", "i*i/5-8", "ellipse(0,0,19,10)", "circle(0,0,4)")
-"""In the clip art of sketches-0.1.py: full size, lashes, an oval white and a pupil."""
+"""In the clip art of support/clip_art.py: full size, lashes, an oval white and a pupil."""
 
 
 def drawn(pipeline, code):
@@ -172,20 +172,6 @@ def test_a_vague_picture_earns_no_more_style_over_all_prompts_than_a_clear_one(p
     assert len(set(clear)) == len(STYLES)
 
 
-def test_version_1_pays_clip_art_more_for_following_the_style_than_for_one_picture(pipeline, tmp_path):
-    write, motifs = (load_named(f"{ROOT}/recipes/smollm-cpu/sketches-0.1.py:{name}") for name in ("sketch", "MOTIFS"))
-    random, best = Random(0), {}
-    for reply in (write({"style": "any"}, random) for _ in range(500)):
-        if all(part in reply for part in PARTS):
-            best.setdefault(motifs[reply.split()[4]][0], reply)
-    (tmp_path / "good").mkdir()
-    for style in STYLES:
-        (tmp_path / "good" / f"{style}.md").write_text(best[style])
-    with borrowing(pipeline, Config(version=1)) as first:
-        checks = audit(first, tmp_path, labels=[{"style": style} for style in STYLES]).checks
-    assert {check.name: check.result for check in checks}["collapse"] == "pass"
-
-
 def test_a_repair_costs_a_little_and_its_cost_is_config(pipeline):
     codes = [sketch("eyes/graphic-a")]
     codes.append(codes[0].replace("brush.load();", "brush.load(); brush.sparkle();"))
@@ -210,7 +196,7 @@ def test_held_out_prompts_are_never_trained_on_and_cover_every_style():
 
 
 def test_the_trainer_is_warned_of_one_motif_for_every_style_whatever_its_colours(pipeline):
-    write, random = load_named(f"{ROOT}/recipes/smollm-cpu/sketches-0.1.py:sketch"), Random(0)
+    write, random = load_named(f"{ROOT}/tests/support/clip_art.py:sketch"), Random(0)
     replies = (write({"style": "any"}, random) for _ in range(5000))
     alike = [reply for reply in replies if all(part in reply for part in ("any red", *PARTS))][:49]
     samples = [Sample(completion=reply, label={"style": style}, step=0) for reply, style in zip(alike, cycle(STYLES))]

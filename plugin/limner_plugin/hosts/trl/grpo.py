@@ -12,8 +12,8 @@ import torch
 from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quantization_config
 from trl.trainer.utils import create_model_from_path
 
+from limner.config.naming import load_named
 from limner.core.errors import InputError, errors_as_exit
-from limner_plugin.cpu_decoding import speed_up_linear_layers
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.generation import load_processor
 from limner_plugin.hosts.rows import load_dataset
@@ -33,6 +33,7 @@ class JobArguments:
     """Play episodes, each of at most this many tokens with its prompt."""
     train_layers: int | None = None
     train_modules: list[str] | None = None
+    prepare_model: str | None = None
     processor_options: str = "{}"
     stage_rules: str | None = None
     probe_dataset: str | None = None
@@ -99,8 +100,8 @@ def main(argv: Sequence[str]) -> None:
         processing_class=processor,
         peft_config=adapter,
     )
-    if config.use_cpu:
-        speed_up_linear_layers(trainer.model)
+    if job.prepare_model:
+        load_named(job.prepare_model)(trainer.model)
     folder = Path(config.output_dir).parent
     rules = Rules.model_validate_json(job.stage_rules) if job.stage_rules else None
     prober = Prober(trainer, Path(job.probe_dataset), rules, folder) if rules and job.probe_dataset else None

@@ -1,4 +1,4 @@
-"""Faster generation on a CPU, with the same results. Importing this registers the attention `sdpa_grouped`."""
+"""Faster generation on a CPU, with the same results. The recipe names `speed_up` as its `prepare_model`."""
 
 from typing import Any
 
@@ -41,8 +41,12 @@ class _DecodingLinear(torch.nn.Linear):
         return output
 
 
-def speed_up_linear_layers(model: torch.nn.Module) -> None:
-    """For a model on the CPU. It changes only float32 layers, and only where torch has oneDNN."""
+def speed_up(model: Any) -> None:
+    """Replace the attention and, where torch has oneDNN, the float32 linear layers. A model on a GPU is left alone."""
+    if model.device.type != "cpu":
+        return
+    if model.config._attn_implementation == "sdpa":
+        model.set_attn_implementation(GROUPED_ATTENTION)
     if torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
         for module in model.modules():
             if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
