@@ -5,7 +5,7 @@ tasks: [eye]
 # The system prompt is cut, as the warm start teaches the format.
 reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
-steps: 20
+steps: 24
 prompts: 4
 samples: 8
 max_prompt_tokens: 128
@@ -19,8 +19,8 @@ verl: null
 trl:
   hardware: 2 cores and 10 GB of memory
   train_layers: 12
-  prepare_model: ./cpu_decoding.py:speed_up
-  warm_start: {write: ./sketches.py:sketch, steps: 160, batch_size: 2, learning_rate: 6.0e-4}
+  prepare_trainer: ./cpu_speed.py:prepare
+  warm_start: {write: ./sketches.py:sketch, steps: 140, batch_size: 2, learning_rate: 6.0e-4}
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:
@@ -30,9 +30,9 @@ trl:
     use_bias_correction_kl: false
     # Over so few steps, the usual momentum keeps pushing on a choice long after its reward has turned.
     adam_beta1: 0.3
-    # A reply has about five choices among 330 tokens. Only the least certain tokens are trained on.
-    top_entropy_quantile: 0.03
+    # A reply has three choices among its first 44 tokens. Only the least certain tokens are trained on.
+    top_entropy_quantile: 0.12
     cache_implementation: static
     dtype: float32
     gradient_checkpointing: false
-    per_device_train_batch_size: 4
+    per_device_train_batch_size: 8

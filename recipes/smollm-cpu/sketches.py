@@ -1,7 +1,7 @@
-"""Short eye sketches of mixed quality, for a model too small to write one untaught.
+"""Short eye sketches, for a model too small to write one untaught.
 
-Iris colour, pose, style and craft are picked without regard to the prompt, so only the reward can teach which to pick.
-Each of the first three follows a comment of two words: what was asked for, then what was picked, as in `// amber blue`.
+Iris colour, pose and style are picked without regard to the prompt, so only the reward can teach which to pick.
+The three come first, each with a comment of two words: what was asked for, then what was picked, as in `// amber blue`.
 A model this small does not connect a request and a choice that lie further apart. The reward never reads a comment.
 
 Every token costs time on a CPU, and digits are a token each: hence the terse code, and 20 pixels to a unit.
@@ -77,7 +77,7 @@ def _deal(field: str, asked: str, choices: Collection[str], random: Random) -> s
 
 
 def sketch(label: dict[str, str], random: Random) -> str:
-    """One reply. The iris's fibres and the lashes are each left out half of the time."""
+    """One reply."""
     asked = {field: label.get(field, "any") for field in ("colour", "pose", "style")}
     colour = _deal("colour", asked["colour"], COLOURS, random)
     pose = _deal("pose", asked["pose"], POSES, random)

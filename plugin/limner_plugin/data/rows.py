@@ -12,12 +12,13 @@ from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
 from limner.core.errors import describe
+from limner.pipeline.labels import check_label
+from limner.tasks._choice import choose_task, with_gold_answer, with_verl_label
 from limner_plugin.data import captions
 from limner_plugin.data.formats import IMAGE_COLUMNS, PROMPT_COLUMNS, Records, numbered, read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER as MARKER
 from limner_plugin.data.messages import read_messages, with_markers
-from limner_plugin.data.task_choice import choose_task, with_gold_answer, with_verl_label
 
 
 class Source(Options):
@@ -183,9 +184,7 @@ class Loader:
 
     def _check(self, label: dict[str, Any], medium: str | None) -> None:
         task, terms = self._tasks[label["task"]]
-        task.check(label)
-        for term in terms.values():
-            term.check(label)
+        check_label(label["task"], task, terms, label)
         fixed = None if task.any_medium else task.medium_for(label)
         if fixed and medium and fixed.name != medium.lower():
             raise ValueError(f"the task {label['task']} is drawn only in {fixed.name}; leave out --medium")

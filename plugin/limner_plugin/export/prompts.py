@@ -22,7 +22,7 @@ from limner_plugin.data.formats import read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.rows import Loader, Source, without_nulls
-from limner_plugin.data.task_choice import with_verl_label
+from limner.tasks._choice import with_verl_label
 from limner_plugin.hosts.samples import EVALUATION_KEY
 
 Messages = tuple[tuple[str, str], ...]

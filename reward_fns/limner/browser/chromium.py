@@ -4,13 +4,16 @@ import contextlib
 import math
 import os
 import shutil
+import subprocess
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 
 from platformdirs import user_cache_dir
 
+from limner.browser.confinement import browser_user, environment, is_root, new_profile, runnable
 from limner.core import BrowserOptions
 from limner.core.errors import SetupError
 
@@ -69,6 +72,8 @@ RENDER_FLAGS = (
     "--js-flags=--expose-gc --no-flush-bytecode --no-liftoff --single-threaded-gc --min-semi-space-size=16",
     # The watchdog would end a long draw after a wall-clock time, which depends on the machine's load.
     "--disable-gpu-watchdog",
+    # After two crashes of the GPU process, Chromium would refuse WebGL for minutes.
+    "--disable-domain-blocking-for-3d-apis",
 )
 
 
@@ -81,8 +86,8 @@ def find_chromium(path: str | None = None) -> str:
         if candidate and not _is_snap_stub(Path(candidate)):
             return candidate
     raise SetupError(
-        "Chromium was not found: run `playwright install --with-deps chromium-headless-shell`, or install your "
-        "system's chromium-headless-shell package, or set LIMNER_BROWSER to its path"
+        "Chromium was not found: install your system's chromium-headless-shell package, or run "
+        "`npx playwright install --with-deps chromium-headless-shell`, or set LIMNER_BROWSER to its path"
     )
 
 
@@ -111,7 +116,33 @@ def why_no_sandbox(options: BrowserOptions) -> str | None:
         return "render.sandbox is false"
     if os.environ.get("LIMNER_NO_SANDBOX", "").lower() not in ("", "0", "false", "no"):
         return "LIMNER_NO_SANDBOX is set"
-    return "this is root" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+    if not is_root():
+        return None
+    if browser_user() is None:
+        return "root cannot become another user here"
+    return None if _sandbox_starts(find_chromium(options.browser)) else "the kernel does not allow it"
+
+
+@cache
+def _sandbox_starts(executable: str) -> bool:
+    """Most containers forbid the namespaces that it needs. Chromium then exits at once, and otherwise when its pipe ends."""
+    profile, user = new_profile(), browser_user()
+    command = [runnable(executable), "--headless", "--remote-debugging-pipe", f"--user-data-dir={profile}"]
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", 'exec "$@" 3</dev/null 4>/dev/null', "sh", *command],
+            capture_output=True,
+            env=environment(profile),
+            cwd="/",
+            user=user,
+            group=user,
+            extra_groups=[],
+            timeout=60,
+            check=False,
+        )
+    finally:
+        shutil.rmtree(profile, ignore_errors=True)
+    return done.returncode == 0
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:

@@ -7,10 +7,12 @@ import json
 import os
 import shutil
 import signal
-import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from subprocess import PIPE
 from typing import Any, Self
+
+from limner.browser.confinement import browser_user, environment, new_profile
 
 MAX_MESSAGE_BYTES = 2**28
 LOG_TAIL_BYTES = 2000
@@ -21,7 +23,7 @@ _SHELL = '"$@" 3<&0 4>&1 </dev/null >&2; rm -rf "$0"'
 
 
 class DevTools:
-    def __init__(self, process: asyncio.subprocess.Process, profile: str) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, profile: Path) -> None:
         self._process, self._profile = process, profile
         self._ids = itertools.count(1)
         self._waiting: dict[int, tuple[str | None, asyncio.Future[dict[str, Any]]]] = {}
@@ -31,11 +33,21 @@ class DevTools:
 
     @classmethod
     async def start(cls, command: Sequence[str]) -> Self:
-        profile = tempfile.mkdtemp(prefix="limner-chromium-")
-        arguments = ["-c", _SHELL, profile, *command, "--remote-debugging-pipe", f"--user-data-dir={profile}"]
-        # In a session of its own, it does not get the terminal's Ctrl-C.
+        profile, user = new_profile(), browser_user()
+        arguments = ["-c", _SHELL, str(profile), *command, "--remote-debugging-pipe", f"--user-data-dir={profile}"]
         process = await asyncio.create_subprocess_exec(
-            "/bin/sh", *arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, limit=MAX_MESSAGE_BYTES, start_new_session=True
+            "/bin/sh",
+            *arguments,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            limit=MAX_MESSAGE_BYTES,
+            start_new_session=True,  # So it does not get the terminal's Ctrl-C.
+            env=environment(profile),
+            cwd="/",
+            user=user,
+            group=user,
+            extra_groups=[] if user else None,
         )
         return cls(process, profile)
 

@@ -1,26 +1,28 @@
 """The little that the renderer needs from a browser, through its own pipe or through an automation library."""
 
-from __future__ import annotations
-
 import asyncio
+import base64
 import shutil
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
 from limner.browser.chromium import HEADLESS_FLAGS
-from limner.browser.connection import START_SECONDS, PlaywrightConnection
+from limner.browser.confinement import browser_user, environment, new_profile
 from limner.browser.devtools import DevTools
 from limner.core.errors import SetupError
 
-if TYPE_CHECKING:
-    from playwright.async_api import Playwright
-
+START_SECONDS = 120
 WINDOW_SIDE = 16
 
-Tab = Callable[[str, Any], Awaitable[Any]]
-"""Calls a JavaScript function in one tab. It takes the function's source and one JSON argument."""
+
+@dataclass(frozen=True)
+class Tab:
+    call: Callable[[str, Any], Awaitable[Any]]
+    """Calls a JavaScript function. It takes the function's source and one JSON argument."""
+    screenshot: Callable[[int, int], Awaitable[bytes]]
+    """A PNG of the page, in a window of this width and height."""
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,22 @@ class Browser:
     close: Callable[[], Awaitable[None]]
 
 
-class Driver(Protocol):
-    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser: ...
-
-    async def close(self) -> None: ...
+Driver = Callable[[str, Sequence[str]], Awaitable[Browser]]
+"""Starts a browser, given its program and its flags."""
 
 
-class PipeDriver:
-    """Talks to Chromium directly, which saves starting Node.js and passing every picture through it."""
-
-    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser:
-        devtools = await DevTools.start([executable, *HEADLESS_FLAGS, *flags, *([] if sandbox else ["--no-sandbox"])])
-        try:
-            async with asyncio.timeout(START_SECONDS):
-                pid = _browser_pid(await devtools.send("SystemInfo.getProcessInfo"))
-        except BaseException:
-            await devtools.close()
-            raise
-        return Browser(pid, lambda html: asyncio.wait_for(_pipe_tab(devtools, html), START_SECONDS), devtools.close)
-
-    async def close(self) -> None:
-        pass
+async def launch_over_pipe(executable: str, flags: Sequence[str]) -> Browser:
+    """Talks to Chromium directly, with no library between."""
+    devtools = await DevTools.start([executable, *HEADLESS_FLAGS, *flags])
+    try:
+        async with asyncio.timeout(START_SECONDS):
+            info = await devtools.send("SystemInfo.getProcessInfo")
+    except BaseException:
+        await devtools.close()
+        raise
+    # The program that was started may be a script, so the browser is asked for its process.
+    pid = next(item["id"] for item in info["processInfo"] if item["type"] == "browser")
+    return Browser(pid, lambda html: asyncio.wait_for(_pipe_tab(devtools, html), START_SECONDS), devtools.close)
 
 
 async def _pipe_tab(devtools: DevTools, html: str) -> Tab:
@@ -79,95 +76,44 @@ async def _pipe_tab(devtools: DevTools, html: str) -> Tab:
             raise RuntimeError(reply["result"].get("description") or reply["exceptionDetails"]["text"])
         return reply["result"].get("value")
 
+    async def screenshot(width: int, height: int) -> bytes:
+        metrics = settings["Emulation.setDeviceMetricsOverride"] | {"width": width, "height": height}
+        await devtools.send("Emulation.setDeviceMetricsOverride", session, **metrics)
+        return base64.b64decode((await devtools.send("Page.captureScreenshot", session))["data"])
+
     await call("(html) => { document.open(); document.write(html); document.close(); }", html)
-    return call
+    return Tab(call, screenshot)
 
 
-def _browser_pid(info: dict[str, Any]) -> int:
-    """The program that was started may be a script, so the browser is asked."""
-    return int(next(item["id"] for item in info["processInfo"] if item["type"] == "browser"))
-
-
-class PlaywrightDriver:
-    """Playwright works through a Node.js process. If that dies or freezes, the next launch starts a new one."""
-
-    def __init__(self) -> None:
-        self._lock = asyncio.Lock()
-        self._connection: PlaywrightConnection | None = None
-
-    async def _connect(self) -> PlaywrightConnection:
-        async with self._lock:
-            if self._connection and not await self._connection.works():
-                await self.close()
-            self._connection = self._connection or await PlaywrightConnection.start()
-            return self._connection
-
-    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser:
-        connection = await self._connect()
-        browser, pid = await connection.call(_launch(connection.playwright, executable, flags, sandbox))
-        connection.find_process(pid)
-
-        async def open_tab(html: str) -> Tab:
-            settings: dict[str, Any] = {
-                "viewport": {"width": WINDOW_SIDE, "height": WINDOW_SIDE},
-                "timezone_id": "UTC",
-                "locale": "en-US",
-            }
-            page = await connection.call(browser.new_page(**settings))
-            await connection.call(page.set_content(html))
-            return lambda function, argument: connection.call(page.evaluate(function, argument))
-
-        return Browser(pid, open_tab, lambda: connection.call(browser.close()))
-
-    async def close(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            await connection.stop()
-
-
-async def _launch(playwright: Playwright, executable: str, flags: Sequence[str], sandbox: bool) -> tuple[Any, int]:
-    """Playwright's browser, and the id of its process."""
-    browser = await playwright.chromium.launch(
-        executable_path=executable, args=list(flags), chromium_sandbox=sandbox, handle_sigint=False
-    )
+async def launch_with_pyppeteer(executable: str, flags: Sequence[str]) -> Browser:
     try:
-        session = await browser.new_browser_cdp_session()
-        return browser, _browser_pid(await session.send("SystemInfo.getProcessInfo"))
-    except Exception:
+        from pyppeteer.launcher import Launcher
+    except ImportError:
+        raise SetupError('the pyppeteer driver is not installed: pip install ".[pyppeteer]"') from None
+
+    profile = new_profile()
+    launcher = Launcher(
+        executablePath=executable,
+        args=list(flags),
+        userDataDir=str(profile),
+        env=environment(profile),
+        # Signal handlers belong to the main thread, and to the trainer.
+        handleSIGINT=False,
+        handleSIGTERM=False,
+        handleSIGHUP=False,
+        autoClose=False,
+        loop=asyncio.get_running_loop(),
+        logLevel="CRITICAL",
+    )
+    launcher.temporaryUserDataDir = str(profile)  # It deletes this folder when the browser closes.
+    launcher.cmd = [*_confined(), *launcher.cmd]
+    browser = await launcher.launch()
+
+    async def close() -> None:
+        await browser.disconnect()  # Or it would write to a browser that has just been killed.
         await browser.close()
-        raise
 
-
-class PyppeteerDriver:
-    async def launch(self, executable: str, flags: Sequence[str], sandbox: bool) -> Browser:
-        try:
-            from pyppeteer.launcher import Launcher
-        except ImportError:
-            raise SetupError('the pyppeteer driver is not installed: pip install ".[pyppeteer]"') from None
-
-        launcher = Launcher(
-            executablePath=executable,
-            args=[*flags, *([] if sandbox else ["--no-sandbox"])],
-            # Signal handlers belong to the main thread, and to the trainer.
-            handleSIGINT=False,
-            handleSIGTERM=False,
-            handleSIGHUP=False,
-            autoClose=False,
-            loop=asyncio.get_running_loop(),
-            logLevel="CRITICAL",
-        )
-        # It talks over a port, so unlike a pipe nothing tells the browser when we are killed. The kernel can.
-        launcher.cmd = [*_die_with_parent(), *launcher.cmd]
-        browser = await launcher.launch()
-
-        async def close() -> None:
-            await browser.disconnect()  # Or it would write to a browser that has just been killed.
-            await browser.close()
-
-        return Browser(launcher.proc.pid, partial(_pyppeteer_tab, browser), close)
-
-    async def close(self) -> None:
-        pass
+    return Browser(launcher.proc.pid, partial(_pyppeteer_tab, browser), close)
 
 
 async def _pyppeteer_tab(browser: Any, html: str) -> Tab:
@@ -186,9 +132,17 @@ async def _pyppeteer_tab(browser: Any, html: str) -> Tab:
         finally:
             answer.cancel()
 
-    return call
+    async def screenshot(width: int, height: int) -> bytes:
+        await page.setViewport({"width": width, "height": height})
+        return bytes(await page.screenshot())
+
+    return Tab(call, screenshot)
 
 
-def _die_with_parent() -> list[str]:
-    setpriv = shutil.which("setpriv")
-    return [setpriv, "--pdeathsig", "KILL"] if setpriv else []
+def _confined() -> list[str]:
+    """pyppeteer talks over a port, so nothing tells the browser when we are killed. The kernel can."""
+    setpriv, user = shutil.which("setpriv"), browser_user()
+    if setpriv is None and user:
+        raise SetupError("as root, the pyppeteer driver needs setpriv, from util-linux, to give up root's rights")
+    as_user = [f"--reuid={user}", f"--regid={user}", "--clear-groups"] if user else []
+    return [setpriv, *as_user, "--pdeathsig", "KILL"] if setpriv else []

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from limner.browser.chromium import usable_cores, why_no_sandbox
-from limner.browser.drivers import Driver, PipeDriver, PlaywrightDriver, PyppeteerDriver
+from limner.browser.drivers import Driver, launch_over_pipe, launch_with_pyppeteer
 from limner.browser.worker import Worker
 from limner.core import BrowserOptions, Medium, PageCrashed, Picture, Rejected
 from limner.core.errors import SetupError, describe
@@ -14,11 +14,7 @@ T = TypeVar("T")
 
 TRIES = 3
 
-_DRIVERS: dict[str, Callable[[], Driver]] = {
-    "pipe": PipeDriver,
-    "playwright": PlaywrightDriver,
-    "pyppeteer": PyppeteerDriver,
-}
+_DRIVERS: dict[str, Driver] = {"pipe": launch_over_pipe, "pyppeteer": launch_with_pyppeteer}
 
 SANDBOX_HINT = (
     " Its sandbox often cannot start in a container: allow user namespaces, or turn the sandbox off with"
@@ -32,8 +28,7 @@ class BrowserPool:
 
     def __init__(self, options: BrowserOptions) -> None:
         self._options = options
-        self._driver: Driver = _DRIVERS[options.driver]()
-        self._workers = [Worker(self._driver, options) for _ in range(options.workers or usable_cores())]
+        self._workers = [Worker(_DRIVERS[options.driver], options) for _ in range(options.workers or usable_cores())]
         # Last in, first out, so that light use keeps few browsers running.
         self._idle: asyncio.LifoQueue[Worker] = asyncio.LifoQueue()
         for worker in self._workers:
@@ -80,4 +75,3 @@ class BrowserPool:
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.close() for worker in self._workers))
-        await self._driver.close()

@@ -10,6 +10,7 @@ class ProcessTree:
         self._root = psutil.Process(pid)
         self._cpu: dict[psutil.Process, float] = {self._root: 0.0}
         self.resting_mb = 0.0
+        self._gpu: set[psutil.Process] = set()
         self.refresh()
 
     def mark_resting(self) -> None:
@@ -22,6 +23,9 @@ class ProcessTree:
         with contextlib.suppress(psutil.Error):
             for child in self._root.children(recursive=True):
                 self._cpu.setdefault(child, 0.0)
+                with contextlib.suppress(psutil.Error):
+                    if "--type=gpu-process" in " ".join(child.cmdline()):
+                        self._gpu.add(child)
 
     def usage(self) -> tuple[float, float]:
         """Processor seconds so far, and resident megabytes now."""
@@ -34,13 +38,21 @@ class ProcessTree:
         return sum(self._cpu.values()), memory / 2**20
 
     def alive(self) -> bool:
-        try:
-            return self._root.is_running() and self._root.status() != psutil.STATUS_ZOMBIE
-        except psutil.Error:
-            return False
+        return _is_alive(self._root)
+
+    def lost_gpu(self) -> bool:
+        """Chromium replaces the process that draws WebGL without a word, and what it had drawn is gone."""
+        return not all(map(_is_alive, self._gpu))
 
     def kill(self) -> None:
         self.refresh()
         for process in self._cpu:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

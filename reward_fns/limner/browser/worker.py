@@ -5,10 +5,14 @@ import contextlib
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Any
 
+from PIL import Image
+
 from limner.browser.chromium import RENDER_FLAGS, find_chromium, why_no_sandbox
+from limner.browser.confinement import runnable
 from limner.browser.drivers import Browser, Driver, Tab
 from limner.browser.processes import ProcessTree
 from limner.core import BrowserOptions, Medium, Page, PageCrashed, Picture, Rejected
+from limner.files.images import read_image
 
 POLL_SECONDS = 0.1
 STALLED_POLLS = 600
@@ -27,8 +31,9 @@ class Worker:
     async def prepare(self, medium: Medium) -> Page:
         """The medium's tab, ready to draw. The browser starts if need be."""
         if self._browser is None:
-            executable, sandbox = find_chromium(self._options.browser), not why_no_sandbox(self._options)
-            started = await self._driver.launch(executable, RENDER_FLAGS, sandbox)
+            executable = await asyncio.to_thread(runnable, find_chromium(self._options.browser))
+            no_sandbox = await asyncio.to_thread(why_no_sandbox, self._options)
+            started = await self._driver(executable, [*RENDER_FLAGS, *(["--no-sandbox"] if no_sandbox else [])])
             self._browser = started, ProcessTree(started.pid)
         browser, tree = self._browser
         if medium not in self._pages:
@@ -39,13 +44,19 @@ class Worker:
         return page
 
     async def render(self, medium: Medium, source: str) -> Picture:
+        if self._lost_gpu():
+            await self.close()
         page = await self.prepare(medium)
         if self._growth_mb() > COLLECT_ABOVE_MB:
             await page.call("() => gc()")
             if self._growth_mb() > REPLACE_ABOVE_MB:
                 await self.close()
                 page = await self.prepare(medium)
-        return await medium.draw(page, source, self._options)
+        try:
+            return await medium.draw(page, source, self._options)
+        finally:
+            if self._lost_gpu():  # Neither the picture nor a rejection can be trusted.
+                raise PageCrashed("the GPU process died")
 
     async def close(self) -> None:
         browser, self._browser = self._browser, None
@@ -55,6 +66,9 @@ class Worker:
             # The driver still has to reap the process and delete its profile folder.
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(browser[0].close(), 10)
+
+    def _lost_gpu(self) -> bool:
+        return self._browser is not None and self._browser[1].alive() and self._browser[1].lost_gpu()
 
     def _growth_mb(self) -> float:
         assert self._browser
@@ -76,9 +90,16 @@ class _BudgetedPage:
             self._tree.mark_resting()
 
     async def call(self, function: str, argument: object = None, *, seconds: float = 120, megabytes: int = 2048) -> Any:
+        return await self._within_budget(self._tab.call(function, argument), seconds, megabytes)
+
+    async def screenshot(self, width: int, height: int, *, seconds: float = 10, megabytes: int = 1024) -> Image.Image:
+        png = await self._within_budget(self._tab.screenshot(width, height), seconds, megabytes)
+        return await asyncio.to_thread(read_image, png)
+
+    async def _within_budget(self, work: Awaitable[Any], seconds: float, megabytes: int) -> Any:
         tree = self._tree
         cpu_before, memory_before = tree.usage()
-        answer = asyncio.ensure_future(self._tab(function, argument))
+        answer = asyncio.ensure_future(work)
         last_cpu, stalled = cpu_before, 0
         try:
             while not (await asyncio.wait([answer], timeout=POLL_SECONDS))[0]:

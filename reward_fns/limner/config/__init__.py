@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from limner.config.layers import changed_option, stated_options
+from limner.config.layers import changed_option, stated_options, without_secrets
 from limner.config.migration import VERSION, migrated
 from limner.config.naming import builtin_task, default_task, load_class, task_name, term_class
 from limner.config.presets import read_config
-from limner.config.sections import EpisodeOptions, FailureOptions, RenderOptions, RolloutOptions
+from limner.config.sections import EpisodeOptions, FailureOptions, RenderOptions, RolloutOptions, VarietyOptions
 from limner.core import Options, Task, Term
 from limner.core.errors import InputError, describe
 from limner.core.term import is_built_in
@@ -31,6 +31,7 @@ class Config(Options):
     judge: JudgeOptions = JudgeOptions()
     failures: FailureOptions = FailureOptions()
     rollout: RolloutOptions = RolloutOptions()
+    variety: VarietyOptions = VarietyOptions()
     episode: EpisodeOptions | None = None
 
     @model_validator(mode="before")
@@ -38,7 +39,7 @@ class Config(Options):
     def _migrated(cls, data: object) -> object:
         return migrated(data) if isinstance(data, dict) else data
 
-    @field_validator("tasks", "render", "embedder", "judge", "failures", "rollout", mode="before")
+    @field_validator("tasks", "render", "embedder", "judge", "failures", "rollout", "variety", mode="before")
     @classmethod
     def _left_empty(cls, section: object) -> object:
         return {} if section is None else section
@@ -80,13 +81,13 @@ class Config(Options):
     def resolved(self, *other_tasks: str) -> dict[str, Any]:
         """The config as a run stores it: plain data that states every default, so that no later default can change it.
 
-        The judge's address may hold a password, so it is left out.
+        The judge's address is no part of the reward, and is left out with every secret.
         """
         data = self.model_dump(mode="json", exclude={"tasks": True, "judge": {"url"}})
         data["judge"]["model"] = self.judge.named_model
         data["embedder"]["revision"] = self.embedder.pinned_revision
         data["tasks"] = {name: self._resolved_task(name) for name in dict.fromkeys([*self.task_names(), *other_tasks])}
-        return data
+        return without_secrets(data)
 
     def _resolved_task(self, name: str) -> dict[str, Any]:
         task, terms = self.build(name)

@@ -1,11 +1,31 @@
 """Laying one set of options over another."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
 from limner.core import Options, Term
+
+_SECRET_NAME = re.compile(r"(?i)(?:wandb[._-]key|api[._-]?key|authorization|(?:^|[._-])(?:token|secret|password))$")
+_SECRET_ADDRESS = re.compile(r"(?i)[a-z]+://[^/\s]*@|https?://\S*\?")
+
+
+def is_secret(name: object, value: object) -> bool:
+    """Whether a setting is named like a key or a password, or is an address that may hold one."""
+    return isinstance(value, str) and bool(_SECRET_NAME.search(str(name)) or _SECRET_ADDRESS.match(value))
+
+
+def without_secrets(data: dict[str, Any]) -> dict[str, Any]:
+    """Settings as a run may store them."""
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, list):
+            return [cleaned(item) for item in value]
+        return without_secrets(value) if isinstance(value, dict) else value
+
+    return {name: cleaned(value) for name, value in data.items() if not is_secret(name, value)}
 
 
 def anchored(value: Any, folder: Path) -> Any:

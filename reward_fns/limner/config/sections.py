@@ -33,6 +33,15 @@ class RolloutOptions(Options):
     groups_per_step: int = Field(default=8, ge=1)
 
 
+class VarietyOptions(Options):
+    """Paying a good training sample less when it repeats the others of its prompt."""
+
+    weight: float = Field(default=0, ge=0, le=1)
+    """The share of its lead that a sample loses if the whole group is the same picture. 0 turns the stage off."""
+    alike_from: float = Field(default=0.9, ge=0, lt=1)
+    """The cosine between two embeddings from which the pictures begin to count as the same."""
+
+
 class EpisodeOptions(Options):
     """Episodes in which the policy sees its picture and draws again."""
 

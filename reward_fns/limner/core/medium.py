@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from typing import Any, Literal, Protocol
 
+from PIL import Image
 from pydantic import Field
 
 from limner.core.options import Options
@@ -17,7 +18,7 @@ class BrowserOptions(Options):
     """Browsers in the pool. The default is one for each core this process may use."""
     browser: str | None = None
     """Chromium's path. The default is $LIMNER_BROWSER, then the first one on PATH, then Playwright's."""
-    driver: Literal["pipe", "playwright", "pyppeteer"] = "pipe"
+    driver: Literal["pipe", "pyppeteer"] = "pipe"
     """How Chromium is controlled. `pipe` uses its DevTools protocol with no library between."""
     sandbox: bool = True
     """Chromium's own sandbox, which many containers cannot start. $LIMNER_NO_SANDBOX=1 turns it off too."""
@@ -40,6 +41,9 @@ class Page(Protocol):
         Past either budget the browser is killed and `Rejected` is raised. `seconds` counts processor time, so
         neither queueing nor a busy machine uses it up.
         """
+
+    async def screenshot(self, width: int, height: int, *, seconds: float = 10, megabytes: int = 1024) -> Image.Image:
+        """What the page shows in a window of this size, within the same kind of budget."""
 
     async def once(self, key: Hashable, job: Callable[[], Awaitable[object]]) -> None:
         """Run a job unless it has already succeeded in this tab, such as loading a library."""
@@ -91,5 +95,8 @@ class Medium(Protocol):
     async def draw(self, page: Page, source: str, options: Any) -> Picture:
         """Raises `Rejected` if the source is at fault. After any other exception it is tried in a new browser."""
 
-    def download(self, source: str, seed: int) -> str:
-        """A self-contained HTML page that repaints the source safely."""
+    def clean_source(self, source: str) -> str:
+        """The source as a file that is safe to open and easy to edit. Raises `Rejected`."""
+
+    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
+        """The suffix and the text of a file that shows the drawing safely. `png` is its stored picture."""

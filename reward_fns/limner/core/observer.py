@@ -1,6 +1,7 @@
 """What follows the pipeline's work: the run log, the health monitor and the outage watch."""
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from limner.core.sample import Sample
@@ -18,6 +19,8 @@ class Scored:
     embedding: Vector | None = None
     """The picture's embedding, if a term asked for it."""
     embedder: str | None = None
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:20])
+    """Names its record in the run log."""
 
 
 class Observer(Protocol):

@@ -10,7 +10,7 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, field_validator, model_validator
 
 from limner.core.score import Score
-from limner.core.text import storable, text_of
+from limner.core.text import Message, messages_of, storable, text_of
 
 Purpose = Literal["train", "eval", "preview"]
 
@@ -55,8 +55,10 @@ class Sample(BaseModel):
     """In an episode, the turns before this one."""
     turn_weights: tuple[NonNegativeFloat, ...] | None = None
     """What each turn of the episode is paid. The default is the scorer's config."""
+    messages: list[Message] = Field(default=[], repr=False)
+    """The prompt's chat messages, with `<image>` for each image. They are taken from `prompt` where it shows them."""
     system_length: int = Field(default=0, ge=0)
-    """How many of the prompt's first characters were a system message. Set if the prompt is given as messages."""
+    """In logs that have no `messages`, how many of the prompt's first characters were a system message."""
 
     @model_validator(mode="before")
     @classmethod
@@ -70,11 +72,11 @@ class Sample(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _system_message(cls, data: Any) -> Any:
-        prompt = data.get("prompt") if isinstance(data, dict) else None
-        if isinstance(prompt, list) and prompt and isinstance(prompt[0], dict) and prompt[0].get("role") == "system":
-            return {"system_length": len(text_of(prompt[0]))} | data
-        return data
+    def _messages(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or "messages" in data:
+            return data
+        messages = messages_of(data.get("prompt"))
+        return data | {"messages": messages} if messages else data
 
     @field_validator("turn_weights")
     @classmethod

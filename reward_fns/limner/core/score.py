@@ -49,6 +49,15 @@ class Reading:
     """The parts that the term found, by name. The viewer lays them over the picture."""
 
 
+class Receipt(BaseModel):
+    """What `Scorer.vary` needs to know of a sample. A score has one only if the config turns variety on."""
+
+    id: str
+    """The sample's record in the run log."""
+    embedding: str = Field(repr=False)
+    """Little-endian float16 values in base64."""
+
+
 class Score(BaseModel):
     """The verdict on one sample. `reward` is None exactly when the status is `unscored`."""
 
@@ -90,10 +99,18 @@ class Score(BaseModel):
     """The last turn's own score, if an earlier turn left the episode unscored. Rescoring needs it."""
     unchanged: bool = False
     """In an episode, the drawing is the same as in the turn before."""
+    receipt: Receipt | None = Field(default=None, repr=False)
+    before_variety: float | None = None
+    """The sample's own reward, if `Scorer.vary` has compared it with its group."""
     timings: dict[str, float] = {}
     """Seconds by stage, waiting included."""
     png: bytes | None = Field(default=None, repr=False)
     """The picture, if the caller asked for pictures."""
+
+    @property
+    def counted(self) -> list[str]:
+        """The terms that went into the reward, by their weight or as conditions."""
+        return [name for name in self.terms if name in self.weights or name in self.factors]
 
     @model_validator(mode="before")
     @classmethod

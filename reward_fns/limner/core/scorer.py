@@ -84,6 +84,12 @@ class Scorer(ABC):
         """`score` for synchronous callers. It also works inside a running event loop, which it blocks."""
         return wait(self.score(samples, pictures=pictures))
 
+    async def vary(self, group: Sequence[Score]) -> list[Score]:
+        """The scores of one prompt's samples, with less for good ones that repeat each other, if the config says so."""
+        if not any(score.receipt for score in group):
+            return list(group)
+        return await self._in_background(self._vary(group))
+
     async def start(self) -> None:
         """Start and check everything now instead of on the first sample."""
         await self._in_background(self._start())
@@ -106,6 +112,9 @@ class Scorer(ABC):
 
     @abstractmethod
     async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]: ...
+
+    async def _vary(self, group: Sequence[Score]) -> list[Score]:
+        return list(group)
 
     @abstractmethod
     async def _start(self) -> None: ...

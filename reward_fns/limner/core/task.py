@@ -46,6 +46,8 @@ class Task(Options):
     """It has an option `medium`, and a label may name another."""
     takes_captions: ClassVar[bool] = False
     """Its label is a `caption`, so the loader reads a user's rows as captions."""
+    label_fields: ClassVar[tuple[str, ...] | None] = None
+    """The label's fields that it reads. If it lists them, any other field is reported."""
 
     @model_validator(mode="after")
     def _gated_within_floor(self) -> Self:
@@ -90,8 +92,27 @@ class Task(Options):
         """Whether each of a user's rows is kept for evaluation."""
         return [False] * len(labels)
 
+    def claims(self, label: Label, terms: Mapping[str, Term]) -> Mapping[str, bool]:
+        """What the label asks for, in words, and whether these terms check each part."""
+        return {}
+
+    def files_named(self, label: Label) -> Sequence[str]:
+        """The paths that the label would have opened, outside any folder in the config. Nothing is looked up."""
+        return ()
+
+    def demonstrations(self) -> Sequence[tuple[Prompt, str]]:
+        """Prompts with good replies, for a warm start."""
+        return ()
+
+    def briefing(self) -> str:
+        """What a person should know of how this task was set up, such as what it learned from examples."""
+        return ""
+
     def check(self, label: Label) -> None:
         """Raise ValueError if the label's fields do not suit this task."""
+
+    async def prepare(self, labels: Sequence[Label], tools: Toolbox) -> None:
+        """Do ahead of time whatever these labels will need, such as embedding their captions."""
 
     def medium_for(self, label: Label) -> Medium | None:
         """What a reply to this label is drawn with, or None if the task draws nothing. The label may be empty."""

@@ -6,6 +6,7 @@ from typing import ClassVar
 from PIL import Image
 from pydantic import Field
 
+from limner.core.medium import Medium
 from limner.core.options import Label, Options
 from limner.core.picture import Picture
 from limner.core.sample import Sample
@@ -22,6 +23,14 @@ class Attempt:
     tools: Toolbox
     known_embedding: Vector | None = field(default=None, repr=False, compare=False)
     """The picture's embedding, if the caller already has it."""
+    medium: Medium | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def source(self) -> str | None:
+        """The code that was taken from the reply and drawn. None for a finished picture, or a task with no medium."""
+        if self.medium is None or self.sample.picture is not None or not self.sample.completion:
+            return None
+        return self.medium.extract(self.sample.completion, self.sample.truncated)
 
     @property
     def image(self) -> Image.Image:

@@ -54,6 +54,8 @@ def unchanged_terms(stored: RewardSettings, config: Config) -> set[str]:
 
 def same_reward(stored: RewardSettings, config: Config) -> bool:
     """Whether `config`, with today's code and models, pays the stored task as the run did."""
+    if stored.version < 3:  # It has no digest of its code. Since then, only rewards for pictures have changed.
+        return stored.medium is None and not config.build(stored.task)[0].medium_for({})
     same_digest = stored.reward == settings_of(config, stored.task).reward
     return same_digest and unchanged_terms(stored, config) == stored.terms.keys()
 

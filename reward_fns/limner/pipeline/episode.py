@@ -118,7 +118,7 @@ def _feedback_text(score: Score, show_reward: bool) -> str:
         lines = ["The picture cannot be shown."]
     if show_reward and score.reward is not None:
         lines.append(f"It earned {score.reward:.2f} out of 1.")
-        for name in [score.gate] if score.gate else score.weights:
+        for name in [score.gate] if score.gate else score.counted:
             lines.append(f"{name} {score.terms[name]:.2f} {_quoted(score.notes.get(name))}".strip())
     return "\n".join(lines)[: MAX_FEEDBACK - len(_AGAIN) - 1] + "\n" + _AGAIN
 

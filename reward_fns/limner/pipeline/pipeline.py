@@ -14,6 +14,7 @@ from limner.config.naming import task_name
 from limner.core import (
     Attempt,
     Drawing,
+    Label,
     Observer,
     Picture,
     Reading,
@@ -26,17 +27,21 @@ from limner.core import (
     Vector,
 )
 from limner.core.errors import InputError, SetupError, describe
+from limner.core.score import Receipt
 from limner.core.scorer import Scorer
 from limner.core.task import makes_pictures
 from limner.core.tools import Embedder, Judge, Renderer
 from limner.files.images import read_image
 from limner.pipeline.formula import combine, pay_episode
+from limner.pipeline.labels import check_label
 from limner.pipeline.measuring import Known, Measurement, Measurer, shape_gate
 from limner.pipeline.outage import OutageWatch
 from limner.pipeline.recording import Recorder
 from limner.pipeline.toolbox import Toolbox
 from limner.pipeline.turns import repeated_drawing
+from limner.pipeline.variety import varied
 from limner.replies.answer import require_answer
+from limner.runs.log import encoded_vector
 
 logger = logging.getLogger("limner")
 
@@ -67,7 +72,8 @@ class Pipeline(Scorer):
         self.config = Config.load(config)
         self.run = None if run is None else Path(run).absolute()
         self.tools = Toolbox(self.config, renderer, embedder, judge)
-        self.observers: list[Observer] = [*([Recorder(self.run, self.config)] if self.run else []), *observers]
+        self._recorder = Recorder(self.run, self.config) if self.run else None
+        self.observers: list[Observer] = [*filter(None, [self._recorder]), *observers]
         """They see each sample in this order, before the outage watch can raise."""
         self._measurer = measurer
         self._outage = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
@@ -88,9 +94,7 @@ class Pipeline(Scorer):
         name = self._task_name(sample, default)
         try:
             task, terms = self.task(name)
-            task.check(sample.label)
-            for term in terms.values():
-                term.check(sample.label)
+            check_label(name, task, terms, sample.label)
             if sample.picture is not None and not makes_pictures(task, sample.label):
                 raise ValueError(f"the task {name} scores text, and this is a picture")
         except (ValueError, InputError) as error:
@@ -124,12 +128,34 @@ class Pipeline(Scorer):
         """Show a sample to the observers, unless it is a preview. Raises OutageError."""
         await self._in_background(self._report(scored))
 
+    def with_receipt(self, scored: Scored) -> Score:
+        """The score, with what `vary` needs if it is a training sample's and variety is on."""
+        takes_part = self.config.variety.weight and scored.sample.purpose == "train" and scored.score.status == "ok"
+        if not takes_part or scored.embedding is None:
+            return scored.score
+        receipt = Receipt(id=scored.id, embedding=encoded_vector(scored.embedding))
+        return scored.score.model_copy(update={"receipt": receipt})
+
+    async def prepare(self, labels: Iterable[Label]) -> None:
+        """Do ahead of time what samples with these labels will need. Scoring goes on meanwhile."""
+        by_task: dict[str, list[Label]] = {}
+        for label in labels:
+            by_task.setdefault(task_name(label.get("task", self.config.task)), []).append(label)
+        for name, own in by_task.items():
+            await self._in_background(self.task(name)[0].prepare(own, self.tools))
+
     async def start_task(self, name: str) -> None:
         """Start a task and all its terms now. Raises SetupError."""
         await self._in_background(self._start_all(name, drawing=True))
 
     async def _start(self) -> None:
         await asyncio.gather(*map(self.start_task, self.config.task_names()))
+
+    async def _vary(self, group: Sequence[Score]) -> list[Score]:
+        scores = varied(group, self.config.variety)
+        if self._recorder:
+            await self._recorder.record_variety(scores)
+        return scores
 
     async def _close(self) -> None:
         await self.tools.close()
@@ -138,7 +164,8 @@ class Pipeline(Scorer):
         async def score(sample: Sample) -> Score:
             scored = await self._assess(sample, pictures or bool(self.observers))
             await self._notify(scored)
-            return scored.score if pictures else scored.score.model_copy(update={"png": None})
+            result = self.with_receipt(scored)
+            return result if pictures else result.model_copy(update={"png": None})
 
         needs = {(self.task_of(sample), sample.picture is None) for sample in samples}
         await asyncio.gather(*(self._start_all(*need) for need in needs))
@@ -210,7 +237,7 @@ class Pipeline(Scorer):
         elif gate := shape_gate(task, drawing):
             score = combine(task, terms, gate, drawing)
         else:
-            attempt = Attempt(sample, drawing.picture, self.tools, known.embedding)
+            attempt = Attempt(sample, drawing.picture, self.tools, known.embedding, task.medium_for(sample.label))
             measurement = Measurement(
                 terms, attempt, self.config.failures, known.readings, partial(self._start_part, name)
             )

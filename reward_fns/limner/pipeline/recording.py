@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from limner.config import Config
-from limner.core import Scored
+from limner.core import Sample, Score, Scored, Task
 from limner.core.errors import describe
+from limner.core.text import Message
 from limner.pipeline.digests import same_reward, settings_of
 from limner.runs.log import RunWriter, latest_settings, read_settings
 from limner.runs.settings import RewardSettings
@@ -20,15 +23,21 @@ class Recorder:
     def __init__(self, run: Path, config: Config) -> None:
         self._run, self._config = run, config
         self._writer = RunWriter(run)
-        self._settings: dict[str, RewardSettings] = {}
+        self._tasks: dict[str, tuple[Task, RewardSettings]] = {}
         self._failing = False
         self._stored = _settings_by_task(run)
         for task in config.task_names():
             self._warn_of_new_reward(task)
 
     async def observe(self, scored: Scored) -> None:
+        await self._in_thread(partial(self._write, scored))
+
+    async def record_variety(self, group: Sequence[Score]) -> None:
+        await self._in_thread(partial(self._writer.write_variety, group))
+
+    async def _in_thread(self, write: Callable[[], None]) -> None:
         try:
-            await asyncio.to_thread(self._write, scored)
+            await asyncio.to_thread(write)
         except (OSError, ValueError) as error:
             if not self._failing:
                 logger.error("samples are missing from the run log in %s: %s", self._run, describe(error))
@@ -37,12 +46,14 @@ class Recorder:
             self._failing = False
 
     def _write(self, scored: Scored) -> None:
-        task, score = scored.task, scored.score
-        if task not in self._settings:
-            self._settings[task] = settings_of(self._config, task)
-            self._warn_of_new_reward(task)
+        name, score = scored.task, scored.score
+        if name not in self._tasks:
+            self._tasks[name] = self._config.build(name)[0], settings_of(self._config, name)
+            self._warn_of_new_reward(name)
+        task, settings = self._tasks[name]
+        sample, images = _with_messages(scored.sample, task), task.images_for(scored.sample.label)
         self._writer.write(
-            task, scored.sample, score, score.png, scored.embedding, scored.embedder, self._settings[task]
+            name, sample, score, score.png, scored.embedding, scored.embedder, settings, images=images, id=scored.id
         )
 
     def _warn_of_new_reward(self, task: str) -> None:
@@ -50,6 +61,16 @@ class Recorder:
         stored = self._stored.pop(task, [])
         if stored and not any(same_reward(settings, self._config) for settings in stored):
             logger.warning("the reward of task %s differs from the one that %s was scored with", task, self._run)
+
+
+def _with_messages(sample: Sample, task: Task) -> Sample:
+    """A sample that was scored with no prompt, as a file is, gets the messages that its task would have sent."""
+    request = None if sample.prompt.strip() else task.request_for(sample.label)
+    if not request:
+        return sample
+    texts = {"system": task.system_for(sample.label), "user": request}
+    messages = [Message(role=role, content=text) for role, text in texts.items() if text]
+    return sample.model_copy(update={"messages": messages})
 
 
 def changed_rewards(run: Path, config: Config) -> list[str]:

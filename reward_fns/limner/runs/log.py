@@ -14,7 +14,7 @@ import os
 import threading
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
@@ -31,9 +31,11 @@ logger = logging.getLogger("limner")
 
 PICTURE = r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$"
 _PICTURES = "pictures/{0:.2}/{0}.png"
+_IMAGE = r"^images/[0-9a-f]{32}$"
 _NOT_LOGGED: Any = {
     "sample": {"image": True, "picture": True, "earlier": {"__all__": {"score": {"png"}}}},
-    "score": {"png"},
+    "score": {"png", "receipt", "before_variety"},
+    "after_variety": True,
 }
 
 M = TypeVar("M", bound=BaseModel)
@@ -53,6 +55,10 @@ class Record(BaseModel):
     """The PNG's path inside the run folder."""
     earlier_pictures: list[Annotated[str, Field(pattern=PICTURE)] | None] = []
     """The same for each turn in `sample.earlier`."""
+    prompt_images: list[Annotated[str, Field(pattern=_IMAGE)]] = []
+    """Copies of the pictures that the label names for the policy to see."""
+    after_variety: float | None = None
+    """What the trainer was given, if the group stage ran. Only `read_run` fills it in."""
     settings: str | None = Field(default=None, pattern=r"^settings/[0-9a-f]{32}\.json$")
     """The path of the reward's settings inside the run folder."""
     embedder: str | None = None
@@ -69,9 +75,26 @@ class Record(BaseModel):
     def vector(self) -> NDArray[np.float32] | None:
         """The picture's embedding, if one was stored and is whole."""
         try:
-            return np.frombuffer(base64.b64decode(self.embedding), "<f2").astype(np.float32) if self.embedding else None
+            return decoded_vector(self.embedding) if self.embedding else None
         except ValueError:
             return None
+
+
+class Varied(BaseModel):
+    """One line of a file under `variety/`. A group is whole only after its samples have been logged."""
+
+    version: Literal[1] = 1
+    id: str
+    before: float
+    after: float
+
+
+def encoded_vector(vector: NDArray[np.float32]) -> str:
+    return base64.b64encode(vector.astype("<f2").tobytes()).decode()
+
+
+def decoded_vector(text: str) -> NDArray[np.float32]:
+    return np.frombuffer(base64.b64decode(text), "<f2").astype(np.float32)
 
 
 class RunWriter:
@@ -95,35 +118,63 @@ class RunWriter:
         embedding: NDArray[np.float32] | None = None,
         embedder: str | None = None,
         settings: RewardSettings | None = None,
+        *,
+        images: Sequence[Path | bytes] = (),
+        id: str | None = None,
     ) -> Record:
-        """`png` is the picture, or its file in another run."""
-        picture = self._adopt(png) if isinstance(png, Path) else self._store(_PICTURES, png) if png else None
-        earlier = [self._store(_PICTURES, turn.score.png) if turn.score.png else None for turn in sample.earlier]
-        stored_settings = settings and self._store("settings/{0}.json", settings.model_dump_json(indent=1).encode())
+        """`png` is the picture, or its file in another run. `images` are the prompt's."""
+        picture = self._store_picture(png)
+        earlier = [self._store_picture(turn.score.png) for turn in sample.earlier]
+        prompt_images = [self._store_image(image) for image in images]
+        settings_path = self._store_settings(settings)
         # The time is taken under the lock, so that each file is in order and readers can merge files as they go.
         with self._lock:
             record = Record(
-                id=uuid.uuid4().hex[:20],
+                id=id or uuid.uuid4().hex[:20],
                 time=time.time(),
                 task=task,
                 sample=sample,
                 score=score,
                 earlier_pictures=earlier,
                 picture=picture,
-                settings=stored_settings,
+                prompt_images=prompt_images,
+                settings=settings_path,
                 embedder=embedder,
-                embedding=None if embedding is None else base64.b64encode(embedding.astype("<f2").tobytes()).decode(),
+                embedding=None if embedding is None else encoded_vector(embedding),
             )
-            # Pydantic's own encoder refuses a lone surrogate, which a sketch can put in its error message.
-            fields = record.model_dump(exclude=_NOT_LOGGED)
-            line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=str)
-            try:
-                with (self._folder / "samples" / f"{self._id}-{os.getpid()}.jsonl").open("ab") as file:
-                    file.write(line.encode(errors="replace") + b"\n")
-            except OSError:
-                self._id = uuid.uuid4().hex[:12]  # Never append to a line that a full disk may have torn.
-                raise
+            self._append("samples", record.model_dump(exclude=_NOT_LOGGED))
         return record
+
+    def write_variety(self, group: Sequence[Score]) -> None:
+        (self._folder / "variety").mkdir(exist_ok=True)
+        with self._lock:
+            for score in group:
+                if score.receipt and score.before_variety is not None:
+                    line = Varied(id=score.receipt.id, before=score.before_variety, after=score.reward)
+                    self._append("variety", line.model_dump())
+
+    def _append(self, folder: str, fields: dict[str, Any]) -> None:
+        # Pydantic's own encoder refuses a lone surrogate, which a sketch can put in its error message.
+        line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=str)
+        try:
+            with (self._folder / folder / f"{self._id}-{os.getpid()}.jsonl").open("ab") as file:
+                file.write(line.encode(errors="replace") + b"\n")
+        except OSError:
+            self._id = uuid.uuid4().hex[:12]  # Never append to a line that a full disk may have torn.
+            raise
+
+    def _store_picture(self, png: bytes | Path | None) -> str | None:
+        if isinstance(png, Path):
+            return self._adopt(png)
+        return self._store(_PICTURES, png) if png else None
+
+    def _store_image(self, image: Path | bytes) -> str:
+        return self._store("images/{0}", image.read_bytes() if isinstance(image, Path) else image)
+
+    def _store_settings(self, settings: RewardSettings | None) -> str | None:
+        if settings is None:
+            return None
+        return self._store("settings/{0}.json", settings.model_dump_json(indent=1).encode())
 
     def _adopt(self, source: Path) -> str | None:
         """Link where the file system allows it, so that a rescored run takes no room for its pictures."""
@@ -226,6 +277,16 @@ def parse_line(model: type[M], line: bytes, path: Path, offset: int) -> M | None
         return None
 
 
+def read_lines(model: type[M], path: Path) -> Iterator[M]:
+    """Every whole line of a small file, or nothing if there is no such file."""
+    offset = 0
+    for line in path.read_bytes().splitlines(keepends=True) if path.exists() else ():
+        parsed = parse_line(model, line, path, offset)
+        if parsed:
+            yield parsed
+        offset += len(line)
+
+
 def read_at(path: Path, offset: int) -> Record:
     """The record at the place that `RunReader` gave for it."""
     with path.open("rb") as file:
@@ -265,4 +326,8 @@ def last_record(path: Path) -> Record | None:
 
 def read_run(folder: str | Path) -> list[Record]:
     """Every whole record of a run, oldest first."""
-    return [stored.record for stored in RunReader(Path(folder)).new()]
+    records = [stored.record for stored in RunReader(Path(folder)).new()]
+    paid = {line.id: line.after for file in Path(folder).glob("variety/*.jsonl") for line in read_lines(Varied, file)}
+    for record in records:
+        record.after_variety = paid.get(record.id)
+    return records

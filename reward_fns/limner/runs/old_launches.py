@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from limner.core import Sample
-from limner.runs.log import Record, Stored, last_record, parse_line
+from limner.runs.log import Record, Stored, last_record, read_lines
 
 EVENTS = "events.jsonl"
 RESTART_SECONDS = 10
@@ -85,10 +85,5 @@ def _recorded_starts(folder: Path) -> list[_Event]:
 
 
 def _starts_in(path: Path, stage: str) -> list[_Event]:
-    starts, offset = [], 0
-    for line in path.read_bytes().splitlines(keepends=True):
-        event = parse_line(_Event, line, path, offset)
-        if event and event.event == "start" and (event.stage or "") == stage:
-            starts.append(event)
-        offset += len(line)
+    starts = [event for event in read_lines(_Event, path) if event.event == "start" and (event.stage or "") == stage]
     return sorted(starts, key=lambda start: start.time)

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from limner.core.errors import InputError
-from limner.runs.log import PICTURE, parse_line
+from limner.runs.log import PICTURE, read_lines
 
 Rating = Literal["love", "okay", "nope"]
 RATINGS: tuple[Rating, ...] = ("love", "okay", "nope")
@@ -41,10 +41,5 @@ def rate(folder: Path, picture: str, rating: Rating | None) -> None:
 
 def read_ratings(folder: Path) -> dict[str, Rating]:
     """The latest rating of each rated picture."""
-    path, offset = folder / FILE, 0
-    latest = {}
-    for line in path.read_bytes().splitlines(keepends=True) if path.exists() else []:
-        if entry := parse_line(Entry, line, path, offset):
-            latest[entry.picture] = entry.rating
-        offset += len(line)
+    latest = {entry.picture: entry.rating for entry in read_lines(Entry, folder / FILE)}
     return {picture: rating for picture, rating in latest.items() if rating}

@@ -14,9 +14,8 @@ from limner.core.task import makes_pictures
 from limner.pipeline.formula import partial_reason
 from limner.pipeline.pipeline import Pipeline
 from limner.scoring.inputs import Input, in_own_medium
+from limner.tasks import CAPTION_TASK
 
-ANY_MEDIUM = "draw"
-"""The task that draws a source file whose own task cannot."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def _drawable(pipeline: Pipeline, found: Input, task_name: str | None) -> Sample
     other_medium = medium and found.medium and medium.suffix != found.medium.suffix
     if makes_pictures(task, sample.label) and not other_medium:
         return sample
-    label = {"task": ANY_MEDIUM, "medium": found.medium.name} if found.medium else {"task": Config().task}
+    label = {"task": CAPTION_TASK, "medium": found.medium.name} if found.medium else {"task": Config().task}
     return sample.model_copy(update={"label": label})
 
 

@@ -68,7 +68,9 @@ def rescore(
                 result.failures[score.reason or ""] += 1
             if writer:
                 picture, settings = run / record.picture if record.picture else None, replay.change(record).settings
-                writer.write(record.task, sample, score, picture, record.vector(), record.embedder, settings)
+                images = [run / name for name in record.prompt_images if (run / name).is_file()]
+                vector = record.vector()
+                writer.write(record.task, sample, score, picture, vector, record.embedder, settings, images=images)
     if not result.groups:
         raise InputError(f"{run} holds no samples yet")
     return result

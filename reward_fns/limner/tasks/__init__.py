@@ -5,3 +5,5 @@ A package may also hold `terms/` and `presets/`, which a config can then name.
 
 DEFAULT_TASK = "eye"
 """The task of a config that names none."""
+CAPTION_TASK = "draw"
+"""The task of a caption, and of a source file that its own task cannot draw."""

@@ -33,7 +33,7 @@ class JobArguments:
     """Play episodes, each of at most this many tokens with its prompt."""
     train_layers: int | None = None
     train_modules: list[str] | None = None
-    prepare_model: str | None = None
+    prepare_trainer: str | None = None
     processor_options: str = "{}"
     stage_rules: str | None = None
     probe_dataset: str | None = None
@@ -100,8 +100,9 @@ def main(argv: Sequence[str]) -> None:
         processing_class=processor,
         peft_config=adapter,
     )
-    if job.prepare_model:
-        load_named(job.prepare_model)(trainer.model)
+    if job.prepare_trainer:
+        prepare: Any = load_named(job.prepare_trainer)
+        prepare(trainer)
     folder = Path(config.output_dir).parent
     rules = Rules.model_validate_json(job.stage_rules) if job.stage_rules else None
     prober = Prober(trainer, Path(job.probe_dataset), rules, folder) if rules and job.probe_dataset else None

@@ -37,8 +37,8 @@ class TrlOptions(HostOptions):
     """Train only this many layers at the top of the language model, which shortens the backward pass."""
     train_modules: list[str] | None = Field(default=None, min_length=1)
     """Train only the modules of these names, such as `connector`. A warm start still follows `train_layers`."""
-    prepare_model: str | None = None
-    """`file.py:function` or `module:function`, which is called with the loaded model before GRPO starts."""
+    prepare_trainer: str | None = None
+    """`file.py:function` or `module:function`, which is called with the `GRPOTrainer` before GRPO starts."""
     warm_start: WarmStart | None = None
 
 
@@ -77,7 +77,7 @@ class Trl(Host):
             "start_from": before and before / "model",
             "train_layers": options.train_layers,
             "train_modules": options.train_modules,
-            "prepare_model": options.prepare_model,
+            "prepare_trainer": options.prepare_trainer,
             "processor_options": json.dumps(options.processor) if options.processor else None,
             "dataset_name": inputs.train,
             "stage_rules": job.rules and job.rules.model_dump_json(exclude_defaults=True),

@@ -1,5 +1,6 @@
 """The task's prompts, and the terms that score it."""
 
+import re
 import zlib
 from pathlib import Path
 from typing import Literal
@@ -44,6 +45,8 @@ class Copy(AnyMediumTask):
     """If it is not set, a medium other than p5 gets that medium's rules."""
     instruction: str = "Paint a copy of this picture."
 
+    label_fields = ("reference", "medium")
+
     def terms(self) -> dict[str, Term]:
         resemblance = DinoResemblance if self.likeness == "dinov2" else Resemblance
         kinds: dict[str, tuple[type[Likeness], float]] = {
@@ -62,6 +65,11 @@ class Copy(AnyMediumTask):
     def check(self, label: Label) -> None:
         reference_source(label, self.references)
         self.medium_for(label)
+
+    def files_named(self, label: Label) -> list[str]:
+        reference = str(label.get("reference") or "").strip()
+        is_path = reference and not re.fullmatch(r"scene:[0-9]+|data:[\w/.+-]*;base64,.*", reference, re.S)
+        return [reference] if is_path and self.references is None else []
 
     def request_for(self, label: Label) -> str:
         return f"<image>\n{self.instruction}"
@@ -86,5 +94,6 @@ class Copy(AnyMediumTask):
         return self._prompt(path, str(path))
 
     def _prompt(self, image: Path | str, reference: str) -> Prompt:
-        label = {"task": "copy", "reference": reference} | ({} if self.medium == "p5" else {"medium": self.medium})
+        medium = self.medium_for({}).name
+        label = {"task": "copy", "reference": reference} | ({} if medium == "p5" else {"medium": medium})
         return Prompt(self.request_for(label), label, self.system_for(label), [str(image)])

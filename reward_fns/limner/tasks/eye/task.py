@@ -1,6 +1,7 @@
 """The task's prompts, and the terms that score it."""
 
 import random
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import Field
@@ -49,7 +50,9 @@ The brush has only these calls:
 For opaque colour use p5's own noStroke, fill, ellipse(x, y, width, height), rect, triangle, beginShape, vertex, \
 bezierVertex and endShape. Loops, random, sin and cos are welcome. Write no text or lettering, and load no images."""
 
-SUBJECTS = tuple(POSES.values())
+JUDGED_POSES = ("fierce", "smiling")
+"""Only a judge can see a smile, or tell a fierce eye from a sleepy one."""
+SUBJECTS = tuple(words for pose, words in POSES.items() if pose not in JUDGED_POSES)
 STYLES = {
     "glitch": "glitch art, with CRT scanlines and offset colour channels",
     "anime": "glossy anime art, with a tall shining iris and a bold upper lid",
@@ -129,30 +132,33 @@ class Eye(SketchTask):
     styles: dict[str, str] = Field(default=STYLES, min_length=1)
     """How a prompt describes each family. A new one also needs phrases in the `style` term."""
 
+    label_fields = ("style", "colour", "pose", "brief")
+
     def terms(self) -> dict[str, Term]:
         return {
             "ink": Ink(),
             "coverage": Coverage(),
-            "framing": Framing(weight=0.02),
+            "framing": Framing(weight=0.1),
             "noise": Noise(),
             "subject": Subject(
-                weight=0.02, phrases=("an eye", "a cartoon eye", *_EYES), distractors=DISTRACTORS + _LOOKALIKES
+                weight=0.1, phrases=("an eye", "a cartoon eye", *_EYES), distractors=DISTRACTORS + _LOOKALIKES
             ),
             "lettering": Lettering(written=WRITTEN + _SPELLED, drawn=DRAWN + _EYES),
-            "parts": Parts(weight=0.04),
-            "colour": IrisColour(weight=0.16),
-            "pose": Pose(weight=0.2),
-            # With less weight on style, the one best-made picture outearns painting the style that was asked for.
-            "style": EyeStyle(weight=0.36, families=_FAMILIES, offsets=_OFFSETS),
-            "craft": Craft(weight=0.12),
-            # A probe may like one pose or colour best. At this weight, doing as asked still pays more.
-            "taste": EyeTaste(weight=0.08),
+            "parts": Parts(weight=0.25),
+            "colour": IrisColour(condition=0.55),
+            "pose": Pose(condition=0.55),
+            # A style is the hardest of the three to learn, so it must cost the most to ignore.
+            "style": EyeStyle(condition=0.85, families=_FAMILIES, offsets=_OFFSETS),
+            "craft": Craft(weight=0.3),
+            "taste": EyeTaste(weight=0.25),
         }
 
     def prompts(self, split: Split) -> list[Prompt]:
         """Each combination once. One in eight is held out, on diagonals, so that both splits have every ingredient."""
         rows = []
-        for i, subject in enumerate(dict.fromkeys(self.subjects)):
+        built_in = list(POSES.values())
+        for number, subject in enumerate(dict.fromkeys(self.subjects)):
+            i = built_in.index(subject) if subject in built_in else number
             for j, colour in enumerate(dict.fromkeys(self.colours)):
                 for k, (style, look) in enumerate(self.styles.items()):
                     if ((i + 3 * j + k) % 8 == 7) == (split == "eval"):
@@ -160,6 +166,15 @@ class Eye(SketchTask):
                         rows.append(Prompt(f"Paint {brief}.", self._label(style, brief), self.system))
         random.Random(0).shuffle(rows)
         return rows
+
+    def claims(self, label: Label, terms: Mapping[str, Term]) -> dict[str, bool]:
+        pose = asked_pose(label)
+        asked = {"style": label.get("style"), "colour": asked_colour(label), "pose": pose}
+        claims = {f"{field} {value}": field in terms for field, value in asked.items() if value}
+        return claims | ({f"pose {pose}": "mood" in terms} if pose in JUDGED_POSES else {})
+
+    def system_for(self, label: Label) -> str:
+        return self.system
 
     def request_for(self, label: Label) -> str | None:
         return f"Paint {label['brief']}." if label.get("brief") else None

@@ -3,13 +3,18 @@
 import asyncio
 from pathlib import Path
 
+import numpy as np
+
 from limner.core import Picture, Toolbox
 from limner.core.memo import PerPicture
+from limner.terms.pixels import pixels_of
 
 from .found import FoundEye
 
 PACKAGED = Path(__file__).with_name("model.safetensors")
 """scripts/eye_model/build.py makes it."""
+PALE_FROM = 0.35
+"""A picture is pale if its darkest ink is this bright. It then costs a second pass of the embedder."""
 
 
 class EyeFinder:
@@ -27,7 +32,17 @@ class EyeFinder:
 
     async def find(self, tools: Toolbox, picture: Picture) -> FoundEye:
         async def look() -> FoundEye:
-            patches = await tools.patches(picture)
-            return await asyncio.wrap_future(self._threads.submit(self._model.read, patches, picture.image))
+            seen = await asyncio.to_thread(_deepened, picture)
+            patches = await tools.patches(seen)
+            return await asyncio.wrap_future(self._threads.submit(self._model.read, patches, seen.image))
 
         return await self._found.get(picture, look)
+
+
+def _deepened(picture: Picture) -> Picture:
+    """A pale picture with its darkest ink brought near black, as it is in most of what the model was fitted on."""
+    darkest = float(np.percentile(pixels_of(picture).rgb.max(axis=0), 0.5))
+    if darkest < PALE_FROM:
+        return picture
+    black = 255 * (min(darkest, 0.7) - 0.1)
+    return Picture(picture.image.point(lambda value: round(max(0.0, value - black) * 255 / (255 - black))))

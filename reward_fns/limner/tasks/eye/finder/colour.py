@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
-from .masks import Mask, erode
-from .shape import Plane, Shape
+from limner.terms.colours import linear_light, oklch
 
-_TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]], np.float32)
-_TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]], np.float32)
+from .shape import Mask, Plane, Shape
 
 _HUES = {"red": (338, 396), "warm": (36, 108), "green": (108, 198), "blue": (198, 283), "violet": (283, 338)}
 """From and to, in degrees. Lightness splits `warm` into amber and brown."""
@@ -22,10 +21,9 @@ def iris_colours(image: Image.Image, shape: Shape) -> dict[str, float]:
     pixels = np.asarray(image.convert("RGB").resize((side, side), Image.Resampling.BOX))
 
     def linear(mask: Mask) -> Plane:
-        values = pixels[mask.repeat(2, axis=0).repeat(2, axis=1)].astype(np.float32) / 255
-        return np.where(values > 0.04045, ((values + 0.055) / 1.055) ** 2.4, values / 12.92).astype(np.float32)
+        return linear_light(pixels[mask.repeat(2, axis=0).repeat(2, axis=1)].astype(np.float32) / 255)
 
-    ring = erode(shape.iris) & ~shape.pupil
+    ring = ndimage.binary_erosion(shape.iris) & ~shape.pupil
     if not ring.any():
         return {}
     votes = _votes(linear(ring) / _light(linear(shape.opening & ~shape.iris)))
@@ -39,17 +37,11 @@ def _sigmoid(x: NDArray[np.floating[Any]]) -> Plane:
         return np.asarray(1 / (1 + np.exp(-x, dtype=np.float64).astype(x.dtype)))
 
 
-def _oklab(linear: Plane) -> tuple[Plane, Plane, Plane]:
-    """Lightness, chroma, and hue in degrees."""
-    lightness, a, b = np.einsum("ij,nj->in", _TO_OKLAB, np.cbrt(np.einsum("ij,nj->ni", _TO_CONES, linear)))
-    return lightness, np.hypot(a, b), np.degrees(np.arctan2(b, a))
-
-
 def _light(white: Plane) -> Plane:
     """The tint of the paper or of a veil over the eye. A viewer discounts it, so half of it is taken out."""
     if len(white):
         typical = np.median(white, axis=0, keepdims=True)
-        lightness, chroma, _ = _oklab(typical)
+        lightness, chroma, _ = oklch(typical)
         trust = _sigmoid((lightness - 0.6) / 0.04) * _sigmoid((0.08 - chroma) / 0.01)
         return np.asarray(np.maximum(typical, 0.05) ** (trust / 2), np.float32)
     return np.ones(3, np.float32)
@@ -57,7 +49,7 @@ def _light(white: Plane) -> Plane:
 
 def _votes(linear: Plane) -> dict[str, float]:
     """The mean vote of the pixels for each colour. Vivid pixels count for more, as they do to a viewer."""
-    lightness, chroma, hue = _oklab(linear)
+    lightness, chroma, hue = oklch(linear)
     coloured = _sigmoid((chroma - 0.018 - 0.025 * lightness) / 0.005)
     strength = coloured * _sigmoid((lightness - 0.22) / 0.025) * np.minimum(0.3 + chroma / 0.15, 1)
     votes = {}

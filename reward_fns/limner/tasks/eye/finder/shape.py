@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from limner.core import Polygon
 
-from .masks import Mask, distance_to, fill_holes, label
-
 Plane = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
 MIN_AREA = 0.0006
 """Smaller blobs are the finder's noise."""
@@ -112,7 +112,7 @@ class Shape:
     def distance(self) -> Plane:
         """From each pixel to the eye."""
         eye = self.opening | self.iris
-        pixels = distance_to(eye) if eye.any() else np.full(eye.shape, len(eye))
+        pixels = ndimage.distance_transform_edt(~eye) if eye.any() else np.full(eye.shape, len(eye))
         return np.asarray(pixels / len(eye), np.float32)
 
     def regions(self) -> Plane:
@@ -151,10 +151,10 @@ def _points(mask: Mask) -> NDArray[np.float64]:
 
 def _blobs(mask: Mask, min_area: float = MIN_AREA) -> list[Mask]:
     """Connected areas with their holes filled, largest first."""
-    labels = label(mask)
+    labels, _ = ndimage.label(mask)
     areas = np.bincount(labels.ravel())[1:]
     largest = np.argsort(-areas, kind="stable")[:MAX_BLOBS]
-    return [fill_holes(labels == i + 1) for i in largest if areas[i] >= min_area * mask.size]
+    return [ndimage.binary_fill_holes(labels == i + 1) for i in largest if areas[i] >= min_area * mask.size]
 
 
 def _outline(mask: Mask, steps: int = 11) -> Polygon:

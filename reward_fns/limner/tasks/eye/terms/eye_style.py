@@ -9,8 +9,10 @@ from ..finder.found import PLAIN
 from .base import EyeTerm
 from .style import Style
 
-CLEAR_AT = 0.4
+CLEAR_AT = 0.55
 """The probability from which the eye counts as wholly in a style. Chance is one in eight."""
+CLEAR_SHARE = 0.5
+"""The same for the whole picture's share of the styles."""
 
 
 class EyeStyle(Style, EyeTerm):
@@ -28,10 +30,11 @@ class EyeStyle(Style, EyeTerm):
 
     async def measure(self, attempt: Attempt) -> Reading:
         (family, whole), eye = await self.whole_picture(attempt), await self.eye(attempt)
+        share = min(whole.value / CLEAR_SHARE, 1.0)
         if not eye.shape.is_whole:
-            return Reading(whole.value * self.background_pay, f"{whole.note}, but no whole eye was found")
+            return Reading(share * self.background_pay, f"{whole.note}, but no whole eye was found")
         chance = eye.styles.get(family.lower(), 1 - eye.styles[PLAIN])
         own = smoothstep(chance, 0, CLEAR_AT)
         seen = max(eye.styles, key=eye.styles.__getitem__)
         note = f"{whole.note}; the eye itself looks {seen}" + (f" ({chance:.0%} {family})" if seen != family else "")
-        return Reading(whole.value * (self.background_pay + (1 - self.background_pay) * own), note)
+        return Reading(share * (self.background_pay + (1 - self.background_pay) * own), note)

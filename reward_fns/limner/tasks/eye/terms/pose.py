@@ -26,6 +26,9 @@ DRY = ("an eye", "an open eye", "a calm eye with a lower lid")
 UNASKED_TEAR_COST = 0.4
 """Otherwise one picture with a tear would answer both `sad` and another pose in full."""
 
+CLEAR_SHARE = 0.8
+"""From this share, the eye counts as wholly in the pose."""
+
 USUAL_HEIGHT = 0.47
 """Of an open eye, as a share of its width."""
 USUAL_IRISES = 1.2
@@ -35,7 +38,7 @@ USUAL_IRISES = 1.2
 class Pose(EyeTerm):
     """The asked pose's share of one point, from the iris's place in the opening and from the opening's height.
 
-    An eye that is narrowed and looks up and to the left therefore earns no more over all prompts than a clear one.
+    An eye that is narrowed and looks up and to the left therefore earns little more over all prompts than a clear one.
     `sad` is paid for its tear, which is found by phrases.
     """
 
@@ -50,7 +53,7 @@ class Pose(EyeTerm):
         shape, asked = (await self.eye(attempt)).shape, asked_pose(attempt.sample.label)
         wanted = f"asked {asked}" if asked else "no pose asked"
         if not shape.is_whole or not shape.iris_inside:
-            return Reading(0.0, f"{wanted}, saw no iris in an opening")
+            return Reading(0.0, f"{wanted}, but found no whole eye to read it from")
         shares = pose_shares(shape)
         across, upwards = shape.gaze
         seen = (
@@ -66,7 +69,7 @@ class Pose(EyeTerm):
             return Reading(in_place * value, f"{wanted}, saw {'a' if value > 0.5 else 'no'} tear")
         cost = UNASKED_TEAR_COST * smoothstep(tear, 0.012, 0.04)
         note = f"{wanted}{'' if asked in MEASURED else ', which is left to the judge'}, {seen}"
-        value = in_place * (1 - cost) * (shares[MEASURED[asked]] if asked in MEASURED else 1)
+        value = in_place * (1 - cost) * (min(shares[MEASURED[asked]] / CLEAR_SHARE, 1.0) if asked in MEASURED else 1)
         return Reading(value, note + (" and a tear" if cost > 0.1 else ""))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from limner import Config, Task
-from limner.core import Label
+from limner.config import Config
+from limner.core import Label, Task
 from limner.tasks._text import GOLD_FIELDS
 from limner.tasks.eye.task import STYLES
 from limner.tasks.keywords import Keywords
@@ -22,8 +22,9 @@ def choose_task(config: Config, label: Label, request: str, to_copy: bool, colum
     if gold := next((task for field, task in GOLD_FIELDS.items() if label.get(field)), None):
         return gold
     has_caption = label.get("caption") or label.get("captions")
-    if to_copy and not (has_caption and config.task == "draw"):
-        return "copy"
+    if to_copy:
+        is_described = has_caption or request
+        return "draw" if is_described and config.task == "draw" else "copy"
     if config.task not in ("eye", "draw"):
         return config.task  # It may read any of the columns below.
     if has_caption:

@@ -1,4 +1,4 @@
-"""Faster generation on a CPU, with the same results. The recipe names `speed_up` as its `prepare_model`."""
+"""Shorter steps on a CPU. The recipe names `prepare` as its `prepare_trainer`."""
 
 from typing import Any
 
@@ -9,6 +9,20 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 GROUPED_ATTENTION = "sdpa_grouped"
+CHOICE_TOKENS = 44
+"""The replies that the warm start teaches make all their choices within this many tokens."""
+
+
+def prepare(trainer: Any) -> None:
+    """Generate faster, and train only on the start of each reply. The reward still gets the whole of it."""
+    speed_up(trainer.model)
+    generate = trainer._generate
+
+    def generate_and_shorten(prompts: list[Any]) -> tuple[Any, ...]:
+        prompt_ids, completion_ids, *rest = generate(prompts)
+        return prompt_ids, [ids[:CHOICE_TOKENS] for ids in completion_ids], *rest
+
+    trainer._generate = generate_and_shorten
 
 
 def _grouped_attention(
@@ -42,12 +56,12 @@ class _DecodingLinear(torch.nn.Linear):
 
 
 def speed_up(model: Any) -> None:
-    """Replace the attention and, where torch has oneDNN, the float32 linear layers. A model on a GPU is left alone."""
+    """Replace the attention and the float32 linear layers with ones that give the same results sooner on a CPU."""
     if model.device.type != "cpu":
         return
     if model.config._attn_implementation == "sdpa":
         model.set_attn_implementation(GROUPED_ATTENTION)
-    if torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+    if torch.backends.mkldnn.is_available():
         for module in model.modules():
             if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
                 module.__class__ = _DecodingLinear
