@@ -34,8 +34,6 @@ logger = logging.getLogger("limner")
 
 _CONNECTIONS = 256
 _TIMEOUT = httpx.Timeout(1800, connect=10)
-_LOG_FIELDS = {"launch", "first_step", "purpose", "system_length"}
-"""Fields of a sample that change no score, and that a server of the first release refuses."""
 
 
 class _Unavailable(Exception):
@@ -63,7 +61,6 @@ class Client(ReportingScorer):
         self._http: httpx.AsyncClient | None = None
         self._room = asyncio.Semaphore(_CONNECTIONS)
         self._absent = False
-        self._left_out: set[str] = set()
         self.overview = Overview()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -92,6 +89,12 @@ class Client(ReportingScorer):
             for task in asking:
                 task.cancel()
 
+    async def _vary(self, group: Sequence[Score]) -> list[Score]:
+        answer = await self._ask(
+            Question(samples=[], group=[score.model_copy(update={"png": None}) for score in group])
+        )
+        return [paid.model_copy(update={"png": own.png}) for own, paid in zip(group, answer.scores, strict=True)]
+
     async def _ask(self, question: Question) -> Answer:
         # The first try may wait long for its score, so patience counts from its failure.
         with suppress(_Unavailable):
@@ -115,8 +118,8 @@ class Client(ReportingScorer):
             self._absent = True
             logger.warning("waiting for the reward server at %s: %s", self._url, state.outcome.exception())
 
-    async def _send(self, question: Question, left_out: set[str]) -> httpx.Response:
-        body = question.model_dump_json(exclude_defaults=True, exclude={"samples": {"__all__": left_out}})
+    async def _send(self, question: Question) -> httpx.Response:
+        body = question.model_dump_json(exclude_defaults=True)
         # A full queue is no failure: the server is working, and has only so much to do.
         while_full = AsyncRetrying(retry=retry_if_result(lambda got: got.status_code == 429), wait=wait_random(1, 2))
         async with self._room:
@@ -127,10 +130,7 @@ class Client(ReportingScorer):
         return response
 
     async def _post(self, question: Question) -> Answer:
-        response = await self._send(question, self._left_out)
-        if response.status_code == 422 and any(f".{name}: unknown key" in response.text for name in _LOG_FIELDS):
-            self._left_out = _LOG_FIELDS
-            response = await self._send(question, self._left_out)
+        response = await self._send(question)
         if not response.is_success:
             raise self._failure(response)
         try:

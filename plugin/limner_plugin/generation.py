@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from limner.core.errors import SetupError, describe
@@ -22,6 +23,23 @@ def load_processor(model: str, options: Mapping[str, Any]) -> Any:
         return AutoProcessor.from_pretrained(model, **options)
     except Exception as error:
         raise SetupError(f"cannot load the tokenizer of {model}: {describe(error)}") from None
+
+
+def load_model(name: str, takes_images: bool) -> Any:
+    """A hub model, a checkpoint or a LoRA adapter, on a GPU if there is one. It must have all its weights."""
+    import torch
+    from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
+
+    device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
+    kind = AutoModelForImageTextToText if takes_images else AutoModelForCausalLM
+    try:
+        model, loading = kind.from_pretrained(name, dtype=dtype, output_loading_info=True)
+    except Exception as error:
+        raise SetupError(f"cannot load the model {name}: {describe(error).splitlines()[0]}") from None
+    missing = loading["missing_keys"]
+    if missing and not Path(name, "adapter_config.json").exists():
+        raise SetupError(f"the model {name} lacks {len(missing)} weights, such as {min(missing)}")
+    return model.to(device).eval()
 
 
 def generate(

@@ -12,7 +12,7 @@ updates: 8
 max_prompt_tokens: 3072
 max_response_tokens: 6144
 temperature: 1.0
-learning_rate: 1.0e-6
+# The learning rate is 1e-6, or 1e-5 for LoRA.
 save_every: 10
 
 openrlhf:
@@ -28,7 +28,7 @@ openrlhf:
     vllm.tensor_parallel_size: 1
     vllm.gpu_memory_utilization: 0.6
   image_args:
-    ds.attn_implementation: eager
+    ds.attn_implementation: sdpa
 
 slime:
   hardware: one node of 8 x H100 80 GB
@@ -80,12 +80,13 @@ slime:
   image_args:
     # The other spec builds the language model alone.
     spec: [slime_plugins.models.qwen3_5_vl, get_qwen3_5_vl_model_provider]
+    freeze-params-name-list: [visual]
 
 trl:
   hardware: one H100 80 GB, with LoRA
   gpus: 1
   args:
-    dtype: bfloat16
+    use_vllm: true
     use_peft: true
     lora_r: 32
     lora_alpha: 32
@@ -97,7 +98,7 @@ verl:
   gpus: 8
   args:
     actor_rollout_ref.actor.strategy: fsdp2
-    actor_rollout_ref.actor.use_torch_compile: false
+    actor_rollout_ref.actor.fsdp_config.use_torch_compile: false
     actor_rollout_ref.actor.entropy_from_logits_with_chunking: true
     actor_rollout_ref.actor.optim.betas: [0.9, 0.98]
     actor_rollout_ref.actor.optim.weight_decay: 0.1

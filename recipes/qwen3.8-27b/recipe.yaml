@@ -26,7 +26,6 @@ slime:
     num-attention-heads: 24
     untie-embeddings-and-output-weights: true
     eps-clip-high: 0.2
-    calculate-per-token-loss: true
     # A prompt and its answer fit in one GPU's batch, so there is no context parallelism.
     tensor-model-parallel-size: 4
     max-tokens-per-gpu: 8192

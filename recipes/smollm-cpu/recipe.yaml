@@ -13,6 +13,7 @@ max_response_tokens: 368
 temperature: 0.7  # At 1.0, slips in the code drown out the choices that the reward is meant to teach.
 learning_rate: 8.0e-5
 save_every: 2
+warm_start: {write: ./sketches.py:sketch, steps: 140, batch_size: 2, learning_rate: 6.0e-4}
 
 openrlhf: null
 verl: null
@@ -20,7 +21,6 @@ trl:
   hardware: 2 cores and 10 GB of memory
   train_layers: 12
   prepare_trainer: ./cpu_speed.py:prepare
-  warm_start: {write: ./sketches.py:sketch, steps: 140, batch_size: 2, learning_rate: 6.0e-4}
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:
@@ -33,6 +33,5 @@ trl:
     # A reply has three choices among its first 44 tokens. Only the least certain tokens are trained on.
     top_entropy_quantile: 0.12
     cache_implementation: static
-    dtype: float32
     gradient_checkpointing: false
     per_device_train_batch_size: 8

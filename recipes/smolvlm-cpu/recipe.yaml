@@ -16,6 +16,7 @@ max_feedback_tokens: 64
 temperature: 1.0
 learning_rate: 2.5e-4
 save_every: 48
+warm_start: {write: ./patch.py:any_paint, steps: 12, batch_size: 8, learning_rate: 1.0e-4}
 
 openrlhf: null
 verl: null
@@ -27,12 +28,10 @@ trl:
   # cannot tell colours apart at this size.
   train_layers: 12
   train_modules: [connector]
-  warm_start: {write: ./patch.py:any_paint, steps: 12, batch_size: 8, learning_rate: 1.0e-4}
   # Keeps freed tensors in the process, instead of paying for their pages again in every layer.
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:
     adam_beta1: 0.5
     lr_scheduler_type: linear
-    dtype: float32
     gradient_checkpointing: false
     per_device_train_batch_size: 16

@@ -8,7 +8,7 @@ from PIL import Image
 from limner import Config, InputError, Pipeline, Sample
 from limner.pipeline.episode import Feedback
 from limner_plugin.client import Client
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn, unpack_turn
 from limner_plugin.server.monitored import MonitoredScorer
 from support.episodes import GREY
@@ -21,7 +21,7 @@ END = "<|im_end|>"
 
 @pytest.fixture(scope="module")
 def chat():
-    return Chat(qwen_processor())
+    return ChatTemplate(qwen_processor())
 
 
 @pytest.fixture
@@ -119,10 +119,10 @@ def test_a_server_sets_the_turns_and_the_last_one_survives_packing(play, tmp_pat
 def test_smolvlm_has_other_markers_and_a_text_model_is_refused(tokenizer):
     from transformers import AutoProcessor
 
-    chat = Chat(AutoProcessor.from_pretrained("HuggingFaceTB/SmolVLM-256M-Instruct", do_image_splitting=False))
+    chat = ChatTemplate(AutoProcessor.from_pretrained("HuggingFaceTB/SmolVLM-256M-Instruct", do_image_splitting=False))
     ids = chat.encode(Feedback("Again.", Image.new("RGB", (64, 64))))
     text = chat.tokenizer.decode(ids)
     assert text.startswith("<end_of_utterance>\nUser:") and text.endswith("Again.<end_of_utterance>\nAssistant:")
     assert ids.count(chat.image_id) == 64
     with pytest.raises(InputError, match="takes text only"):
-        Chat(tokenizer)
+        ChatTemplate(tokenizer)

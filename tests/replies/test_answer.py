@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from limner import Pipeline, Sample
 from limner.media.p5.extract import extract_sketch
-from limner.models.judge.reply import Reply
+from limner.models.completions import Reply
 from limner.replies.answer import answer_in_place, answer_of
 from limner.scoring.inputs import read_inputs
 

@@ -13,6 +13,8 @@ COMMANDS = (
     "data",
     "train",
     "eval",
+    "generate",
+    "report",
     "view",
     "fit",
     "rescore",

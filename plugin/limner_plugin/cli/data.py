@@ -5,17 +5,18 @@ from typing import Annotated
 
 import typer
 
-from limner import Config
-from limner_plugin.cli.common import ConfigOption
+from limner.tasks import CAPTION_TASK
+from limner_plugin.cli.common import ConfigOption, ExamplesOption, load_config, print_claims
 from limner_plugin.data import Source, prepare
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
 
 
 def command(
     sources: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="TASK|FILE...", help="A task, a text, JSONL, JSON, CSV or Parquet file, or a folder."),
-    ],
+    ] = None,
+    *,
     host: Annotated[str, typer.Option(help=f"The trainer: {', '.join(HOST_NAMES)}.")],
     out: Annotated[Path, typer.Option(help="The folder to write.")],
     model: Annotated[
@@ -37,17 +38,18 @@ def command(
         typer.Option(min=1, help="Keeps rows with images in steps of their own, for a host that needs that."),
     ] = None,
     config: ConfigOption = None,
+    examples: ExamplesOption = None,
 ) -> None:
     """Check prompts and images, and write them as a host needs them."""
     trainer = host_named(host)
     prepared = prepare(
         *(
             Source(source=source, task=task, medium=medium, prompt=prompt, place_images=place_images)
-            for source in sources
+            for source in sources or ([CAPTION_TASK] if examples else [])
         ),
         host=host,
         out=out,
-        config=Config.load(config),
+        config=load_config(config, examples),
         model=model,
         max_prompt_tokens=max_prompt_tokens,
         max_image_side=max_image_side,
@@ -55,6 +57,7 @@ def command(
         prompts_per_step=prompts_per_step,
     )
     print(f"Wrote {prepared.rows} rows of {', '.join(prepared.labels)} to {prepared.train}")
+    print_claims(prepared.claims)
     if prepared.eval:
         print(f"Wrote the held-out rows to {prepared.eval}")
     if prepared.longest is not None:

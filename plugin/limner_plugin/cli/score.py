@@ -6,15 +6,19 @@ from typing import Annotated
 
 import typer
 
-from limner import InputError, Pipeline, Sample, Score
+from limner import Config, InputError, Pipeline, Sample, Score
 from limner.core import Label
 from limner.core.scorer import in_order
 from limner.scoring.inputs import labelled, read_inputs
+from limner.tasks import CAPTION_TASK
 from limner_plugin.cli.common import (
     ConfigOption,
+    ExamplesOption,
     JsonOption,
     PathsArgument,
     RunOption,
+    load_config,
+    print_claims,
     print_json,
     print_table,
     progress_bar,
@@ -31,6 +35,7 @@ def command(
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Any other field of the label. Repeat it for more.")
     ] = None,
     config: ConfigOption = None,
+    examples: ExamplesOption = None,
     run: RunOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -39,8 +44,11 @@ def command(
     defaults = dict(map(_field, label or ())) | {key: value for key, value in named.items() if value}
     inputs = read_inputs(paths)
     results: list[tuple[Sample, Score]] = []
-    with Pipeline(config, run) as pipeline:
-        samples = list(labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, config) | defaults))
+    with Pipeline(load_config(config, examples), run) as pipeline:
+        samples = list(
+            labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, pipeline.config) | defaults)
+        )
+        _print_claims(pipeline, samples)
         jobs = in_order(pipeline.score([each]) for each in samples)
         scores = iter(progress_bar("Scoring", as_json)(jobs, len(samples)))
         with loading():  # The models load for the first sample.
@@ -49,16 +57,25 @@ def command(
         for (score,), sample in zip(chain(first, scores), samples, strict=True):
             results.append((sample, score))
             if as_json:
-                print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines"}))
+                print_json({"name": sample.name} | score.model_dump(exclude={"png", "timings", "outlines", "receipt"}))
     if not as_json:
         _summarise(results)
     if any(score.status == "unscored" for _, score in results):
         raise typer.Exit(1)
 
 
-def _implied_task(label: Label, config: str | None) -> dict[str, str]:
-    """With no config to name a task, a caption means `draw`, unless the label also has the eye's `style`."""
-    return {"task": "draw"} if "caption" in label and "style" not in label and config is None else {}
+def _implied_task(label: Label, config: Config) -> dict[str, str]:
+    """Unless the config names a task, a caption with no `style` beside it means the task that takes captions."""
+    is_named = "task" in config.model_fields_set
+    return {"task": CAPTION_TASK} if "caption" in label and "style" not in label and not is_named else {}
+
+
+def _print_claims(pipeline: Pipeline, samples: list[Sample]) -> None:
+    claims = []
+    for sample in {repr(sample.label): sample for sample in samples}.values():
+        task, terms = pipeline.task(pipeline.task_of(sample))
+        claims.append(task.claims(sample.label, terms))
+    print_claims(claims)
 
 
 def _field(text: str) -> tuple[str, str]:

@@ -14,7 +14,8 @@ from typing import Annotated
 import typer
 
 from limner import Config, InputError, Pipeline, SetupError
-from limner.core.scorer import wait
+from limner.core.scorer import submit, wait
+from limner.files.text import read_jsonl
 from limner_plugin.cli.common import ConfigOption, RunOption
 
 
@@ -33,12 +34,19 @@ def command(
     render_only: Annotated[
         bool, typer.Option("--render-only", help="With --ray, other nodes only render, and load no model.")
     ] = False,
+    images: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Labels may name pictures here, besides those in --run.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE.jsonl", help="The labels to come, to prepare their captions early.")
+    ] = None,
 ) -> None:
     """Serve rewards over HTTP, to OpenRLHF and to Limner's own adapters."""
     import uvicorn
 
     from limner_plugin.hosts.registry import all_dialects
     from limner_plugin.server.app import create_app
+    from limner_plugin.server.files import ReadableFiles
     from limner_plugin.server.monitored import MonitoredScorer
 
     token = os.environ.get("LIMNER_TOKEN", "").strip()
@@ -46,6 +54,7 @@ def command(
     if not re.fullmatch(r"[A-Za-z0-9_~-]*", token):
         raise InputError("LIMNER_TOKEN may hold only letters, digits and _ ~ -; make one with `openssl rand -hex 24`")
     settings = Config.load(config)
+    expected = [label for _, label in read_jsonl(labels)] if labels else []
     with _bound(host, port, bool(token)) as listener:
         _show_log()
         _allow_many_connections()
@@ -53,7 +62,9 @@ def command(
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with MonitoredScorer(_pipeline(settings, run, ray, render_only)) as scorer:
             wait(scorer.start())
-            app = create_app(scorer, token, max_body_mb, max_queue, all_dialects(scorer))
+            files = ReadableFiles(scorer.pipeline, images or (), expected)
+            submit(scorer.pipeline.prepare(expected))
+            app = create_app(scorer, token, max_body_mb, max_queue, all_dialects(scorer), files)
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, backlog=4096, ws="none"))
             listener.listen(4096)
             print(f"listening on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", flush=True)

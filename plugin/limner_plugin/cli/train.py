@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from limner import InputError
+from limner_plugin.cli.common import ExamplesOption
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
 from limner_plugin.training import launch
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import common_settings, host_flags, load_recipe, parse_setting, recipe_names
+from limner_plugin.training.smoke import smoke as smoke_test
 
 
 def command(
@@ -37,6 +39,19 @@ def command(
         list[str] | None, typer.Option(metavar="NAME", help="Launch even if this check of the machine would fail.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the host's command and stop.")] = False,
+    smoke: Annotated[
+        bool, typer.Option("--smoke", help="Try two steps at full length, a resume and the export, and time them.")
+    ] = False,
+    examples: ExamplesOption = None,
+    warm_start: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="First learn these rows, from `limner export --format sft`.")
+    ] = None,
+    warm_start_only: Annotated[
+        bool, typer.Option("--warm-start-only", help="Stop after the warm start. It needs TRL, and not the host.")
+    ] = False,
+    new_reward: Annotated[
+        bool, typer.Option("--new-reward", help="With --resume: go on even if the stored reward cannot be computed.")
+    ] = False,
 ) -> None:
     """Prepare the data, check the reward, start its server and launch the trainer."""
     if recipe is None:
@@ -44,13 +59,21 @@ def command(
         return
     if host is None:
         raise InputError(f"choose a trainer with --host: {', '.join(HOST_NAMES)}")
-    settings = [*common_settings(steps, config, data), *map(parse_setting, changes or ())]
+    settings = [*common_settings(steps, config, data, examples, warm_start), *map(parse_setting, changes or ())]
     settings += host_flags(host_named(host), flags or ())
-    plan = make_plan(recipe, host, settings, run, resume, url or os.environ.get("LIMNER_URL") or None)
+    url = url or os.environ.get("LIMNER_URL") or None
+    if smoke and (resume or dry_run or warm_start_only):
+        raise InputError("--smoke is a run of its own, so it takes none of --resume, --dry-run and --warm-start-only")
+    if smoke:
+        print(smoke_test(recipe, host, settings, run, url, skip_check or ()))
+        return
+    plan = make_plan(recipe, host, settings, run, resume, url)
     if dry_run:
         launch.dry_run(plan)
+    elif warm_start_only:
+        launch.warm_start_only(plan)
     else:
-        launch.train(plan, skip_check or ())
+        launch.train(plan, skip_check or (), new_reward)
 
 
 def _list_recipes() -> None:

@@ -1,19 +1,18 @@
 """Rows of a task that takes captions: finding their captions, and holding some out."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from limner.core import Label, Task
-from limner_plugin.data.formats import CAPTION_COLUMNS
+from limner.core import Label, Task, text_of
+from limner_plugin.data.formats import CAPTION_COLUMNS, SPLIT_NAMES
 
 _REQUEST = re.compile(
-    r"(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make)(?: me)?:? "
-    r"(?:an? (?:svg|picture|image|drawing|illustration) of )?",
+    # "Paint brushes in a jar" asks for brushes, so a verb that is also a noun must be followed by an article or a number.
+    r"(?:please )?(?:draw|illustrate|create|generate|(?:paint|sketch|make)(?=:| (?:me|an?|the|some|\d+|one|two|three|four|five|six) ))"
+    r"(?: me)?:? (?:an? (?:svg|picture|image|drawing|illustration) of )?",
     re.I,
-)
-_HELD_OUT = {"train": False, "training": False} | dict.fromkeys(
-    ["eval", "test", "val", "valid", "validation", "dev"], True
 )
 
 
@@ -33,10 +32,10 @@ def read_row(
         given = given[0]  # Caption datasets often have several for each picture.
     if not isinstance(given, str):
         raise ValueError(f"{column}: expected text, not {type(given).__name__}")
-    caption = " ".join(given.split())
+    caption = unicodedata.normalize("NFC", " ".join(text_of(given).split()))
     asks = None if column else _REQUEST.match(caption)
     caption = caption[asks.end() :].rstrip(".") if asks else caption
-    if "split" in label and _split(label) not in _HELD_OUT:
+    if "split" in label and _split(label) not in SPLIT_NAMES:
         raise ValueError(f"split: expected train or eval, not {label['split']!r}")
     fields = {key: value for key, value in label.items() if key != column}
     medium = task.medium_for(label)
@@ -50,7 +49,7 @@ def read_row(
 def held_out(task: Task, labels: Sequence[Label]) -> list[bool]:
     """Whether each row is held out: by a `split` field if any row has one, and otherwise by its caption."""
     if any("split" in label for label in labels):
-        return [_HELD_OUT[_split(label)] for label in labels]
+        return [SPLIT_NAMES[_split(label)] for label in labels]
     return task.held_out(labels)
 
 

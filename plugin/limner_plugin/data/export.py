@@ -2,8 +2,8 @@
 
 import math
 import random
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -41,6 +41,11 @@ class Prepared:
     """The host's settings that read the file correctly: its flags without dashes, or its keywords."""
     mixed: bool = False
     """Whether some training rows have images and others have none."""
+    checked_rows: Sequence[Row] = field(default=(), repr=False)
+    """Each distinct row, the training ones first and in the order of their first use."""
+    train_rows: Sequence[Row] = field(default=(), repr=False)
+    claims: Sequence[Mapping[str, bool]] = field(default=(), repr=False)
+    """For each distinct row, what it asks for and whether the reward checks each part."""
 
     def dataset(self) -> "Dataset":
         """The training rows, for a trainer that takes a `Dataset` instead of a file."""
@@ -94,13 +99,17 @@ def prepare(
                 f"{trainer.title} fails on a step that mixes prompts with and without images: "
                 "give --prompts-per-step, and the rows are ordered so that no step does"
             )
+        order = list(range(len(splits["train"])))
         if rows or separated:
             batch = prompts_per_step if separated and prompts_per_step else 1
             count = rows or math.ceil(len(splits["train"]) / batch) * batch
-            records["train"] = _shuffled_passes(records["train"], count, seed, batch)
+            order = _shuffled_passes(splits["train"], count, seed, batch)
+            records["train"] = [records["train"][index] for index in order]
         for split, path in paths.items():
             if records[split]:
                 write_dataset(records[split], path)
+            else:
+                path.unlink(missing_ok=True)  # It may be left from other data.
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
     held_out = paths["eval"] if records["eval"] else None
@@ -115,6 +124,9 @@ def prepare(
         labels={row.label["task"]: row.label for row in everything},
         settings=trainer.data_settings(facts),
         mixed=mixed,
+        checked_rows=[*(splits["train"][index] for index in dict.fromkeys(order)), *splits["eval"]],
+        train_rows=splits["train"],
+        claims=[loader.claims(row) for row in everything],
     )
 
 
@@ -150,18 +162,18 @@ def _records(rows: list[Row], split: Split, host: Host, policy: Policy | None, v
     ]
 
 
-def _shuffled_passes(records: list[Record], count: int, seed: int, batch: int) -> list[Record]:
-    """Shuffled passes, in batches whose rows all have images or all have none.
+def _shuffled_passes(rows: list[Row], count: int, seed: int, batch: int) -> list[int]:
+    """Positions in shuffled passes, in batches whose rows all have images or all have none.
 
     A longer result begins with the shorter one, so a run that is given more steps keeps its place.
     """
     shuffler = random.Random(seed)
-    result: list[Record] = []
-    waiting: dict[bool, list[Record]] = {}
+    result: list[int] = []
+    waiting: dict[bool, list[int]] = {}
     while len(result) < count:
-        for record in shuffler.sample(records, len(records)):
-            has_images = bool(record["images"])
-            waiting.setdefault(has_images, []).append(record)
+        for index in shuffler.sample(range(len(rows)), len(rows)):
+            has_images = bool(rows[index].images)
+            waiting.setdefault(has_images, []).append(index)
             if len(waiting[has_images]) == batch:
                 result += waiting.pop(has_images)
     return result[:count]

@@ -15,7 +15,7 @@ from limner.core.errors import describe
 from limner.pipeline.labels import check_label
 from limner.tasks._choice import choose_task, with_gold_answer, with_verl_label
 from limner_plugin.data import captions
-from limner_plugin.data.formats import IMAGE_COLUMNS, PROMPT_COLUMNS, Records, numbered, read_records
+from limner_plugin.data.formats import IMAGE_COLUMNS, OTHER_NAMES, PROMPT_COLUMNS, Records, numbered, read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER as MARKER
 from limner_plugin.data.messages import read_messages, with_markers
@@ -47,7 +47,7 @@ class Row:
     images: tuple[Path, ...]
 
     def chat(self, blocks: bool) -> list[dict[str, Any]]:
-        """Chat messages whose content is plain text, or a list with an image block for each image."""
+        """ChatTemplate messages whose content is plain text, or a list with an image block for each image."""
         return [{"role": role, "content": _blocks(text) if blocks else text} for role, text in self.messages]
 
 
@@ -103,7 +103,11 @@ class Loader:
             base = path.absolute() if path.is_dir() else path.absolute().parent
             rows = self._checked(read_records(path, skip=self._store.folder), source, base)
         if not rows:
-            raise InputError(f"{_name(source)}: no rows")
+            has_drawings = not isinstance(source.source, list) and any(Path(source.source).glob("**/*.[sS][vV][gG]"))
+            raise InputError(
+                f"{_name(source)}: no rows"
+                + ("; to learn from its drawings, give it as --examples" if has_drawings else "")
+            )
         self._files.append((source, rows))
         return rows
 
@@ -120,6 +124,11 @@ class Loader:
         if name not in self._tasks:
             self._tasks[name] = self._config.build(name)
         return self._tasks[name][0]
+
+    def claims(self, row: Row) -> Mapping[str, bool]:
+        """What the row asks for, and whether the reward checks each part."""
+        task, terms = self._tasks[row.label["task"]]
+        return task.claims(row.label, terms)
 
     def _system(self, label: dict[str, Any], offered: Prompt | None) -> str:
         name = label["task"]
@@ -140,6 +149,7 @@ class Loader:
             yield f"task {source.source}, {split} row {number}", fields | {"label": {**prompt.label, "task": name}}
 
     def _row(self, where: str, record: dict[str, Any], source: Source, base: Path) -> Row:
+        record = {OTHER_NAMES.get(name, name): value for name, value in record.items()}
         columns = list(record)
         column, content = _take(record, PROMPT_COLUMNS)
         image_column, given = _take(record, IMAGE_COLUMNS)

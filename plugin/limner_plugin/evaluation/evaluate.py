@@ -1,33 +1,33 @@
 """Sampling a policy on prompts, and scoring its replies."""
 
-import re
+import hashlib
+import json
+import logging
 import tempfile
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from pydantic import ValidationError
 
-from limner import Config, InputError, LimnerError, Pipeline, Sample, Score
+from limner import Config, InputError, LimnerError, Pipeline, Score, read_run
 from limner.config.sections import EpisodeOptions
 from limner.core.errors import describe
-from limner.core.scorer import submit, wait
+from limner.core.scorer import wait
 from limner.core.task import makes_pictures
-from limner.pipeline.episode import Episode, Feedback
-from limner.pipeline.outage import OutageWatch
+from limner.pipeline.digests import settings_of
 from limner_plugin.data.images import ImageStore
-from limner_plugin.data.rows import MARKER, Loader, Row, Source
-from limner_plugin.evaluation.passing import pass_at
-from limner_plugin.evaluation.sampling import Sampler, Sampling
+from limner_plugin.data.rows import Loader, Row, Source
+from limner_plugin.evaluation.journal import Journal
+from limner_plugin.evaluation.passing import interval, pass_at
+from limner_plugin.evaluation.playing import Player, reply_source
+from limner_plugin.evaluation.sampling import Sampling
 
-_SPECIAL = re.compile(r"(<image|<\|\w+\|)>")
+logger = logging.getLogger("limner")
 
-Report = Callable[[int, int, int], None]
-"""Told the turn, counted from 0, how many of its replies are done, and how many there will be."""
+OnProgress = Callable[[int, int], None]
+"""Told how many samples are done, and how many there will be."""
 
 
 def evaluate(
@@ -36,48 +36,80 @@ def evaluate(
     sampling: Sampling,
     *,
     url: str | None = None,
-    data: str | None = None,
+    data: str | Sequence[Source] | None = None,
     held_out: bool = False,
     prompts: int | None = None,
     k: int = 16,
     turns: int | None = None,
     threshold: float = 0.5,
     run: Path | None = None,
-    report: Report = lambda *_: None,
+    trained_on: Collection[str] | None = None,
+    report: OnProgress = lambda *_: None,
 ) -> dict[str, Any]:
-    """The policy's mean reward and pass rates. `turns` defaults to the config's, or else to 1."""
-    if run and any(run.glob("samples/*")):
-        raise InputError(f"{run} already holds samples, which would be counted with these; choose another --run")
-    options = _episode_options(config, turns)
+    """The policy's mean reward and pass rates. `turns` defaults to the config's, or else to 1.
+
+    Rows whose caption is in `trained_on` are left out. An evaluation that `run` holds in part is continued.
+    """
+    options = episode_options(config, turns)
     config = config.model_copy(update={"episode": options if options.turns > 1 else None})
     with tempfile.TemporaryDirectory() as scratch, Pipeline(config, run) as pipeline:
         # Labels can name the stored images, so a run log keeps them.
         loader = Loader(config, ImageStore((run or Path(scratch)).resolve() / "images", None))
-        source = Source(source=data or config.task)
-        chosen = (loader.rows(source, "eval") if held_out or loader.is_task(source) else loader.all_rows(source))[
-            :prompts
-        ]
+        sources = [Source(source=data or config.task)] if data is None or isinstance(data, str) else data
+        chosen = [row for source in sources for row in _rows(loader, source, held_out, trained_on)][:prompts]
         if not chosen:
-            raise InputError(f"{source.source} has no held-out prompts; give a file of rows with --data")
-        _start_tasks(pipeline, chosen, options.turns)
-        rows = [row for row in chosen for _ in range(k)]
-        episodes = [Episode(pipeline, _sample(row, index, k), options) for index, row in enumerate(rows)]
-        sampler = _sampler(model, url, sampling, needs_vision=options.turns > 1)
-        outage = OutageWatch(config.failures.window, config.failures.max_unscored)
-        playing = dict(enumerate(rows))
-        for turn in range(options.turns):
-            played = _play_turn(sampler, playing, episodes, sampling.batch_size)
-            playing, total = {}, len(playing)
-            for done, (index, row, feedback) in enumerate(played, 1):
-                report(turn, done, total)
-                if feedback:
-                    last = episodes[index].earlier[-1]
-                    outage.observe([last.score])  # The pipeline's own watch sees only finished episodes.
-                    playing[index] = _continued(row, last.completion, feedback, Path(scratch, f"{index}-{turn}.png"))
-    return _figures([episode.score for episode in episodes], k, options.turns, threshold)
+            raise InputError(f"{sources[0].source} has no held-out prompts; give a file of rows with --data")
+        settings = {"the model": model, "--k": k, "--turns": options.turns, "--max-tokens": sampling.max_tokens}
+        settings |= {"--temperature": sampling.temperature, "--seed": sampling.seed} | _digests(config, chosen)
+        journal = Journal(run, settings)
+        start_tasks(pipeline, chosen, options.turns)
+        names = [f"{group}-{number}" for group in range(1, len(chosen) + 1) for number in range(1, k + 1)]
+        logged = {
+            record.sample.name: record.score
+            for record in (read_run(run) if run else ())
+            if record.score.reward is not None
+        }
+        missing = {
+            name: (chosen[at // k], sampling.seed * len(names) + at)
+            for at, name in enumerate(names)
+            if name not in logged
+        }
+        player = Player(
+            pipeline, reply_source(model, url, sampling, options.turns > 1), sampling, options, journal, Path(scratch)
+        )
+        report(len(logged), len(names))
+        player.play(missing, lambda *_: report(len(logged) + len(player.episodes), len(names)))
+    scores = [logged.get(name) or player.episodes[name].score for name in names]
+    return {"model": model} | _figures(scores, k, options.turns, threshold)
 
 
-def _episode_options(config: Config, turns: int | None) -> EpisodeOptions:
+def _rows(loader: Loader, source: Source, held_out: bool, trained_on: Collection[str] | None) -> list[Row]:
+    if held_out or loader.is_task(source):
+        return loader.rows(source, "eval")
+    rows = loader.all_rows(source)
+    captions = [row for row in rows if "caption" in row.label]
+    if trained_on is not None:
+        unseen = [row for row in rows if row.label.get("caption") not in trained_on]
+        if len(unseen) < len(rows):
+            logger.warning(
+                "%s: left out %d captions that the model was trained on", source.source, len(rows) - len(unseen)
+            )
+        return unseen
+    for_training = len(captions) - len(loader.rows(source, "eval"))
+    if for_training > 0:
+        message = "%s: %d of these %d captions are ones that training on this file uses. --held-out leaves them out"
+        logger.warning(message, source.source, for_training, len(captions))
+    return rows
+
+
+def _digests(config: Config, rows: Sequence[Row]) -> dict[str, str]:
+    asked = json.dumps([(row.messages, row.label) for row in rows], sort_keys=True)
+    rewards = [settings_of(config, name).reward[:8] for name in sorted({row.label["task"] for row in rows})]
+    prompts = f"{len(rows)} prompts ({hashlib.sha256(asked.encode()).hexdigest()[:8]})"
+    return {"--data or --prompts": prompts, "the reward (--config)": " ".join(rewards)}
+
+
+def episode_options(config: Config, turns: int | None) -> EpisodeOptions:
     options = config.episode or EpisodeOptions(turns=1)
     if turns in (None, options.turns):
         return options
@@ -87,7 +119,7 @@ def _episode_options(config: Config, turns: int | None) -> EpisodeOptions:
         raise InputError(f"--turns {turns}: episode: {describe(error)}") from None
 
 
-def _start_tasks(pipeline: Pipeline, rows: Sequence[Row], turns: int) -> None:
+def start_tasks(pipeline: Pipeline, rows: Sequence[Row], turns: int) -> None:
     """Only the tasks of these rows start, and they do so before any reply is paid for."""
     for row in rows:
         name = row.label["task"]
@@ -95,51 +127,6 @@ def _start_tasks(pipeline: Pipeline, rows: Sequence[Row], turns: int) -> None:
             raise InputError(f"{row.where}: the task {name} makes no picture to look at, so it takes only --turns 1")
     for name in {row.label["task"] for row in rows}:
         wait(pipeline.start_task(name))
-
-
-def _sample(row: Row, index: int, k: int) -> Sample:
-    group = str(index // k + 1)
-    fields = {"prompt": row.chat(blocks=False), "label": row.label, "name": f"{group}-{index % k + 1}", "group": group}
-    return Sample.model_validate({"completion": "", "step": 0} | fields)
-
-
-def _sampler(model: str, url: str | None, sampling: Sampling, needs_vision: bool) -> Sampler:
-    if url:
-        from limner_plugin.evaluation.remote import RemoteSampler
-
-        return RemoteSampler(model, url, sampling)
-    from limner_plugin.evaluation.local import LocalSampler
-
-    return LocalSampler(model, sampling, needs_vision)
-
-
-def _play_turn(
-    sampler: Sampler, rows: dict[int, Row], episodes: Sequence[Episode], batch_size: int
-) -> Iterator[tuple[int, Row, Feedback | None]]:
-    """Score each batch while the next is generated, and no further behind, so that an outage stops generation."""
-    scoring: deque[tuple[int, Future[Feedback | None]]] = deque()
-    try:
-        for index, reply in zip(rows, sampler.replies(list(rows.values())), strict=True):
-            scoring.append((index, submit(episodes[index].take(reply.text, reply.truncated))))
-            while scoring and (len(scoring) > batch_size or scoring[0][1].done()):
-                oldest, result = scoring.popleft()
-                yield oldest, rows[oldest], result.result()
-        for oldest, result in scoring:
-            yield oldest, rows[oldest], result.result()
-    finally:
-        for _, result in scoring:
-            result.cancel()
-
-
-def _continued(row: Row, reply: str, feedback: Feedback, file: Path) -> Row:
-    """The conversation so far. The policy's own text must not read as a picture's place or a special token."""
-    if feedback.image:
-        feedback.image.save(file, compress_level=1)
-    said = ("assistant", _SPECIAL.sub(r"\1 >", reply))
-    shown = ("user", (MARKER if feedback.image else "") + feedback.text)
-    return replace(
-        row, messages=(*row.messages, said, shown), images=(*row.images, *([file] if feedback.image else []))
-    )
 
 
 def _figures(scores: Sequence[Score], k: int, turns: int, threshold: float) -> dict[str, Any]:
@@ -152,6 +139,7 @@ def _figures(scores: Sequence[Score], k: int, turns: int, threshold: float) -> d
     by_turn = [score.turn_rewards or [score.reward] for score in scores if score.reward is not None]
     return {
         "mean_reward": fmean(reward for group in groups for reward in group),
+        "interval": _within_0_and_1(interval([fmean(group) for group in groups if group])),
         "turn_rewards": [fmean(each[min(turn, len(each) - 1)] or 0.0 for each in by_turn) for turn in range(turns)],
         **{f"pass@{n}": fmean(pass_at(n, k, count) for count in passed) for n in sorted({1, k})},
         "threshold": threshold,
@@ -159,3 +147,7 @@ def _figures(scores: Sequence[Score], k: int, turns: int, threshold: float) -> d
         "samples": len(scores),
         "unscored": sum(score.reward is None for score in scores),
     }
+
+
+def _within_0_and_1(limits: tuple[float, float] | None) -> list[float] | None:
+    return [min(max(limit, 0.0), 1.0) for limit in limits] if limits else None

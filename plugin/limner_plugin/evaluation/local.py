@@ -1,7 +1,8 @@
 """Replies from a model in this process."""
 
+import asyncio
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +11,14 @@ from typing import Any
 import torch
 from PIL import Image
 
-from limner import InputError, SetupError
-from limner.core.errors import describe
+from limner import InputError
 from limner_plugin.data.policy import Policy
 from limner_plugin.data.rows import Row
 from limner_plugin.evaluation.sampling import Sampling
-from limner_plugin.generation import Reply, generate
+from limner_plugin.generation import Reply, generate, load_model
 
 
-class LocalSampler:
+class LocalModel:
     """Samples a hub model, a checkpoint or a LoRA adapter."""
 
     def __init__(self, name: str, sampling: Sampling, needs_vision: bool = False) -> None:
@@ -27,16 +27,44 @@ class LocalSampler:
         self._name, self._sampling, self._policy = name, sampling, Policy(base, {"padding_side": "left"})
         if needs_vision and not self._policy.vision:
             raise InputError(f"{name} takes text only, so it cannot look at its picture; use --turns 1")
+        self._waiting: list[tuple[Row, int, asyncio.Future[Reply]]] = []
+        self._worker: asyncio.Task[None] | None = None
 
-    def replies(self, rows: Sequence[Row]) -> Iterator[Reply]:
+    async def reply(self, row: Row, seed: int) -> Reply:
+        answer = asyncio.get_running_loop().create_future()
+        self._waiting.append((row, seed, answer))
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._work())
+        reply: Reply = await answer
+        return reply
+
+    async def close(self) -> None:
+        self._waiting.clear()
+
+    async def _work(self) -> None:
+        while self._waiting:
+            await asyncio.sleep(0.05)  # Lets the batch fill.
+            size = self._sampling.batch_size
+            batch, self._waiting = self._waiting[:size], self._waiting[size:]
+            rows, seeds, answers = zip(*batch, strict=True) if batch else ((), (), ())
+            try:
+                replies = await asyncio.to_thread(self._generate, rows, seeds[0]) if rows else []
+                results: Sequence[Reply | Exception] = replies
+            except Exception as error:
+                results = [error] * len(batch)
+            for answer, result in zip(answers, results, strict=True):
+                if not answer.done():
+                    (answer.set_exception if isinstance(result, Exception) else answer.set_result)(result)
+
+    def _generate(self, rows: Sequence[Row], seed: int) -> list[Reply]:
         sampling = self._sampling
         texts = [self._policy.prompt(self._without_special_tokens(row)) for row in rows]
         whole = {"temperature": sampling.temperature, "top_k": 0, "top_p": 1.0} if sampling.temperature else {}
         options = {"max_new_tokens": sampling.max_tokens, "do_sample": bool(whole), "repetition_penalty": 1.0, **whole}
-        for start in range(0, len(rows), sampling.batch_size):
-            batch = slice(start, start + sampling.batch_size)
-            images = [[Image.open(path).convert("RGB") for path in row.images] for row in rows[batch]]
-            yield from generate(self._model, self._policy.processor, texts[batch], images, options)
+        images = [[Image.open(path).convert("RGB") for path in row.images] for row in rows]
+        model = self._model
+        torch.manual_seed(seed)
+        return generate(model, self._policy.processor, texts, images, options)
 
     def _without_special_tokens(self, row: Row) -> Row:
         """A policy can spell one out letter by letter. Encoded again, it would stand for a picture or end the turn."""
@@ -54,14 +82,4 @@ class LocalSampler:
 
     @cached_property
     def _model(self) -> Any:
-        """Loaded only once every prompt has been checked."""
-        from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
-
-        device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
-        kind = AutoModelForImageTextToText if self._policy.vision else AutoModelForCausalLM
-        try:
-            model = kind.from_pretrained(self._name, dtype=dtype).to(device).eval()
-        except Exception as error:
-            raise SetupError(f"cannot load the model {self._name}: {describe(error).splitlines()[0]}") from None
-        torch.manual_seed(self._sampling.seed)
-        return model
+        return load_model(self._name, self._policy.vision)

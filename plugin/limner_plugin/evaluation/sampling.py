@@ -1,6 +1,5 @@
 """What the local and the remote way of sampling have in common."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,9 +16,8 @@ class Sampling:
     """Replies generated at once."""
 
 
-class Sampler(Protocol):
-    def replies(self, rows: Sequence[Row]) -> Iterator[Reply]:
-        """A reply to each row, in order, from the model's whole distribution, as trainers sample it.
+class ReplySource(Protocol):
+    async def reply(self, row: Row, seed: int) -> Reply:
+        """From the model's whole distribution, as trainers sample it. Raises SetupError if none can be had."""
 
-        Generation keeps at most two batches ahead of the caller.
-        """
+    async def close(self) -> None: ...

@@ -16,13 +16,13 @@ from limner import Config, InputError, Task
 from limner.core import Label
 from limner.runs.log import Record, read_settings
 from limner.tasks._any_medium import AnyMediumTask
+from limner.tasks._choice import with_verl_label
 from limner.tasks.copy import Copy
 from limner.tasks.draw import Draw
 from limner_plugin.data.formats import read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.rows import Loader, Source, without_nulls
-from limner.tasks._choice import with_verl_label
 from limner_plugin.hosts.samples import EVALUATION_KEY
 
 Messages = tuple[tuple[str, str], ...]

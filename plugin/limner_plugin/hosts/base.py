@@ -2,8 +2,10 @@
 
 import os
 import shlex
+import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,9 +15,13 @@ from limner_plugin.hosts.flags import as_flags, read_flags
 from limner_plugin.hosts.job import Checkpoint, HostOptions, Inputs, Job
 from limner_plugin.hosts.packages import Problem
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.hosts.samples import FULL_LENGTH_VARIABLE
 from limner_plugin.hosts.trackers import Tracker
 from limner_plugin.server.dialect import Dialect
 from limner_plugin.server.monitored import ReportingScorer
+
+EXPORTED_STEP = "limner_step.txt"
+"""In the folder of a trained model, the step that it was exported after."""
 
 
 class Host(ABC):
@@ -79,12 +85,16 @@ class Host(ABC):
     def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         """Limner's flags, with the recipe's own laid over them. Raises InputError for a combination that cannot run."""
         own = job.options.args | (job.options.image_args if inputs.images else {})
-        flags = self.flags(job, inputs) | inputs.settings
+        flags = self.flags(job, inputs) | inputs.settings | (self.full_length_flags(job) if job.full_length else {})
         if job.turns == 1:
             return flags | own
         flags |= self.episode_flags(job, inputs) | own
         self._require_room(job, flags)
         return flags
+
+    def full_length_flags(self, job: Job) -> dict[str, Any]:
+        """What makes every reply run to the token limit."""
+        return {}
 
     def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         """What changes in those flags if the job's samples are episodes."""
@@ -110,7 +120,8 @@ class Host(ABC):
 
     def environment(self, job: Job) -> dict[str, str]:
         """What all of the host's processes need, besides the reward's address."""
-        return {name: str(value) for name, value in job.options.env.items()}
+        own = {name: str(value) for name, value in job.options.env.items()}
+        return own | ({FULL_LENGTH_VARIABLE: "1"} if job.full_length else {})
 
     def variable(self, job: Job, name: str) -> str | None:
         """An environment variable as the host's processes will see it."""
@@ -119,13 +130,11 @@ class Host(ABC):
     def before_launch(self, job: Job) -> None:  # noqa: B027
         """Fetch anything that the host cannot fetch for itself."""
 
-    def warm_start_folder(self, job: Job) -> Path | None:
-        """The folder of the supervised training that comes before this job, if there is any."""
-        return None
+    def prune_checkpoints(self, job: Job, launching: bool) -> None:  # noqa: B027
+        """Before and after a launch, delete the checkpoints that the host itself has lost track of."""
 
-    def warm_start_arguments(self, job: Job, inputs: Inputs) -> list[str]:
-        """The arguments that make `python` run, or resume, the warm start."""
-        raise NotImplementedError(f"{self.title} has no warm start")
+    def learning_rate(self, job: Job) -> float:
+        return job.settings.learning_rate or 1e-6
 
     @abstractmethod
     def batch_multiple(self, job: Job) -> int:
@@ -184,10 +193,16 @@ class Host(ABC):
         return None
 
 
-def link_model(link: Path, weights: Path) -> None:
-    """Point `link` at a folder of weights below its own folder. The link is relative, so that the run can be moved."""
-    link.unlink(missing_ok=True)
-    link.symlink_to(weights.relative_to(link.parent))
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """A path at which to make a folder, which becomes `folder` if the block ends without an error."""
+    draft = folder.with_name(f"{folder.name}.partial")
+    shutil.rmtree(draft, ignore_errors=True)
+    yield draft
+    if folder.is_symlink():  # Earlier releases linked it to a checkpoint.
+        folder.unlink()
+    shutil.rmtree(folder, ignore_errors=True)
+    draft.rename(folder)
 
 
 def marked_number(marker: Path) -> int | None:

@@ -9,13 +9,12 @@ from PIL import Image
 from limner import InputError
 from limner.config.sections import EpisodeOptions
 from limner.pipeline.episode import Feedback, plain_feedback
-from limner_plugin.hosts.answers import without_end_tokens
+from limner_plugin.hosts.answers import PLACEHOLDERS, without_end_tokens
 
 _REPLY = "REPLY-OF-THE-POLICY"
-_PLACEHOLDERS = ("image_token", "video_token", "vision_start_token")
 
 
-class Chat:
+class ChatTemplate:
     """A policy's processor, and the keywords of its chat template. The default ones turn thinking off."""
 
     def __init__(self, processor: Any, template_options: Mapping[str, Any] | None = None) -> None:
@@ -24,7 +23,7 @@ class Chat:
         self.processor, self.tokenizer = processor, processor.tokenizer
         default = {"enable_thinking": False} if "enable_thinking" in str(processor.chat_template) else {}
         self._options = default if template_options is None else template_options
-        self._placeholders = [str(token) for name in _PLACEHOLDERS if (token := getattr(processor, name, None))]
+        self._placeholders = [str(token) for name in PLACEHOLDERS if (token := getattr(processor, name, None))]
         self.image_id: int = self.tokenizer.convert_tokens_to_ids(str(processor.image_token))
         self._feedback_tokens: dict[int, int] = {}
 

@@ -1,4 +1,7 @@
-"""A number for an unscored sample, where the host insists on one: its group's mean, which has no advantage."""
+"""Rewards that depend on a sample's group, for hosts that ask about one sample at a time.
+
+An unscored sample gets its group's mean, which has no advantage. With variety on, every sample waits for its group.
+"""
 
 import asyncio
 import threading
@@ -6,11 +9,14 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Hashable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Self
 
+from limner import Score, Scorer
+from limner.core.scorer import submit
 from limner.pipeline.formula import quantise
 
 QUIET = 10.0
@@ -27,6 +33,9 @@ class Group:
     """For a group with no scored sample. It is fixed, because hosts magnify any difference within a group."""
     name: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     rewards: deque[float] = field(default_factory=lambda: deque(maxlen=1024))
+    compared: list[Score] = field(default_factory=list)
+    """The scores that take part in the group stage."""
+    varied: Future[list[Score]] | None = None
     busy: int = 0
     """Samples that are being scored now."""
     entered: int = 0
@@ -63,7 +72,11 @@ class GroupTracker:
         """Count one sample as under way in its group."""
         with self._lock:
             stale = time.monotonic() - self._memory
-            self._groups = {name: held for name, held in self._groups.items() if held.busy or held.changed > stale}
+            self._groups = {
+                name: held
+                for name, held in self._groups.items()
+                if held.busy or (held.changed > stale and not held.varied)
+            }
             if key not in self._groups:
                 self._groups[key] = self._new_group()
             group = self._groups[key]
@@ -76,22 +89,36 @@ class GroupTracker:
                 group.busy -= 1
                 group.changed = time.monotonic()
 
-    def record(self, group: Group, reward: float | None) -> None:
-        if reward is not None:
-            with self._lock:
-                group.rewards.append(reward)
-                self._recent.append(reward)
+    def record(self, group: Group, score: Score) -> None:
+        with self._lock:
+            if score.reward is not None:
+                group.rewards.append(score.reward)
+                self._recent.append(score.reward)
+            if score.receipt and not group.varied:
+                group.compared.append(score)
 
-    async def stand_in(self, group: Group, size: int = 0) -> float:
-        """The group's mean, once its samples (at least `size`) have ended. Call it after leaving `member`."""
+    async def reward(self, group: Group, score: Score, scorer: Scorer, size: int = 0) -> float:
+        """What the host is told of a recorded score, after leaving `member`. `size` is the group's, if it is known."""
+        if score.reward is not None and not score.receipt:
+            return score.reward
+        await self._ended(group, size)
+        with self._lock:
+            if group.compared and not group.varied:
+                group.varied = submit(scorer.vary(group.compared))
+        paid = await asyncio.shield(asyncio.wrap_future(group.varied)) if group.varied else []
+        if score.reward is not None:
+            return next((each.reward or 0.0 for each in paid if each.receipt == score.receipt), score.reward)
+        taken = sum(each.before_variety - (each.reward or 0.0) for each in paid if each.before_variety)
+        with self._lock:
+            return group.mean() - taken / max(len(group.rewards), 1)
+
+    async def _ended(self, group: Group, size: int) -> None:
         # An unannounced group never ends if its prompt keeps coming, and OpenRLHF waits only so long for a URL.
         deadline = time.monotonic() + self._memory if self._memory else float("inf")
         while time.monotonic() < deadline and (
             group.busy or group.entered < size or time.monotonic() < group.changed + self._quiet
         ):
             await asyncio.sleep(0.02)
-        with self._lock:
-            return group.mean()
 
     def _new_group(self) -> Group:
         return Group(quantise(fmean(self._recent)) if self._recent else 0.0)

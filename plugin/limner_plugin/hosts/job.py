@@ -1,6 +1,6 @@
 """What the launcher tells a host about one job."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,8 @@ class Hyperparameters(Options):
     max_context_tokens: int | None = Field(default=None, ge=1)
     """The longest sample that the GPUs have room for. Limits that add up to more are refused."""
     temperature: float = Field(default=1.0, gt=0)
-    learning_rate: float = Field(default=1e-6, gt=0)
+    learning_rate: float | None = Field(default=None, gt=0)
+    """The default is `Host.learning_rate`."""
     save_every: int = Field(default=10, ge=1)
     seed: int = 0
 
@@ -89,6 +90,10 @@ class Job:
     """Holds the job's run log, data, checkpoints and model."""
     previous: Path | None
     """The folder of the stage before."""
+    warm_start: Path | None = field(default=None, kw_only=True)
+    """The folder of the supervised training that comes before this job."""
+    full_length: bool = field(default=False, kw_only=True)
+    """Every reply runs to the token limit, as the worst step of a real run would."""
 
     @property
     def checkpoints(self) -> Path:
@@ -101,7 +106,8 @@ class Job:
 
     @property
     def starting_model(self) -> Path | str:
-        return self.previous / "model" if self.previous else self.model
+        before = self.previous or self.warm_start
+        return before / "model" if before else self.model
 
     @property
     def batch(self) -> int:

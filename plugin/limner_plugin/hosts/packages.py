@@ -1,7 +1,12 @@
 """Checking that the packages which a host needs are installed, at versions that work."""
 
+import os
+import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 from importlib import metadata
+from pathlib import Path
 
 from packaging.requirements import Requirement
 
@@ -50,3 +55,25 @@ def advise_linear_attention(model: str) -> list[Problem]:
         return []
     reason = "without it, Qwen's linear-attention layers run in plain PyTorch, which is slower"
     return require("flash-linear-attention", fix="pip install flash-linear-attention", reason=reason, fatal=False)
+
+
+def require_flash_attention() -> list[Problem]:
+    """It has no wheel for recent CUDA versions, so pip compiles it, by default for four kinds of GPU."""
+    fix = "FLASH_ATTN_CUDA_ARCHS=90 pip install flash-attn==2.8.3 --no-build-isolation (90 is an H100, 80 an A100)"
+    problems = require("flash-attn", fix=fix)
+    if problems and not (
+        shutil.which("nvcc") or Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin/nvcc").exists()
+    ):
+        return [
+            *problems,
+            Problem("nvcc, which compiles flash-attn, is missing", "install the CUDA toolkit that torch was built for"),
+        ]
+    if problems:
+        return problems
+    loading = subprocess.run([sys.executable, "-c", "import flash_attn"], capture_output=True, text=True, check=False)
+    cause = loading.stderr.strip().rpartition("\n")[2][:200]
+    return (
+        [Problem(f"flash-attn does not load ({cause})", f"pip uninstall flash-attn, then {fix}")]
+        if loading.returncode
+        else []
+    )

@@ -8,7 +8,7 @@ from PIL import Image
 
 from limner import Episode, InputError, Sample
 from limner.pipeline.episode import Feedback
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.server.monitored import ReportingScorer
 
@@ -38,7 +38,12 @@ class Rollout:
     """
 
     def __init__(
-        self, episode: Episode, chat: Chat, prompt_ids: Sequence[int], images: Sequence[Image.Image], limits: Limits
+        self,
+        episode: Episode,
+        chat: ChatTemplate,
+        prompt_ids: Sequence[int],
+        images: Sequence[Image.Image],
+        limits: Limits,
     ) -> None:
         self._episode, self._chat, self._limits = episode, chat, limits
         self.prompt_ids = list(prompt_ids)
@@ -56,7 +61,7 @@ class Rollout:
         scorer: ReportingScorer,
         prompt: str,
         label: object,
-        chat: Chat,
+        chat: ChatTemplate,
         prompt_ids: Sequence[int],
         images: Sequence[Image.Image] | None,
         limits: Limits,

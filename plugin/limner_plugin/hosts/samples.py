@@ -17,6 +17,8 @@ LAUNCH_VARIABLE = "LIMNER_LAUNCH"
 """Names one start of the trainer. A new name in a run log marks a resume."""
 FIRST_STEP_VARIABLE = "LIMNER_FIRST_STEP"
 """The step at which that start began, for a host that gives no steps."""
+FULL_LENGTH_VARIABLE = "LIMNER_FULL_LENGTH"
+"""Set in a smoke test, where every reply must run to the token limit."""
 EVALUATION_KEY = "limner_evaluation"
 """In a label, it marks a row that the trainer evaluates on. Tasks never see it."""
 

@@ -13,16 +13,19 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
+from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 
 from limner import InputError, LimnerError, Sample, Score
 from limner.core import printable, text_of
 from limner.core.errors import describe
 from limner_plugin.server.dialect import Dialect
+from limner_plugin.server.files import ReadableFiles
 from limner_plugin.server.metrics import Metrics
 from limner_plugin.server.monitored import MonitoredScorer
 from limner_plugin.server.protocol import ERRORS, Answer, Failure, Question
 from limner_plugin.server.queue import QueueFull, ScoringQueue, Ticket
+from limner_plugin.server.unanswered import OpenRequest, Unanswered
 
 logger = logging.getLogger("limner.server")
 
@@ -44,8 +47,9 @@ def create_app(
     max_body_mb: int = MAX_BODY_MB,
     max_queue: int = MAX_QUEUE,
     dialects: Sequence[Dialect] = (),
+    files: ReadableFiles | None = None,
 ) -> FastAPI:
-    service = _Service(scorer, token, max_body_mb, max_queue, dialects)
+    service = _Service(scorer, token, max_body_mb, max_queue, dialects, files or ReadableFiles(scorer.pipeline))
     app = FastAPI(openapi_url=None, lifespan=service.lifespan)
     app.post("/reward")(service.reward)
     app.get("/health")(service.health)
@@ -56,11 +60,18 @@ def create_app(
 
 class _Service:
     def __init__(
-        self, scorer: MonitoredScorer, token: str | None, max_body_mb: int, max_queue: int, dialects: Sequence[Dialect]
+        self,
+        scorer: MonitoredScorer,
+        token: str | None,
+        max_body_mb: int,
+        max_queue: int,
+        dialects: Sequence[Dialect],
+        files: ReadableFiles,
     ) -> None:
         self._scorer, self._token, self._max_body_mb, self._max_queue = scorer, token, max_body_mb, max_queue
         self._metrics = Metrics()
-        self._queue = ScoringQueue(scorer, max_queue, self._metrics)
+        self._files, self._unanswered = files, Unanswered(scorer.pipeline.run)
+        self._queue = ScoringQueue(scorer, max_queue, self._metrics, self._unanswered.logged)
         self._dialects = {dialect.batch_key: dialect for dialect in dialects}
         self._outage: str | None = None
 
@@ -81,10 +92,13 @@ class _Service:
         return Response(self._metrics.page(self._queue.waiting, self._scorer.overview), media_type=CONTENT_TYPE_LATEST)
 
     async def reward(self, request: Request) -> Response:
+        opened = None
         try:
             if refusal := self._refusal_of(request):
                 raise refusal
-            response = await self._answer(request, *await self._read(request))
+            body = await self._body(request)
+            opened = self._unanswered.open(body)
+            response = await self._answer(request, opened, *self._parsed(body))
         except ClientDisconnect:
             response = Response(status_code=_HUNG_UP)
         except _Refusal as error:
@@ -97,6 +111,8 @@ class _Service:
             logger.exception("a request failed")
             response = _failure(500, describe(error))
         self._metrics.answered(response.status_code)
+        if opened:
+            response.background = BackgroundTask(opened.answered)
         return response
 
     def _refusal_of(self, request: Request) -> _Refusal | None:
@@ -108,8 +124,7 @@ class _Service:
             return None
         return _Refusal(401, "the token is missing or wrong: set LIMNER_TOKEN, or end the URL with ?token=TOKEN")
 
-    async def _read(self, request: Request) -> tuple[dict[str, Any], Dialect | None]:
-        """The body, and its dialect unless it is in our own protocol."""
+    async def _body(self, request: Request) -> bytes:
         limit = self._max_body_mb << 20
         too_large = _Refusal(413, f"the body is over the limit of {self._max_body_mb} MB (--max-body-mb)")
         if int(request.headers.get("content-length", 0)) > limit:
@@ -121,9 +136,14 @@ class _Service:
                     body += chunk
                     if len(body) > limit:
                         raise too_large
-            data = json.loads(body)
         except TimeoutError:
             raise _Refusal(408, f"the body did not arrive within {UPLOAD_SECONDS} seconds") from None
+        return bytes(body)
+
+    def _parsed(self, body: bytes) -> tuple[dict[str, Any], Dialect | None]:
+        """The body, and its dialect unless it is in our own protocol."""
+        try:
+            data = json.loads(body)
         except (ValueError, RecursionError) as error:
             raise _Refusal(400, f"the body is not valid JSON: {error}") from None
         key = next((key for key in ("samples", *self._dialects) if isinstance(data, dict) and key in data), None)
@@ -134,15 +154,17 @@ class _Service:
             raise _Refusal(413, f"{len(batch)} samples are over the limit of {self._max_queue} (--max-queue)")
         return data, self._dialects.get(key)
 
-    async def _answer(self, request: Request, data: dict[str, Any], dialect: Dialect | None) -> Response:
+    async def _answer(
+        self, request: Request, opened: OpenRequest, data: dict[str, Any], dialect: Dialect | None
+    ) -> Response:
         try:
             if dialect is None:
                 question = Question.model_validate(data)
-                tickets = self._queue.admit(question.samples)
+                tickets = self._admit(question.samples, opened)
                 work = self._own(question, tickets)
             else:
                 samples = await asyncio.to_thread(dialect.samples, data)
-                tickets = self._queue.admit(samples)
+                tickets = self._admit(samples, opened)
                 work = _in_dialect(dialect, samples, tickets)
         except ValidationError as error:
             raise _Refusal(422, describe(error)) from None
@@ -151,8 +173,14 @@ class _Service:
             self._outage = None
         return response
 
+    def _admit(self, samples: Sequence[Sample], opened: OpenRequest) -> list[Ticket]:
+        for sample in samples:
+            self._files.check(sample)
+        return self._queue.admit(samples, opened)
+
     async def _own(self, question: Question, tickets: Sequence[Ticket]) -> Response:
         scores = await asyncio.gather(*(ticket.score() for ticket in tickets))
+        scores += await self._scorer.vary(question.group)
         if question.end_step:
             await self._scorer.end_step()
         answer = Answer(

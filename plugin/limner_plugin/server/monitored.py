@@ -24,6 +24,8 @@ class Overview(BaseModel):
     alarms: list[str] = []
     episode: EpisodeOptions | None = None
     """The config's section, if it has one."""
+    variety: bool = False
+    """Whether a training sample's reward depends on its group."""
 
     def task_of(self, sample: Sample) -> str:
         return task_name(sample.label.get("task", next(iter(self.terms))))
@@ -45,7 +47,9 @@ class MonitoredScorer(ReportingScorer):
         self.pipeline, config = pipeline, pipeline.config
         self._monitor = Monitor(group_size=config.rollout.group_size, groups_per_step=config.rollout.groups_per_step)
         terms = {name: list(pipeline.task(name)[1]) for name in config.task_names()}
-        self.overview = Overview(terms=terms, health=self._monitor.metrics(), episode=config.episode)
+        self.overview = Overview(
+            terms=terms, health=self._monitor.metrics(), episode=config.episode, variety=config.variety.weight > 0
+        )
         pipeline.observers.append(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -59,6 +63,9 @@ class MonitoredScorer(ReportingScorer):
 
     async def _score(self, samples: Sequence[Sample], pictures: bool) -> list[Score]:
         return await self.pipeline.score(samples, pictures=pictures)
+
+    async def _vary(self, group: Sequence[Score]) -> list[Score]:
+        return await self.pipeline.vary(group)
 
     async def _start(self) -> None:
         await self.pipeline.start()

@@ -15,6 +15,8 @@ ERRORS: dict[str, type[LimnerError]] = {"input": InputError, "setup": SetupError
 class Question(Options):
     version: Literal[1] = 1
     samples: list[Sample]
+    group: list[Score] = []
+    """For `Scorer.vary`. The answer ends with these scores, as they are paid."""
     pictures: bool = False
     end_step: bool = False
 

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic_core import PydanticSerializationError
 
@@ -12,6 +12,7 @@ from limner import InputError, Sample, Score
 from limner.core import Scored
 from limner_plugin.server.metrics import Metrics
 from limner_plugin.server.monitored import MonitoredScorer
+from limner_plugin.server.unanswered import OpenRequest
 
 MAX_WAITING_BYTES = 1 << 30
 KEEP_SECONDS = 60
@@ -49,7 +50,9 @@ class Ticket:
 class ScoringQueue:
     """Each sample goes to the pipeline alone, where models batch across all callers. Use it from one event loop."""
 
-    def __init__(self, scorer: MonitoredScorer, max_queue: int, metrics: Metrics) -> None:
+    def __init__(self, scorer: MonitoredScorer, max_queue: int, metrics: Metrics, logged: set[str]) -> None:
+        """`logged` holds the ids of records that an earlier server wrote and never answered for."""
+        self._logged = logged
         self._scorer, self._max_queue, self._metrics = scorer, max_queue, metrics
         self._jobs: dict[bytes, _Job] = {}
         self._kept: dict[bytes, tuple[float, int]] = {}
@@ -60,7 +63,7 @@ class ScoringQueue:
     def waiting(self) -> int:
         return len(self._tasks)
 
-    def admit(self, samples: Sequence[Sample]) -> list[Ticket]:
+    def admit(self, samples: Sequence[Sample], request: OpenRequest) -> list[Ticket]:
         """Start on all of the samples or on none. Raises InputError for a bad label, and QueueFull."""
         self._forget()
         for sample in samples:
@@ -73,7 +76,9 @@ class ScoringQueue:
         new = [len(text) for key, text in zip(keys, encoded, strict=True) if not self._is_retry(key)]
         if new and (self.waiting + len(new) > self._max_queue or self._waiting_bytes > MAX_WAITING_BYTES):
             raise QueueFull(f"the queue is full, with {self.waiting} samples waiting")
-        return [self._ticket(key, sample, len(text)) for key, sample, text in zip(keys, samples, encoded, strict=True)]
+        return [
+            self._ticket(keys[at], sample, len(encoded[at]), request.record_id(at)) for at, sample in enumerate(samples)
+        ]
 
     async def drain(self) -> None:
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -81,7 +86,7 @@ class ScoringQueue:
     def _is_retry(self, key: bytes) -> bool:
         return key in self._jobs and bool(self._jobs[key].abandoned)
 
-    def _ticket(self, key: bytes, sample: Sample, size: int) -> Ticket:
+    def _ticket(self, key: bytes, sample: Sample, size: int, record_id: str) -> Ticket:
         def finish(work: asyncio.Task[Score]) -> None:
             self._tasks.remove(work)
             self._waiting_bytes -= size
@@ -96,7 +101,7 @@ class ScoringQueue:
             return job.abandoned.pop()
         else:
             self._metrics.reused("twin")
-        work = asyncio.create_task(self._report(job))
+        work = asyncio.create_task(self._report(job, record_id))
         self._tasks.add(work)
         self._waiting_bytes += size
         work.add_done_callback(finish)
@@ -118,11 +123,12 @@ class ScoringQueue:
             self._forget()
         return scored
 
-    async def _report(self, job: _Job) -> Score:
+    async def _report(self, job: _Job, record_id: str) -> Score:
         """Every caller's sample reaches the observers, though identical ones are scored once."""
-        scored = await asyncio.shield(job.scoring)
-        await self._scorer.pipeline.report(scored)
-        return scored.score
+        scored = replace(await asyncio.shield(job.scoring), id=record_id)
+        if record_id not in self._logged:
+            await self._scorer.pipeline.report(scored)
+        return self._scorer.pipeline.with_receipt(scored)
 
     def _forget(self) -> None:
         while self._kept:

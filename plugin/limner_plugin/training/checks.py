@@ -11,6 +11,7 @@ from limner import Config, InputError, LimnerError, SetupError
 from limner.browser.chromium import find_chromium
 from limner_plugin.hosts.job import Job
 from limner_plugin.hosts.packages import Problem
+from limner_plugin.training import warm_start
 from limner_plugin.training.disk import check_disk
 from limner_plugin.training.gpus import choose_gpus
 from limner_plugin.training.inputs import PlanData, prepare_data
@@ -86,11 +87,11 @@ def run_checks(checks: Checks, skip: Collection[str] = ()) -> Iterator[Outcome]:
 
 
 def _packages(plan: Plan) -> str:
-    _raise_for(plan.host.missing(plan.jobs[0]))
+    raise_for(plan.host.missing(plan.jobs[0]) + warm_start.missing(plan))
     return f"{plan.host.title} and what it needs are installed"
 
 
-def _raise_for(problems: Sequence[Problem]) -> None:
+def raise_for(problems: Sequence[Problem]) -> None:
     """One sentence for each fix, naming all that it cures."""
     by_fix: dict[str, list[str]] = {}
     for problem in problems:
@@ -148,7 +149,7 @@ def _command(plan: Plan, data: Callable[[], PlanData]) -> str:
 def _images(plan: Plan, data: Callable[[], PlanData]) -> str:
     if not any(each.inputs.images for each in data().values()):
         return "the policy is shown none"
-    _raise_for(plan.host.missing_for_images(plan.jobs[0]))
+    raise_for(plan.host.missing_for_images(plan.jobs[0]))
     return f"{plan.host.title} has what it needs for them"
 
 

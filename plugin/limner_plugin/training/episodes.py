@@ -8,7 +8,7 @@ from limner_plugin.client import Client
 from limner_plugin.data import Prepared
 from limner_plugin.generation import load_processor
 from limner_plugin.hosts.base import Host
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.job import Job
 
 
@@ -24,7 +24,9 @@ def check_policy(job: Job, host: Host) -> None:
 
     assert job.config.episode
     try:
-        needed = Chat(load_processor(job.model, host.processor_options(job))).feedback_tokens(job.config.episode)
+        needed = ChatTemplate(load_processor(job.model, host.processor_options(job))).feedback_tokens(
+            job.config.episode
+        )
     except InputError as error:
         raise InputError(f"{job.model}: {error}") from None
     if needed > job.settings.max_feedback_tokens:

@@ -48,6 +48,14 @@ def gpu_environment(plan: Plan) -> dict[str, str]:
     return {"CUDA_VISIBLE_DEVICES": ",".join(gpu.name for gpu in chosen), **order}
 
 
+def memory_in_use() -> int:
+    """Bytes, on the fullest GPU of this machine. 0 if it has none."""
+    lines = (
+        _nvidia_smi("--query-gpu=memory.used", "--format=csv,noheader,nounits") if shutil.which("nvidia-smi") else []
+    )
+    return max((int(line) << 20 for line in lines if line.strip().isdecimal()), default=0)
+
+
 def _visible_gpus() -> list[Gpu]:
     if not shutil.which("nvidia-smi"):
         return [Gpu(name) for name in _names_in("ROCR_VISIBLE_DEVICES")]

@@ -1,14 +1,19 @@
 """Preparing the data of every job in a plan."""
 
+import json
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from limner.files.atomic import write_atomically
 from limner_plugin.data import Prepared, prepare
 from limner_plugin.hosts.job import Inputs
 from limner_plugin.training import episodes
 from limner_plugin.training.plan import Plan, RecipeJob
+
+LABELS = "labels.jsonl"
+"""In the data folder of a job, for its reward server."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,10 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
     """The job's data, and the file of its held-out rows."""
     settings = job.settings
     out = (scratch or plan.run) / job.folder.relative_to(plan.run) / "data"
-    config = job.config
-    if plan.state.version == 1:  # Limner 0.1 gave the config's task to every row that fitted no other.
-        config = config.model_copy(update={"task": config.task})
     load = partial(
         prepare,
         host=plan.host.name,
-        config=config,
+        config=job.config,
         model=None if scratch else job.model,
         processor_options=plan.host.processor_options(job),
         max_prompt_tokens=None if scratch else settings.max_prompt_tokens,
@@ -62,6 +64,9 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
         seed=settings.seed,
     )
     data = load(*settings.tasks, out=out, rows=settings.steps * settings.prompts)
+    for_training = {row.where for row in data.train_rows}
+    labels = (row.label | {"split": "train" if row.where in for_training else "eval"} for row in data.checked_rows)
+    write_atomically(out / LABELS, "".join(json.dumps(label) + "\n" for label in labels))
     if job.turns > 1:
         episodes.check_tasks(job, data)
         if not scratch:

@@ -7,18 +7,19 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from pathlib import Path
 
-from limner import LimnerError, SetupError
+from limner import InputError, LimnerError, SetupError
+from limner.pipeline.recording import changed_rewards
 from limner_plugin.client import Client
 from limner_plugin.curriculum import history
 from limner_plugin.curriculum.rules import Ending, ending
-from limner_plugin.hosts.base import link_model
 from limner_plugin.hosts.job import Inputs, Job
 from limner_plugin.hosts.samples import FIRST_STEP_VARIABLE, LAUNCH_VARIABLE
-from limner_plugin.training.checks import Checks, data_checks, describe_batch, machine_checks, run_checks
+from limner_plugin.training import warm_start
+from limner_plugin.training.checks import Checks, data_checks, describe_batch, machine_checks, raise_for, run_checks
 from limner_plugin.training.gpus import gpu_environment
 from limner_plugin.training.inputs import PlanData, prepare_data
 from limner_plugin.training.pictures import pictures_sent
@@ -43,16 +44,25 @@ def dry_run(plan: Plan) -> None:
             server, inputs = plan.recipe.server, data[job.name].inputs
             url = plan.url or f"http://{server.host or 'HOST'}:{server.port or 'PORT'}"
             env = {"LIMNER_URL": re.sub(r"\?.*|(?<=//)[^/]*@", "", url), **plan.host.environment(job)}
-            warm_start = [_warm_start_command(plan, job, inputs)] if _needs_warm_start(plan, job) else []
-            for command in [*warm_start, _command(plan, job, inputs)]:
+            first = [warm_start.command(plan)] if job.warm_start and warm_start.is_pending(plan) else []
+            for command in [*first, _command(plan, job, inputs)]:
                 print(*(f"{name}={shlex.quote(value)}" for name, value in env.items()), shlex.join(command))
 
 
-def train(plan: Plan, skip_checks: Collection[str] = ()) -> None:
+def train(
+    plan: Plan,
+    skip_checks: Collection[str] = (),
+    new_reward: bool = False,
+    begin: Callable[[str], None] = lambda part: None,
+) -> None:
+    """`begin` is told the name of each part of the work."""
+    begin("the checks")
     _require(machine_checks(plan), skip_checks)
     with locked(plan.run) as lock:
         _say(f"Run folder: {plan.run}")
         data = prepare_data(plan)
+        for job in plan.remaining if plan.keeps_reward and not new_reward else ():
+            _check_same_reward(job, data)
         _require(data_checks(plan, lambda: data), skip_checks)
         plan.host.before_launch(plan.remaining[0])
         for job in plan.remaining:
@@ -60,11 +70,16 @@ def train(plan: Plan, skip_checks: Collection[str] = ()) -> None:
                 history.append(plan.run / EVENTS, event="reward", time=time.time(), stage=job.name, changes=changes)
             save_config(with_only_tasks(job.config, data[job.name].prepared.labels), job.folder)
         plan.state.save(plan.run)
+        for name in data[plan.jobs[0].name].prepared.labels:
+            if briefing := plan.jobs[0].config.build(name)[0].briefing():
+                _say(briefing)
+        begin("the warm start")
+        _warm_start(plan, data, lock)
         for job in plan.remaining:
-            if _needs_warm_start(plan, job):
-                _warm_start(plan, job, data[job.name].inputs, lock)
+            begin("training")
             if _steps_taken(plan, job) < job.settings.steps and _ending(plan, job) is None:
                 _launch(plan, job, data[job.name].inputs, lock)
+            begin("the export")
             _conclude(plan, job)
     _say(f"Done. The trained weights are in {plan.jobs[-1].trained_model}")
 
@@ -97,10 +112,6 @@ def _command(plan: Plan, job: Job, inputs: Inputs) -> list[str]:
     return [sys.executable, *plan.host.program(), *plan.host.write_flags(plan.host.all_flags(job, inputs))]
 
 
-def _warm_start_command(plan: Plan, job: Job, inputs: Inputs) -> list[str]:
-    return [sys.executable, *plan.host.warm_start_arguments(job, inputs)]
-
-
 def _steps_taken(plan: Plan, job: Job) -> int:
     """The steps that went into the job's trained model, or 0 if it has none yet."""
     if plan.host.applies_rules:
@@ -119,20 +130,42 @@ def _ending(plan: Plan, job: Job) -> Ending | None:
     return ending(job.rules, steps, probes, spent=taken >= job.settings.steps)
 
 
-def _needs_warm_start(plan: Plan, job: Job) -> bool:
-    folder = plan.host.warm_start_folder(job)
-    return folder is not None and not (folder / "model").exists()
+def _check_same_reward(job: Job, data: PlanData) -> None:
+    changed = changed_rewards(job.folder, with_only_tasks(job.config, data[job.name].prepared.labels))
+    if changed:
+        raise InputError(
+            f"the reward of {', '.join(changed)} can no longer be computed as {job.folder} was scored, because its "
+            "code, models or files have changed. Add --new-reward to go on under today's"
+        )
 
 
-def _warm_start(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
-    _say("Warm start: supervised training on generated replies")
-    env = os.environ | {"PYTHONUNBUFFERED": "1", **gpu_environment(plan), **plan.host.environment(job)}
-    with child(_warm_start_command(plan, job, inputs), env=env, pass_fds=[lock]) as trainer:
+def warm_start_only(plan: Plan) -> None:
+    """For a host that cannot share an environment with TRL."""
+    if plan.warm_start is None:
+        raise InputError("this recipe has no warm start: give --examples DIR or --warm-start FILE")
+    raise_for(warm_start.missing(plan))
+    with locked(plan.run) as lock:
+        data = prepare_data(plan)
+        plan.state.save(plan.run)
+        _warm_start(plan, data, lock)
+    _say(f"The warm start is in {plan.warm_start_folder / 'model'}. Train from it with the same --run")
+
+
+def _warm_start(plan: Plan, data: PlanData, lock: int) -> None:
+    if not warm_start.is_pending(plan):
+        return
+    job = plan.jobs[0]
+    steps = warm_start.write_examples(plan, data[job.name].prepared.train_rows)
+    _say(f"Warm start: {steps} steps of supervised training")
+    one_gpu = {name: value.partition(",")[0] for name, value in gpu_environment(plan).items()}
+    own = {name: str(value) for name, value in job.options.env.items()}
+    with child(
+        warm_start.command(plan, steps), env=os.environ | {"PYTHONUNBUFFERED": "1"} | one_gpu | own, pass_fds=[lock]
+    ) as trainer:
         status = trainer.wait()
-    folder, checkpoint = plan.host.warm_start_folder(job), plan.warm_start_checkpoint(job)
-    if status or not (folder and checkpoint):
-        raise _failure("the warm start", status, plan.run if checkpoint else None)
-    link_model(folder / "model", checkpoint.path)
+    if status or not plan.warm_start_checkpoint():
+        raise _failure("the warm start", status, plan.run if plan.warm_start_checkpoint() else None)
+    warm_start.export(plan)
 
 
 def _failure(what: str, status: int, resumable: Path | None) -> LimnerError:
@@ -151,6 +184,7 @@ def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
     plan.state.updates[job.name] = host.updates(job)
     plan.state.save(plan.run)
     gpus = gpu_environment(plan)
+    host.prune_checkpoints(job, launching=True)
     with ExitStack() as stack:
         reward = stack.enter_context(reward_server(plan, job))
         if not plan.url and (open_trackers := host.trackers(job, host.all_flags(job, inputs))):
@@ -160,8 +194,9 @@ def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
         workers = {"PYTHONUNBUFFERED": "1", **host.environment(job), **reward, **launch}
         env = os.environ | gpus | workers | ray_environment(plan, workers)
         status = stack.enter_context(child(_command(plan, job, inputs), env=env, pass_fds=[lock])).wait()
+    host.prune_checkpoints(job, launching=False)
     if status:
-        resumable = host.checkpoint(job) or job.previous or host.warm_start_folder(job)
+        resumable = host.checkpoint(job) or job.previous or job.warm_start
         raise _failure(host.name, status, plan.run if resumable else None)
     plan.state.finished[job.name] = _steps_taken(plan, job) if host.applies_rules else job.settings.steps
     plan.state.save(plan.run)

@@ -2,25 +2,37 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from limner.config.layers import merged, without_secrets
 from limner.core.errors import InputError
 from limner_plugin.hosts.base import Host
 from limner_plugin.hosts.job import Checkpoint, Job
 from limner_plugin.hosts.registry import host_named
-from limner_plugin.training.recipe import Recipe, Setting, Settings, Stage, find_recipe, load_recipe
-from limner_plugin.training.reward_config import reward_config
+from limner_plugin.training import reward_config
+from limner_plugin.training.recipe import (
+    Recipe,
+    Setting,
+    Stage,
+    StageSettings,
+    WarmStart,
+    checked_recipe,
+    find_recipe,
+    recipe_data,
+    resolved,
+)
 from limner_plugin.training.state import State
-
-_FOLDERS_WITH_CHECKPOINTS = (".", "warm-start", "stages/*")
 
 
 @dataclass(frozen=True)
 class RecipeJob(Job):
     """A job, with the settings that only the launcher reads."""
 
-    settings: Settings
+    settings: StageSettings
 
 
 @dataclass(frozen=True)
@@ -32,15 +44,30 @@ class Plan:
     jobs: list[RecipeJob]
     url: str | None
     """A reward server to attach to, instead of starting one."""
+    warm_start: WarmStart | None = None
+    keeps_reward: bool = False
+    """It resumes a run, and the command line does not change the reward."""
 
     @property
     def remaining(self) -> list[RecipeJob]:
         """The last job always counts, since it may have been given more steps."""
         return self.jobs[min(len(self.state.passed), len(self.jobs) - 1) :]
 
-    def warm_start_checkpoint(self, job: Job) -> Checkpoint | None:
-        folder = self.host.warm_start_folder(job)
-        return self.host.latest_checkpoint(folder / "checkpoints") if folder else None
+    @property
+    def warm_start_folder(self) -> Path:
+        return self.run / "warm-start"
+
+    def warm_start_checkpoint(self) -> Checkpoint | None:
+        return host_named("trl").latest_checkpoint(self.warm_start_folder / "checkpoints")
+
+    def demonstrations(self) -> list[Sequence[tuple[str, str]]]:
+        """The examples of the first job's tasks, each as its messages and then its reply."""
+        config = self.jobs[0].config
+        pairs = (pair for name in config.task_names() for pair in config.build(name)[0].demonstrations())
+        conversations = (
+            [("system", prompt.system), ("user", prompt.user), ("assistant", reply)] for prompt, reply in pairs
+        )
+        return [[message for message in conversation if message[1]] for conversation in conversations]
 
 
 def make_plan(
@@ -50,49 +77,99 @@ def make_plan(
     trainer = host_named(host)
     if resume and run and resume.resolve() != run.resolve():
         raise InputError("a run resumes in its own folder: give --resume without --run")
-    path = find_recipe(source)
-    name = path.parent.name if path.stem == "recipe" else path.stem
-    run = (resume or run or Path("runs", f"{name}-{trainer.name}-{time.strftime('%Y%m%d-%H%M%S')}")).resolve()
-
+    run = (resume or run or new_run_folder(source, trainer.name)).resolve()
     saved = State.load(run)
     resumed = saved if resume else None
     if resumed and resumed.host != trainer.name:
         raise InputError(f"{run} was trained with --host {resumed.host}, whose checkpoints {trainer.name} cannot read")
-    kept = [setting for setting in resumed.settings if setting not in settings] if resumed else []
-    recipe = load_recipe(source, [*kept, *settings])
+    changed = {part for key, _ in settings for part in key.split(".")[: 3 if key.startswith("stages.") else 1]}
+    data = recipe_data(_stored_recipe(source, run, resumed, "config" not in changed) if resumed else source, settings)
+    recipe = checked_recipe(data, source)
     if url and recipe.stages and not trainer.applies_rules:
         raise InputError(f"stages on {host} are judged from the run log, so `limner train` must start the server")
 
     state = resumed or State(host=trainer.name, model=recipe.model)
-    state.settings = [*kept, *settings]
-    plan = Plan(run, recipe, trainer, state, _jobs(recipe, trainer, run, bool(resume), state), url)
+    keeps_reward = bool(resume) and not changed & {"config", "reward"}
+    plan = _with_warm_start(Plan(run, recipe, trainer, state, _jobs(recipe, trainer, run), url, None, keeps_reward))
+    state.recipe = resolved(data, recipe, trainer) | {
+        "learning_rate": trainer.learning_rate(replace(plan.jobs[0], settings=recipe))
+    }
     if resume:
         _check_resume(plan)
-    elif (saved and saved.finished) or any(any(run.glob(f"{f}/checkpoints/*")) for f in _FOLDERS_WITH_CHECKPOINTS):
-        raise InputError(f"{run} already holds checkpoints: continue it with --resume, or choose another --run")
+    else:
+        _check_unused(plan, saved)
     return plan
 
 
-def _jobs(recipe: Recipe, host: Host, run: Path, resuming: bool, state: State) -> list[RecipeJob]:
+def new_run_folder(source: str, suffix: str) -> Path:
+    path = find_recipe(source)
+    name = path.parent.name if path.stem == "recipe" else path.stem
+    return Path("runs", f"{name}-{suffix}-{time.strftime('%Y%m%d-%H%M%S')}")
+
+
+def _stored_recipe(source: str, run: Path, state: State, with_rewards: bool) -> dict[str, Any]:
+    """The recipe and the rewards that the run stored. Only secrets, which it never stores, come from the file."""
+    if state.recipe is None:
+        data = recipe_data(source, state.settings)
+    else:
+        data = deepcopy(state.recipe)
+        with suppress(InputError):
+            data = merged(data, _secrets_in(recipe_data(source), data))
+    stages = [(stage, run / "stages" / str(stage.get("name"))) for stage in data.get("stages") or ()]
+    sections = stages or [(data, run)]
+    if with_rewards and all((folder / reward_config.FILE).is_file() for _, folder in sections):
+        judge = _secrets_in(data.get("reward") or {}, {"judge": {}})
+        for section, folder in sections:
+            section.update(config=str(folder / reward_config.FILE), reward={})
+        data["reward"] = judge
+    return data
+
+
+def _secrets_in(data: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    """The entries that `without_secrets` drops, within the sections that `stored` has."""
+    kept = without_secrets(data)
+    secrets = {name: value for name, value in data.items() if name not in kept}
+    for name, value in data.items():
+        if isinstance(value, dict) and isinstance(stored.get(name), dict) and _secrets_in(value, stored[name]):
+            secrets[name] = _secrets_in(value, stored[name])
+    return secrets
+
+
+def _jobs(recipe: Recipe, host: Host, run: Path) -> list[RecipeJob]:
     jobs: list[RecipeJob] = []
-    stages: Sequence[Settings] = recipe.stages or [recipe]
+    stages: Sequence[StageSettings] = recipe.stages or [recipe]
     for settings in stages:
         stage = settings if isinstance(settings, Stage) else None
-        folder = run / "stages" / stage.name if stage else run
         job = RecipeJob(
             model=recipe.model,
             options=recipe.on(host),
             settings=settings,
-            config=reward_config(settings),
+            config=reward_config.reward_config(settings),
             name=stage.name if stage else "",
             rules=stage.rules if stage else None,
             run=run,
-            folder=folder,
+            folder=run / "stages" / stage.name if stage else run,
             previous=jobs[-1].folder if jobs else None,
         )
         job.require_context(settings.max_context_tokens, "max_context_tokens")
         jobs.append(job)
     return jobs
+
+
+def _with_warm_start(plan: Plan) -> Plan:
+    options = WarmStart() if plan.recipe.warm_start is None else plan.recipe.warm_start
+    if not options or not (options.write or options.data or plan.demonstrations()):
+        return plan
+    first = replace(plan.jobs[0], warm_start=plan.warm_start_folder)
+    return replace(plan, warm_start=options, jobs=[first, *plan.jobs[1:]])
+
+
+def _check_unused(plan: Plan, saved: State | None) -> None:
+    """A finished warm start may be there already, from --warm-start-only."""
+    is_warm = (plan.warm_start_folder / "model").exists() and saved is not None and saved.model == plan.recipe.model
+    folders = [".", "stages/*", *([] if is_warm else ["warm-start"])]
+    if (saved and saved.finished) or any(any(plan.run.glob(f"{folder}/checkpoints/*")) for folder in folders):
+        raise InputError(f"{plan.run} already holds checkpoints: continue it with --resume, or choose another --run")
 
 
 def _check_resume(plan: Plan) -> None:
@@ -104,7 +181,7 @@ def _check_resume(plan: Plan) -> None:
     checkpoint = host.checkpoint(job)
     finished = state.finished.get(job.name, 0) >= job.settings.steps
     after_a_stage = job.previous and (job.previous / "model").exists()
-    if not (checkpoint or finished or after_a_stage or plan.warm_start_checkpoint(job)):
+    if not (checkpoint or finished or after_a_stage or plan.warm_start_checkpoint()):
         raise InputError(
             f"cannot resume: no {host.name} checkpoint in {job.checkpoints}. "
             "Give --resume a run folder, or start afresh with --run"

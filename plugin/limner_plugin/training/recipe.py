@@ -1,6 +1,7 @@
 """The recipe format: finding a recipe, laying settings over it, and checking it."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -12,6 +13,7 @@ from limner.config.layers import anchored, merged
 from limner.core import Options
 from limner.core.errors import InputError, describe
 from limner.files.text import read_yaml
+from limner.tasks import CAPTION_TASK, DEFAULT_TASK
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.data import Source
 from limner_plugin.hosts.base import Host
@@ -32,10 +34,25 @@ class ServerOptions(Options):
     start_seconds: float = Field(default=900, gt=0)
 
 
-class Settings(Hyperparameters):
+class WarmStart(Options):
+    """Supervised training before GRPO. With neither `write` nor `data`, it learns the task's examples."""
+
+    write: str | None = None
+    """`file.py:function` or `module:function`. It takes a row's label and a `random.Random`, and returns a reply."""
+    data: str | None = None
+    """A file from `limner export --format sft`."""
+    steps: int | None = Field(default=None, ge=1)
+    """The default is 100 with `write`, and otherwise three passes."""
+    batch_size: int = Field(default=4, ge=1)
+    learning_rate: float = Field(default=3e-4, gt=0)
+    lora: bool | None = None
+    """The default is a LoRA, unless the host is TRL and trains without one."""
+
+
+class StageSettings(Hyperparameters):
     """What each stage may set for itself."""
 
-    tasks: list[Source] = Field(default=[Source(source="eye")], min_length=1)
+    tasks: list[Source] = Field(default=[Source(source=DEFAULT_TASK)], min_length=1)
     held_out: list[Source] = []
     """Rows for probes. The default is the tasks' own held-out rows."""
     config: str | None = None
@@ -51,17 +68,19 @@ class Settings(Hyperparameters):
         return [{"source": item} if isinstance(item, str) else item for item in items]
 
 
-class Stage(Settings):
+class Stage(StageSettings):
     name: str = Field(pattern=r"^\w[\w-]*$")
 
 
-class Recipe(Settings):
+class Recipe(StageSettings):
     """`load_recipe` adds a section for each host."""
 
     version: Literal[1] = 1
     description: str = ""
     model: str
     stages: list[Stage] | None = Field(default=None, min_length=1)
+    warm_start: WarmStart | Literal[False] | None = None
+    """The default is one on the task's examples, if it has any that are source files."""
     server: ServerOptions = ServerOptions()
 
     @model_validator(mode="after")
@@ -107,23 +126,53 @@ def find_recipe(source: str) -> Path:
 
 
 def load_recipe(source: str, settings: Sequence[Setting] = ()) -> Recipe:
-    data = _read(find_recipe(source), ())
+    return checked_recipe(recipe_data(source, settings), source)
+
+
+def recipe_data(source: str | dict[str, Any], settings: Sequence[Setting] = ()) -> dict[str, Any]:
+    """A recipe's file, or the data that a run stored, with the settings laid over it."""
+    data = _read(find_recipe(source), ()) if isinstance(source, str) else deepcopy(source)
     for key, value in settings:
         _set(data, key, value)
+        data = _migrated(data)
+    return data
+
+
+def checked_recipe(data: dict[str, Any], name: str) -> Recipe:
     try:
-        shared = {key: value for key, value in data.items() if key in Settings.model_fields}
-        Settings.model_validate(shared)  # So that a fault here is not reported once for every stage.
+        shared = {key: value for key, value in data.items() if key in StageSettings.model_fields}
+        StageSettings.model_validate(shared)  # So that a fault here is not reported once for every stage.
+        if data.get("stages", ()) is None:
+            data = {key: value for key, value in data.items() if key != "rules"}
         if isinstance(data.get("stages"), list):
-            data["stages"] = [merged(shared, stage) if isinstance(stage, dict) else stage for stage in data["stages"]]
+            data = data | {
+                "stages": [merged(shared, stage) if isinstance(stage, dict) else stage for stage in data["stages"]]
+            }
         return _with_host_sections().model_validate(data)
     except ValidationError as error:
-        raise InputError(f"{source}: {describe(error)}") from None
+        raise InputError(f"{name}: {describe(error)}") from None
+
+
+def resolved(data: dict[str, Any], recipe: Recipe, host: Host) -> dict[str, Any]:
+    """The recipe as a run stores it, with every default stated. A stage keeps only its own changes."""
+    other_hosts = set(HOST_NAMES) - {host.name}
+    stated = recipe.model_dump(mode="json", exclude={"stages", *other_hosts, *(() if recipe.stages else ["rules"])})
+    return stated | {"stages": data.get("stages")}
+
+
+def _migrated(data: dict[str, Any]) -> dict[str, Any]:
+    """Recipes of release bf039ce have the warm start in TRL's section."""
+    if not (isinstance(data.get("trl"), dict) and "warm_start" in data["trl"]):
+        return data
+    section = dict(data["trl"])
+    warm_start = section.pop("warm_start") or False
+    return merged(data | {"trl": section}, {"warm_start": warm_start})
 
 
 def _read(path: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
     if path in seen:
         raise InputError(f"{path}: the recipe extends itself")
-    data: dict[str, Any] = anchored(read_yaml(path), path.parent)
+    data: dict[str, Any] = _migrated(anchored(read_yaml(path), path.parent))
     base = data.pop("extends", None)
     return merged(_read(find_recipe(str(base)), (*seen, path)), data) if base else data
 
@@ -141,7 +190,11 @@ def parse_setting(text: str) -> Setting:
 
 
 def common_settings(
-    steps: int | None = None, config: str | None = None, data: Sequence[str] | None = None
+    steps: int | None = None,
+    config: str | None = None,
+    data: Sequence[str] | None = None,
+    examples: Path | None = None,
+    warm_start: Path | None = None,
 ) -> list[Setting]:
     """The settings that have flags of their own. Paths become absolute, so that a run resumes from any folder."""
     values = {"steps": steps, "config": config and (str(Path(config).resolve()) if Path(config).is_file() else config)}
@@ -149,7 +202,13 @@ def common_settings(
         (f"{scope}{key}", value) for key, value in values.items() if value is not None for scope in ("", "stages.*.")
     ]
     sources = [str(Path(source).resolve()) if _names_a_path(source) else source for source in data or ()]
-    return [*settings, ("tasks", sources)] if sources else settings
+    settings += [("tasks", sources)] if sources else []
+    if examples:
+        settings += [(f"reward.tasks.{CAPTION_TASK}.examples", str(examples.resolve())), ("warm_start.write", None)]
+        settings += [("reward.task", CAPTION_TASK), *([] if sources else [("tasks", [CAPTION_TASK])])]
+    return settings + (
+        [("warm_start.write", None), ("warm_start.data", str(warm_start.resolve()))] if warm_start else []
+    )
 
 
 def _names_a_path(source: str) -> bool:

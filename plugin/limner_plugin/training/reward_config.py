@@ -8,17 +8,17 @@ import yaml
 from pydantic import ValidationError
 
 from limner import Config, InputError
-from limner.config.layers import merged
+from limner.config.layers import merged, without_secrets
 from limner.core.errors import describe
 from limner.files.atomic import write_atomically
 from limner.files.text import read_yaml
-from limner_plugin.training.recipe import Settings
+from limner_plugin.training.recipe import StageSettings
 
 FILE = "reward.yaml"
 _UNSET = "the default"
 
 
-def reward_config(settings: Settings) -> Config:
+def reward_config(settings: StageSettings) -> Config:
     """The recipe's config with its changes and its batch sizes."""
     loaded = Config.load(settings.config)
     sizes = {"rollout": {"group_size": settings.samples, "groups_per_step": settings.prompts}}
@@ -36,7 +36,8 @@ def with_only_tasks(config: Config, names: Iterable[str]) -> Config:
 
 
 def save_config(config: Config, folder: Path) -> None:
-    data = {"version": config.version} | config.model_dump(mode="json", exclude_unset=True)
+    data = config.resolved()
+    data["judge"] |= without_secrets({"url": config.judge.url})
     write_atomically(folder / FILE, yaml.safe_dump(data, sort_keys=False))
 
 
@@ -44,7 +45,7 @@ def changes_since_stored(config: Config, folder: Path) -> list[str]:
     """Each key that differs from the config that the job last ran with. The batch sizes are no part of the reward."""
     if not (stored := _stored_config(folder)):
         return []
-    before, after = (dict(_dotted(each.model_dump(mode="json", exclude={"rollout"}))) for each in (stored, config))
+    before, after = (dict(_dotted(_stated(each) | {"rollout": None})) for each in (stored, config))
     changed = [key for key in before | after if before.get(key, _UNSET) != after.get(key, _UNSET)]
     # Text is not shown, as a URL may hold a password.
     return [
@@ -55,8 +56,14 @@ def changes_since_stored(config: Config, folder: Path) -> list[str]:
     ]
 
 
+def _stated(config: Config) -> dict[str, Any]:
+    try:
+        return config.resolved()
+    except InputError:  # A file that it names has moved.
+        return config.model_dump(mode="json")
+
+
 def _stored_config(folder: Path) -> Config | None:
-    """Its tasks are not built: the files that they name may have moved."""
     if not (folder / FILE).is_file():
         return None
     try:

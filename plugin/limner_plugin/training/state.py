@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
+from limner.config.layers import without_secrets
 from limner.core.errors import InputError, describe
 from limner.files.atomic import write_atomically
 from limner.files.text import read_text
@@ -16,12 +17,13 @@ FILE = "train.json"
 
 
 class State(BaseModel):
-    version: Literal[1, 2] = 2
-    """1 marks a run that Limner 0.1 started. It keeps that number, and the recipe values of that release."""
+    version: Literal[1, 2, 3] = 3
     host: str
     model: str
+    recipe: dict[str, Any] | None = None
+    """With every default and setting, and no secret. A resume uses it instead of the recipe's file."""
     settings: list[tuple[str, Any]] = []
-    """What the command line laid over the recipe. A resumed run keeps them."""
+    """Before version 3, which stores the recipe: what the command line laid over its file."""
     finished: dict[str, int] = {}
     """By stage, or under "" without stages: the steps after which the host last ended cleanly."""
     updates: dict[str, int] = {}
@@ -39,8 +41,8 @@ class State(BaseModel):
             raise InputError(f"{run / FILE}: {describe(error)}") from None
 
     def save(self, run: Path) -> None:
-        # Only its owner may read it, since a host's flag may hold a key.
-        write_atomically(run / FILE, self.model_dump_json(indent=2) + "\n", mode=0o600)
+        stored = self.model_copy(update={"version": 3, "settings": [], "recipe": without_secrets(self.recipe or {})})
+        write_atomically(run / FILE, stored.model_dump_json(indent=2) + "\n", mode=0o600)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ VERSION: Final = 3
 
 _TASK_FOLDERS = Path(__file__).parents[1] / "tasks"
 _LONG_TERM = re.compile(r"limner\.terms\.\w+[:.](\w+)")
-_RENAMED_TERMS = {"limner.tasks.copy:Colour": "aligned_colour"}
+_RENAMED_TERMS = {"limner.tasks.copy:Colour": "aligned_colour", "limner.terms.effort:Effort": "thing_craft"}
 _BUNDLED_FILE = re.compile(r".*[/\\]limner[/\\](?:tasks[/\\]\w+[/\\])?(presets[/\\].+)")
 
 
@@ -52,7 +52,7 @@ def preset_now(name: str, known: Collection[str]) -> str:
 def _term_now(term: dict[str, Any]) -> str:
     use: str = term["use"]
     long_path = _LONG_TERM.fullmatch(use)
-    if not long_path:
+    if use in _RENAMED_TERMS or not long_path:
         return _RENAMED_TERMS.get(use, use)
     if long_path[1] == "Taste" and not term.get("probe"):
         return "eye_taste"  # It had the starter probe by default.

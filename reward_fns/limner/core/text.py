@@ -7,7 +7,9 @@ from typing_extensions import TypedDict
 
 IMAGE_MARKER = "<image>"
 
-_CHATML_TURN = re.compile(r"<\|im_start\|>(system|user|assistant)\n((?:(?!<\|im_(?:start|end)\|>).)*+)<\|im_end\|>", re.S)
+_CHATML_TURN = re.compile(
+    r"<\|im_start\|>(system|user|assistant)\n((?:(?!<\|im_(?:start|end)\|>).)*+)<\|im_end\|>", re.S
+)
 _QWEN_IMAGE = re.compile(r"<\|vision_start\|>(?:<\|image_pad\|>)*+<\|vision_end\|>")
 
 

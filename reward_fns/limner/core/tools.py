@@ -99,3 +99,12 @@ class Toolbox(Protocol):
 
     async def patches(self, picture: Picture) -> Patches:
         """They come with the embedding. Beside another embedder, the default one is loaded and run as well."""
+
+    async def region_pool(self, picture: Picture) -> Callable[[Vector], Vector]:
+        """What embeds regions of the picture, given each one's share of each patch. Call it inside `on_one_core`."""
+
+    async def patch_texts(self, phrases: Sequence[str]) -> Vector:
+        """Phrases as the model behind `patches` and `region_pool` embeds them."""
+
+    async def on_one_core(self, work: Callable[[], T]) -> T:
+        """Run work in a thread whose torch uses one core."""

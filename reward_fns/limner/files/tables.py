@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from limner.core.errors import InputError
 from limner.files.text import read_text
@@ -18,18 +19,22 @@ HEAD = 30
 def read_csv(path: Path, expect: Collection[str] = ()) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's first line number and its trimmed cells by lower-case column name.
 
-    The separator is detected. Titles above the header, blank rows and repeats of the header are skipped, and a short
+    The header gives the separator. Titles above the header, blank rows and repeats of the header are skipped, and a short
     row is filled with empty cells. `expect` lists column names that the caller knows, which makes the header certain.
     """
     text = _unfenced(read_text(path))
-    separators = SEPARATORS
-    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
-        separators, text = declared[1], text[declared.end() - 1 :]
+    lines = text.split("\n", HEAD)[:HEAD]
+    start = header_line(lines, expect)
+    if start is None:
+        filled = [number for number, line in enumerate(lines) if line.strip() and not line.lower().startswith("sep=")]
+        start = next((number for number in filled if set(lines[number]) & set(SEPARATORS)), filled[0] if filled else 0)
+    try:
+        separator = csv.Sniffer().sniff(lines[start], SEPARATORS).delimiter
+    except csv.Error:
+        separator = "\t" if path.suffix.lower() == ".tsv" else ","
     # A cell may hold a whole sketch or a data URL. The limit is global, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    layouts = {separator: _header(text, separator, expect) for separator in separators}
-    separator = max(separators, key=lambda candidate: layouts[candidate][0])
-    rows = islice(_rows(text, separator), layouts[separator][1], None)
+    rows = _rows("\n" * start + text.split("\n", start)[-1], separator)
     try:
         number, header = next(rows, (0, []))
         names = [cell.lower() for cell in header]
@@ -49,6 +54,24 @@ def read_csv(path: Path, expect: Collection[str] = ()) -> Iterator[tuple[int, di
         raise InputError(f"{path}, {error}") from None
 
 
+def header_line(lines: Sequence[str], expect: Collection[str]) -> int | None:
+    """The position of the first line that has the most of these column names, if any has one."""
+    known = [
+        len({cell.strip(' "\ufeff').lower() for cell in re.split(f"[{SEPARATORS}]", line)} & set(expect))
+        for line in lines
+    ]
+    return known.index(max(known)) if any(known) else None
+
+
+def _quoting(text: str, separator: str) -> Literal[0, 3]:
+    """Between tabs, a quote is often plain text, as in `a 12" pizza`. It is so if the file makes no sense otherwise."""
+    try:
+        deque(csv.reader(io.StringIO(text), delimiter=separator, strict=True) if separator == "\t" else (), maxlen=0)
+    except csv.Error:
+        return csv.QUOTE_NONE
+    return csv.QUOTE_MINIMAL
+
+
 def _unfenced(text: str) -> str:
     """Blank out the code fence of a table copied from a chat, keeping the line numbers."""
     text = text.rstrip("\x1a")
@@ -60,7 +83,9 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Rows that are not blank, without their trailing empty cells."""
     # A quote that is never closed would swallow the rest of the file. It shows by swallowing this extra line too.
     lines = text.count("\n") + 1
-    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True, quoting=_quoting(text, separator)
+    )
     number = 1
     for row in reader:
         if number <= lines < reader.line_num:
@@ -71,24 +96,3 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         if cells:
             yield number, cells
         number = reader.line_num + 1
-
-
-def _header(text: str, separator: str, expect: Collection[str]) -> tuple[tuple[int, int, int], int]:
-    """How well the separator fits, and the position of the header among the rows."""
-    head: list[list[str]] = []
-    try:
-        for _, cells in islice(_rows(text, separator), HEAD):
-            head.append(cells)
-    except csv.Error:
-        pass  # Reported when the rows are read, if this separator is the one.
-    if not head:
-        return (0, 0, 0), 0
-    known = [len({cell.lower() for cell in cells} & set(expect)) for cells in head]
-    filled = [sum(map(bool, cells)) for cells in head]
-    if any(known):
-        at = known.index(max(known))
-    else:
-        # Titles are narrower than the table. One row with a stray separator does not make the table wider.
-        widths = sorted(filled)
-        at = next(index for index, width in enumerate(filled) if width >= widths[len(widths) // 2])
-    return (known[at], -at if filled[at] > 1 or known[at] else -HEAD, filled[at]), at

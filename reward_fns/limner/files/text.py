@@ -1,6 +1,5 @@
 """Reading text files as people save them."""
 
-import codecs
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,22 +14,21 @@ MAX_YAML_DEPTH = 64
 
 
 def read_text(path: Path, limit: int = 1 << 30) -> str:
-    """A file's text with Unix line ends, from UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
+    """A file's text with Unix line ends, from UTF-8 or UTF-16, with or without a byte-order mark."""
     try:
         if path.stat().st_size > limit:
             raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    encodings = ["utf-16"] if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path}: not a text file; save it as UTF-8")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8") from None
+    if "\0" in text:
+        raise InputError(f"{path}: not a text file; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -176,6 +177,9 @@ class Pipeline(Scorer):
     async def _assess(self, sample: Sample, with_png: bool) -> Scored:
         name = self.task_of(sample)
         await self._start_all(name, drawing=sample.picture is None)
+        # A sample with new phrases waits here, where it holds up no other. If they fail, its terms will say so.
+        with suppress(Exception):
+            await self.task(name)[0].prepare([sample.label], self.tools)
         async with self._room:
             began = time.monotonic()
             repeated = repeated_drawing(self.task(name)[0], sample)

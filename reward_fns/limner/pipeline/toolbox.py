@@ -1,9 +1,12 @@
 """The heavy parts that tasks and terms share."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
+from limner.browser.chromium import usable_cores
 from limner.browser.pool import BrowserPool
 from limner.config import Config
 from limner.core import Picture, Vector, tools
@@ -34,6 +37,7 @@ class Toolbox:
         self._once = Once()
         self._embedder_options = config.embedder
         self._features = PerPicture[Features]()
+        self._patch_features = PerPicture[Features]()
 
     async def shared(self, key: Hashable, load: Callable[[], Awaitable[T]]) -> T:
         """Load something once, such as a model or a probe. Terms keep such state here so that they stay plain data."""
@@ -51,10 +55,26 @@ class Toolbox:
         await self.shared("patch model", self._load_patch_model)
 
     async def patches(self, picture: Picture) -> tools.Patches:
-        model = await self.shared("patch model", self._load_patch_model)
-        features = await (self._features_of(picture) if model is self.embedder else model.features(picture.image))
+        features = await self._patch_features_of(picture)
         assert features.patches is not None
         return features.patches
+
+    async def region_pool(self, picture: Picture) -> Callable[[Vector], Vector]:
+        features = await self._patch_features_of(picture)
+        assert features.pool is not None
+        return features.pool
+
+    async def patch_texts(self, phrases: Sequence[str]) -> Vector:
+        return await (await self.shared("patch model", self._load_patch_model)).texts(phrases)
+
+    async def on_one_core(self, work: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(_single_core_threads().submit(work))
+
+    async def _patch_features_of(self, picture: Picture) -> Features:
+        model = await self.shared("patch model", self._load_patch_model)
+        if model is self.embedder:
+            return await self._features_of(picture)
+        return await self._patch_features.get(picture, lambda: model.features(picture.image))
 
     async def close(self) -> None:
         """Also closes the embedders that terms loaded through `shared`."""
@@ -81,3 +101,10 @@ class Toolbox:
         except SetupError as error:
             raise SetupError(f"it reads the patches of {default.name}, but {error}") from error
         return default
+
+
+@cache
+def _single_core_threads() -> ThreadPoolExecutor:
+    from limner.models.embedder.backends import Backend
+
+    return ThreadPoolExecutor(min(usable_cores(), 8), "limner-terms", initializer=Backend.claim_thread)

@@ -17,7 +17,6 @@ from limner.scoring.inputs import Input, in_own_medium
 from limner.tasks import CAPTION_TASK
 
 
-
 @dataclass(frozen=True)
 class Rendered:
     name: str

@@ -23,11 +23,18 @@ def choose_task(config: Config, label: Label, request: str, to_copy: bool, colum
         return gold
     has_caption = label.get("caption") or label.get("captions")
     if to_copy:
-        is_described = has_caption or request
-        return "draw" if is_described and config.task == "draw" else "copy"
+        # Image datasets keep their captions in `caption` or `text`. Any other words are an instruction.
+        is_captioned = has_caption or ("text" in columns and "<image>" not in request)
+        if "task" in config.model_fields_set:
+            return "draw" if config.task == "draw" and (has_caption or request) else "copy"
+        return "draw" if is_captioned else "copy"
     if config.task not in ("eye", "draw"):
         return config.task  # It may read any of the columns below.
-    if has_caption:
+    metadata = label.get("metadata")
+    states_things = label.get("include") or (
+        isinstance(metadata, dict) and metadata.keys() & {"nouns", "object_counts"}
+    )
+    if has_caption or states_things:
         return "draw"
     if (answer := _answer(label)) is not None:
         return "keywords" if isinstance(answer, list) else "phrase"

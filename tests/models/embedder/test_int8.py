@@ -1,8 +1,8 @@
 import pytest
 import torch
+from limner.models.embedder.weights import cached_weights
 
 from limner.models.embedder.int8 import PACK_AFTER, Int8Linear, quantise
-from limner.models.embedder.weights import cached_weights
 
 
 def test_packing_the_weights_changes_no_result():

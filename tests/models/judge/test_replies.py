@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from limner.models.judge.reply import Reply
+from limner.models.completions import Choice
 from support.judge import said
 
 YES_NO, GRADES, ORDER = ("yes", "no"), ("0", "1", "2", "3", "4"), ("first", "second")
 
 
 def reply(*arguments, **fields):
-    return Reply.model_validate(said(*arguments, **fields)["choices"][0])
+    return Choice.model_validate(said(*arguments, **fields)["choices"][0])
 
 
 @pytest.mark.parametrize(
@@ -71,13 +71,13 @@ def test_probabilities_are_read_where_the_verdict_is_and_not_in_the_thinking():
 
     tokens = [token("yes", 0.9), token("?", 0.5), token("</think>", 0.5), token("**", 0.5), token("no", 0.2)]
     choice = {"message": {"content": "**no"}, "logprobs": {"content": tokens}}
-    assert Reply.model_validate(choice).shares(YES_NO)["yes"] == pytest.approx(0.2)
+    assert Choice.model_validate(choice).shares(YES_NO)["yes"] == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize("logprob", [None, -9999, -math.inf, math.nan, math.inf])
 def test_unusable_probabilities_give_no_shares(logprob):
     tokens = [{"token": "Yes", "logprob": logprob, "top_logprobs": [{"token": "Yes", "logprob": logprob}]}]
-    parsed = Reply.model_validate({"message": {"content": "Yes"}, "logprobs": {"content": tokens}})
+    parsed = Choice.model_validate({"message": {"content": "Yes"}, "logprobs": {"content": tokens}})
     assert parsed.shares(YES_NO) is None
     assert parsed.choice(YES_NO) == "yes"
 

@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from limner.tasks.draw.captions import caption_of
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from openrlhf.utils.vlm_utils import process_prompt_with_images
 
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.openrlhf.executor import AgentExecutor
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment
 
@@ -26,7 +26,7 @@ class EpisodeExecutor(AgentExecutor):
                 logprobs = [each[token].logprob for token, each in zip(ids, reply.logprobs, strict=True)]
             return Segment(ids, logprobs, truncated=reply.finish_reason == "length")
 
-        chat, limits = Chat(processor), Limits(params.max_tokens or max_length, max_length)
+        chat, limits = ChatTemplate(processor), Limits(params.max_tokens or max_length, max_length)
         prompt_ids, _, pictures = process_prompt_with_images(processor, prompt, images)
         rollout = await Rollout.start(self._scorer, prompt, label, chat, prompt_ids, pictures, limits)
         last_turn = await rollout.play(generate)

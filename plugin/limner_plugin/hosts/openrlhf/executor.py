@@ -1,13 +1,14 @@
 """OpenRLHF's `--train.agent_func_path`, which knows the answer's tokens and runs a prompt's samples together."""
 
+import os
 from typing import Any
 
 from openrlhf.utils.agent import SingleTurnAgentExecutor
 
-from limner_plugin.hosts.answers import without_end_tokens
+from limner_plugin.hosts.answers import without_end_tokens, without_placeholders
 from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.openrlhf.text_reward import extra_logs
-from limner_plugin.hosts.samples import sample_of
+from limner_plugin.hosts.samples import FULL_LENGTH_VARIABLE, sample_of
 from limner_plugin.hosts.scorers import running_scorer
 
 
@@ -39,8 +40,8 @@ class AgentExecutor(SingleTurnAgentExecutor):  # type: ignore[misc]
             )
             sample = sample_of({"prompt": prompt, "label": label, "group": group.name, **answer})
             (score,) = await self._scorer.score([sample])
-            self._groups.record(group, score.reward)
-        reward = await self._groups.stand_in(group) if score.reward is None else score.reward
+            self._groups.record(group, score)
+        reward = await self._groups.reward(group, score, self._scorer)
         output.update(reward=reward, scores=reward, extra_logs=extra_logs(self._scorer.overview, sample, score))
         return output
 
@@ -48,8 +49,13 @@ class AgentExecutor(SingleTurnAgentExecutor):  # type: ignore[misc]
         self, prompt: str, label: object, params: Any, max_length: int, processor: Any, engine: Any, images: Any
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """What the host trains on, and the fields of the `Sample` that the policy gave."""
+        if os.environ.get(FULL_LENGTH_VARIABLE):
+            params.ignore_eos = True
         output = await super().execute(prompt, label, params, max_length, processor, engine, images)
         ((start, end),) = output["action_ranges"]
         # Special tokens are kept, since `</think>` is one in some tokenizers.
         answer = without_end_tokens(processor.decode(output["observation_tokens"][start:end]))
+        output["observation_tokens"][start:end] = without_placeholders(
+            output["observation_tokens"][start:end], processor
+        )
         return output, {"completion": answer, "truncated": output["truncated"]}

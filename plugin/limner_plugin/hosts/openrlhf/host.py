@@ -11,7 +11,13 @@ from limner_plugin.generation import load_processor
 from limner_plugin.hosts.base import Host, marked_number
 from limner_plugin.hosts.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.openrlhf.dialect import OpenRLHFDialect
-from limner_plugin.hosts.packages import Problem, advise_linear_attention, require, require_pins_of
+from limner_plugin.hosts.packages import (
+    Problem,
+    advise_linear_attention,
+    require,
+    require_flash_attention,
+    require_pins_of,
+)
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
 from limner_plugin.hosts.samples import EVALUATION_KEY
 from limner_plugin.hosts.trackers import Tracker, open_trackers
@@ -21,7 +27,7 @@ AGENT_FILE = Path(__file__).parent.with_name("openrlhf_agent.py")
 
 # flash-attn imports torch while it builds, so vLLM, which brings torch, must come first.
 _INSTALL = (
-    "pip install vllm==0.29.0 && pip install flash-attn==2.8.3 --no-build-isolation && "
+    "pip install vllm==0.29.0 && FLASH_ATTN_CUDA_ARCHS=90 pip install flash-attn==2.8.3 --no-build-isolation && "
     "pip install 'openrlhf[vllm]==0.11.2'"
 )
 
@@ -60,7 +66,7 @@ class OpenRLHF(Host):
             "rollout.max_new_tokens": settings.max_response_tokens,
             "data.max_len": job.context_tokens,
             "rollout.temperature": settings.temperature,
-            "actor.adam.lr": settings.learning_rate,
+            "actor.adam.lr": self.learning_rate(job),
             "actor.lr_scheduler": "constant",
             "train.seed": settings.seed,
             "ckpt.path": job.checkpoints,
@@ -109,8 +115,8 @@ class OpenRLHF(Host):
             load_processor(job.model, {}).save_pretrained(job.trained_model)
 
     def missing(self, job: Job) -> list[Problem]:
-        own = require("openrlhf>=0.11.2,<0.12", "vllm>=0.29.0", "deepspeed", "flash-attn", fix=_INSTALL)
-        return own + require_pins_of("openrlhf") + advise_linear_attention(job.model)
+        own = require("openrlhf>=0.11.2,<0.12", "vllm>=0.29.0", "deepspeed", fix=_INSTALL)
+        return own + require_flash_attention() + require_pins_of("openrlhf") + advise_linear_attention(job.model)
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds bfloat16 weights, a float32 copy and Adam's two moments. An export holds the first.

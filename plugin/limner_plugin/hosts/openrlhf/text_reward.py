@@ -54,8 +54,8 @@ class Replies:
     async def _one(self, sample: Sample, scoring: Awaitable[Score]) -> tuple[float, dict[str, float]]:
         with self._groups.member(hash((sample.prompt, repr(sample.label)))) as group:
             score = await scoring
-            self._groups.record(group, score.reward)
-        reward = await self._groups.stand_in(group) if score.reward is None else score.reward
+            self._groups.record(group, score)
+        reward = await self._groups.reward(group, score, self._scorer)
         return reward, extra_logs(self._scorer.overview, sample, score)
 
 

@@ -7,7 +7,7 @@ from slime.utils.http_utils import post
 from slime.utils.processing_utils import build_processor_kwargs, encode_image_for_rollout_engine
 
 from limner import InputError
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn
 from limner_plugin.hosts.slime.hooks import LAST_TURN, scorer_of
 from limner_plugin.hosts.slime.host import ENGINE_MARGIN
@@ -24,7 +24,7 @@ async def generate(args: Any, sample: Any, sampling_params: dict[str, Any]) -> A
     """
     _refuse_unsupported(args)
     state, infos = GenerateState(args), []
-    chat = Chat(state.processor or state.tokenizer, args.apply_chat_template_kwargs or {})
+    chat = ChatTemplate(state.processor or state.tokenizer, args.apply_chat_template_kwargs or {})
 
     async def reply(rollout: Rollout) -> Segment:
         if state.aborted:
@@ -59,7 +59,7 @@ async def generate(args: Any, sample: Any, sampling_params: dict[str, Any]) -> A
     return sample
 
 
-async def _ask(args: Any, sample: Any, rollout: Rollout, chat: Chat, params: dict[str, Any]) -> dict[str, Any]:
+async def _ask(args: Any, sample: Any, rollout: Rollout, chat: ChatTemplate, params: dict[str, Any]) -> dict[str, Any]:
     """SGLang takes one placeholder for each picture, and expands it itself. Training takes them expanded."""
     ids = rollout.ids
     payload = {

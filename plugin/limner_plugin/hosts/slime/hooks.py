@@ -13,7 +13,7 @@ from typing import Any
 
 from limner import Sample, Score
 from limner.core.scorer import wait
-from limner_plugin.hosts.answers import without_end_tokens
+from limner_plugin.hosts.answers import without_end_tokens, without_placeholders
 from limner_plugin.hosts.groups import Group, GroupTracker
 from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
 from limner_plugin.hosts.rollout import unpack_turn
@@ -40,6 +40,9 @@ async def reward(args: Any, sample: Any, **_: Any) -> Any:
     """
     batch = sample if isinstance(sample, list) else [sample]
     scorer = scorer_of(args)
+    if getattr(args, "multimodal_keys", None):
+        for each in batch:
+            _drop_placeholders(args, each)
     # A screenshot may need encoding, and this loop also drives generation.
     own_samples = await asyncio.to_thread(lambda: [_sample_from(args, each) for each in batch])
     scores = await scorer.score(own_samples, pictures=True)
@@ -58,16 +61,21 @@ async def reward(args: Any, sample: Any, **_: Any) -> Any:
 
 
 def post_process(args: Any, samples: list[Any]) -> tuple[list[float], list[float]]:
-    """For `--custom-reward-post-process-path`: slime's normalisation, without the unscored samples."""
+    """For `--custom-reward-post-process-path`: the group stage, then slime's normalisation of the scored samples."""
     raw = [sample.get_reward_value(args) for sample in samples]
-    scaled = args.advantage_estimator in ("grpo", "gspo", "cispo")
-    if not (args.rewards_normalization and (scaled or args.advantage_estimator == "reinforce_plus_plus_baseline")):
-        return raw, raw
     groups = defaultdict(list)
     for index, sample in enumerate(samples):
         if _stored_score(sample).get("status") != "unscored":
             key = index // args.n_samples_per_prompt if sample.group_index is None else sample.group_index
             groups[key].append(index)
+    for members in groups.values():
+        compared = [index for index in members if _stored_score(samples[index]).get("receipt")]
+        scores = [Score.model_validate(_stored_score(samples[index])) for index in compared]
+        for index, score in zip(compared, wait(scorer_of(args).vary(scores)) if scores else (), strict=True):
+            raw[index] = score.reward
+    scaled = args.advantage_estimator in ("grpo", "gspo", "cispo")
+    if not (args.rewards_normalization and (scaled or args.advantage_estimator == "reinforce_plus_plus_baseline")):
+        return raw, raw
     normalised = [0.0] * len(samples)
     for members in groups.values():
         values = [raw[index] for index in members]
@@ -98,6 +106,22 @@ def log_rollout(
             pairs = [(_sample_from(args, sample), _score_with_picture(sample)) for sample in scored]
             show_step(partial(_trackers, args), _logged_step(args, rollout_id), pairs, scorer.overview.alarms)
     return False
+
+
+async def generate_to_the_limit(args: Any, sample: Any, sampling_params: dict[str, Any]) -> Any:
+    """For `--custom-generate-function-path`, in a smoke test."""
+    from slime.rollout.sglang_rollout import generate
+
+    return await generate(args, sample, sampling_params | {"ignore_eos": True})
+
+
+def _drop_placeholders(args: Any, sample: Any) -> None:
+    """An episode's response holds real pictures, and was checked turn by turn."""
+    if sample.response_length and LAST_TURN not in (sample.metadata or {}):
+        from slime.rollout.sglang_rollout import GenerateState
+
+        state, start = GenerateState(args), len(sample.tokens) - sample.response_length
+        sample.tokens[start:] = without_placeholders(sample.tokens[start:], state.processor or state.tokenizer)
 
 
 def _trackers(args: Any) -> list[Tracker]:
@@ -147,7 +171,7 @@ class _StandIns:
         with self._lock:
             state = self._open.pop(key, None) or _OpenGroup(self._groups.new_group())
             state.seen += 1
-            self._groups.record(state.group, score.reward)
+            self._groups.record(state.group, score)
             if score.reward is None:
                 host_sample.remove_sample = True
                 state.unscored.append(host_sample)

@@ -11,6 +11,7 @@ from limner_plugin.hosts.base import Host, marked_number
 from limner_plugin.hosts.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.packages import Problem, require
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.hosts.slime.weights import add_missing_tensors
 
 ENGINE_MARGIN = 8
 """Tokens of SGLang's context that an episode leaves unused, since it refuses a request that would fill it."""
@@ -47,7 +48,7 @@ class Slime(Host):
         return {
             "hf-checkpoint": _base_model(job),
             # With nothing under --load, slime takes the weights alone from --ref-load and counts steps from 0.
-            "ref-load": job.previous / "checkpoints" if job.previous else _base_model(job),
+            "ref-load": job.previous / "checkpoints" if job.previous else _starting_folder(job),
             "load": job.checkpoints,
             "save": job.checkpoints,
             "save-hf": job.trained_model,
@@ -58,13 +59,14 @@ class Slime(Host):
             "custom-reward-post-process-path": f"{_HOOKS}.post_process",
             "custom-rollout-log-function-path": f"{_HOOKS}.log_rollout",
             "advantage-estimator": "grpo",
+            "calculate-per-token-loss": True,  # As the other hosts do.
             "num-rollout": settings.steps,
             "rollout-batch-size": settings.prompts,
             "n-samples-per-prompt": settings.samples,
             "global-batch-size": job.batch // self.updates(job),
             "rollout-max-response-len": settings.max_response_tokens,
             "rollout-temperature": settings.temperature,
-            "lr": settings.learning_rate,
+            "lr": self.learning_rate(job),
             "lr-decay-style": "constant",
             "seed": settings.seed + 1,  # Megatron refuses 0.
             "actor-num-nodes": options.nodes,
@@ -72,6 +74,9 @@ class Slime(Host):
             "num-gpus-per-node": options.gpus,
             "colocate": True,
         }
+
+    def full_length_flags(self, job: Job) -> dict[str, Any]:
+        return {"custom-generate-function-path": f"{_HOOKS}.hooks.generate_to_the_limit"}
 
     def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         return {
@@ -111,6 +116,11 @@ class Slime(Host):
         if number is None or not (path := folder / f"iter_{number:07d}").is_dir():
             return None
         return Checkpoint(path, number + 1)  # slime counts from 0.
+
+    def export(self, job: Job) -> None:
+        """slime saves only what it trained, under a config that also describes the rest, such as a vision tower."""
+        if job.trained_model.is_dir():
+            add_missing_tensors(job.trained_model, _base_model(job))
 
     def missing(self, job: Job) -> list[Problem]:
         numpy = require("numpy<2", fix="pip install 'numpy<2' contourpy matplotlib", reason="slime asserts it")
@@ -153,6 +163,10 @@ def _base_model(job: Job) -> Path:
     """The recipe's model as a local folder. A hub model is linked into the run."""
     local = Path(job.model)
     return local.resolve() if local.is_absolute() or local.is_dir() else job.run / "base" / local
+
+
+def _starting_folder(job: Job) -> Path:
+    return job.warm_start / "model" if job.warm_start else _base_model(job)
 
 
 HOST = Slime()

@@ -6,12 +6,14 @@ import sys
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from limner import Config
+from limner import Config, Sample, Score
 from limner.core import text_of
 from limner.core.scorer import wait
+from limner.core.text import messages_of
 from limner.replies.answer import marks_thinking, opened_thought
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
@@ -76,6 +78,7 @@ class Reward:
             fields = {
                 "completion": completion,
                 "prompt": prompt,
+                "messages": messages_of(prompt),
                 "label": label[index] if label else None,
                 "step": step,
                 "purpose": "eval" if evaluating else "train",
@@ -92,6 +95,8 @@ class Reward:
         scorer = self.scorer
         shows_pictures = trainer is not None and not evaluating and _logs_to_a_tracker(trainer)
         scores = scorer.score_sync(samples, pictures=shows_pictures)
+        if scorer.overview.variety and not evaluating:
+            scores = _varied(scorer, samples, scores, trainer)
         # An evaluation takes several calls, and with several processes this one has seen only its share of the step.
         if not evaluating and os.environ.get("WORLD_SIZE", "1") == "1":
             wait(scorer.end_step())
@@ -111,6 +116,22 @@ class Reward:
     def step_of(self, trainer_state: Any) -> int | None:
         """The step under which samples go into the run log."""
         return getattr(trainer_state, "global_step", None)
+
+
+def _varied(scorer: ReportingScorer, samples: Sequence[Sample], scores: Sequence[Score], trainer: Any) -> list[Score]:
+    """A group may be split between processes, so the first of them gathers the whole batch and pays it."""
+    from accelerate.utils import broadcast_object_list, gather_object
+
+    batch = gather_object(
+        [(sample.group, score.model_copy(update={"png": None})) for sample, score in zip(samples, scores, strict=True)]
+    )
+    rank = trainer.accelerator.process_index if trainer else 0
+    paid: list[Score] = []
+    if rank == 0:
+        for _, members in groupby(batch, key=lambda pair: pair[0]):
+            paid += wait(scorer.vary([score for _, score in members]))
+    ours = broadcast_object_list([paid])[0][rank * len(scores) : (rank + 1) * len(scores)]
+    return [new.model_copy(update={"png": old.png}) for old, new in zip(scores, ours, strict=True)]
 
 
 class _Launches:

@@ -92,7 +92,7 @@ class Prober:
         return [{"completion": reply.text} for reply in generate(trainer.model, processor, texts, images, greedy)]
 
 
-class Progress(TrainerCallback):  # type: ignore[misc]
+class ProgressLine(TrainerCallback):  # type: ignore[misc]
     """Prints a line for each logged step, with the time that is left."""
 
     updates = 1
@@ -118,7 +118,7 @@ class Progress(TrainerCallback):  # type: ignore[misc]
         print(f"step {step}/{steps}: {figures}, {pace:.1f} s a step, {left} left", flush=True)
 
 
-class StepMonitor(Progress):
+class StepMonitor(ProgressLine):
     """Records each step, takes probes, and stops the trainer when one of the stage's rules holds."""
 
     def __init__(self, folder: Path, reward: RememberedReward, rules: Rules | None, prober: Prober | None) -> None:

@@ -11,7 +11,7 @@ from trl import GRPOTrainer
 
 from limner import InputError
 from limner.core.scorer import wait
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment
 from limner_plugin.hosts.trl.adapter import Reward
 
@@ -35,7 +35,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         if reward is None:
             raise InputError("EpisodeTrainer needs limner_plugin.hosts.trl.Reward among its reward_funcs")
         self._refuse_unsupported()
-        self._reward, self._chat = reward, Chat(self.processing_class, self.chat_template_kwargs)
+        self._reward, self._chat = reward, ChatTemplate(self.processing_class, self.chat_template_kwargs)
         context = max_context or self.model.config.get_text_config().max_position_embeddings
         self._limits = Limits(self.max_completion_length or context, context)
         self._labels: list[object] = []

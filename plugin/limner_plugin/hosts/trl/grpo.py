@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_peft_config, get_quantization_config
+from trl import GRPOConfig, GRPOTrainer, ModelConfig, get_quantization_config
 from trl.trainer.utils import create_model_from_path
 
 from limner.config.naming import load_named
@@ -19,7 +19,7 @@ from limner_plugin.generation import load_processor
 from limner_plugin.hosts.rows import load_dataset
 from limner_plugin.hosts.trl.callbacks import Prober, RememberedReward, StepMonitor
 from limner_plugin.hosts.trl.episodes import EpisodeTrainer
-from limner_plugin.hosts.trl.setup import freeze_below, parse_flags
+from limner_plugin.hosts.trl.setup import freeze_below, freeze_vision_tower, new_adapter, parse_flags
 
 
 @dataclass
@@ -57,13 +57,12 @@ def load_policy(job: JobArguments, config: GRPOConfig, options: ModelConfig) -> 
     if quantization := get_quantization_config(options):
         keywords["quantization_config"] = quantization
     if job.start_from and (Path(job.start_from) / "adapter_config.json").is_file():
-        from peft import PeftModel
+        from peft import PeftConfig, PeftModel
 
-        base = create_model_from_path(options.model_name_or_path, **keywords)
+        under = PeftConfig.from_pretrained(job.start_from).base_model_name_or_path
+        base = create_model_from_path(under or options.model_name_or_path, **keywords)
         return PeftModel.from_pretrained(base, job.start_from, is_trainable=True), None
-    if options.use_peft and not options.lora_target_modules:
-        options.lora_target_modules = "all-linear"  # peft knows no default modules for most newer models.
-    return create_model_from_path(job.start_from or options.model_name_or_path, **keywords), get_peft_config(options)
+    return create_model_from_path(job.start_from or options.model_name_or_path, **keywords), new_adapter(options)
 
 
 def freeze_all_but(model: Any, names: Sequence[str]) -> None:
@@ -86,6 +85,8 @@ def main(argv: Sequence[str]) -> None:
         freeze_all_but(model, job.train_modules)
     elif job.train_layers:
         freeze_below(model, job.train_layers)
+    else:
+        freeze_vision_tower(model)
     processor = load_processor(
         options.model_name_or_path, {"padding_side": "left", **json.loads(job.processor_options)}
     )

@@ -1,6 +1,9 @@
 """TRL's dataset, command line and checkpoints. TRL is a library, so the command runs this folder's `grpo.py`."""
 
 import json
+import shutil
+import subprocess
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,23 +11,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from limner.core import Options
-from limner_plugin.hosts.base import Host, link_model
+from limner import LimnerError
+from limner_plugin.hosts.base import EXPORTED_STEP, Host, marked_number, replacing_folder
 from limner_plugin.hosts.job import Checkpoint, HostOptions, Inputs, Job
 from limner_plugin.hosts.packages import Problem, advise_linear_attention, require
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
 
-_INSTALL = "pip install 'trl>=1.20,<2' accelerate peft torchvision"
-
-
-class WarmStart(Options):
-    """Supervised training before GRPO, for a model that cannot earn any reward untaught."""
-
-    write: str
-    """`file.py:function` or `module:function`. It takes a row's label and a `random.Random`, and returns a reply."""
-    steps: int = Field(default=100, ge=1)
-    batch_size: int = Field(default=4, ge=1)
-    learning_rate: float = Field(default=3e-4, gt=0)
+_TRAINER_FILES = ("optimizer", "scheduler", "rng_state", "trainer_state", "training_args")
+INSTALL = "pip install 'trl>=1.20,<2' accelerate peft torchvision"
 
 
 class TrlOptions(HostOptions):
@@ -39,7 +33,6 @@ class TrlOptions(HostOptions):
     """Train only the modules of these names, such as `connector`. A warm start still follows `train_layers`."""
     prepare_trainer: str | None = None
     """`file.py:function` or `module:function`, which is called with the `GRPOTrainer` before GRPO starts."""
-    warm_start: WarmStart | None = None
 
 
 class Trl(Host):
@@ -71,10 +64,19 @@ class Trl(Host):
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         settings, options, checkpoint = job.settings, _options(job), self.checkpoint(job)
         micro_batch, updates = self.batch_multiple(job), self.updates(job)
-        before = job.previous or self.warm_start_folder(job)
+        # A stage goes on with the adapter of the one before, which only its checkpoint holds.
+        before = self.latest_checkpoint(job.previous / "checkpoints") if job.previous else None
+        start = before.path if before else job.starting_model
+        with_vllm = {
+            "vllm_max_model_length": job.context_tokens,
+            "vllm_importance_sampling_mode": "token_truncate",  # The default gives long replies no weight at all.
+        }
         return {
             "model_name_or_path": job.model,
-            "start_from": before and before / "model",
+            "start_from": None if start == job.model else start,
+            # Small updates to full weights would round away in bfloat16.
+            "dtype": "bfloat16" if uses_adapter(job) and options.gpus else "float32",
+            **(with_vllm if _is_on(job, "use_vllm") else {}),
             "train_layers": options.train_layers,
             "train_modules": options.train_modules,
             "prepare_trainer": options.prepare_trainer,
@@ -94,7 +96,7 @@ class Trl(Host):
             "gradient_accumulation_steps": job.batch // micro_batch // updates,
             "max_completion_length": settings.max_response_tokens,
             "temperature": settings.temperature,
-            "learning_rate": settings.learning_rate,
+            "learning_rate": self.learning_rate(job),
             "lr_scheduler_type": "constant",
             "save_total_limit": 2,
             "seed": settings.seed,
@@ -109,33 +111,14 @@ class Trl(Host):
         # Many of TRL's flags are true by default, so false has to be said.
         return super().write_flags({name: "false" if value is False else value for name, value in flags.items()})
 
-    def warm_start_folder(self, job: Job) -> Path | None:
-        return job.run / "warm-start" if _options(job).warm_start and not job.previous else None
+    def learning_rate(self, job: Job) -> float:
+        return job.settings.learning_rate or (1e-5 if uses_adapter(job) else 1e-6)
 
-    def warm_start_arguments(self, job: Job, inputs: Inputs) -> list[str]:
-        options, folder = _options(job), self.warm_start_folder(job)
-        assert options.warm_start and folder
-        checkpoint = self.latest_checkpoint(folder / "checkpoints")
-        flags = {
-            "model_name_or_path": job.model,
-            "dataset_name": inputs.train,
-            "turns": job.turns if job.turns > 1 else None,
-            "write": options.warm_start.write,
-            "train_layers": options.train_layers,
-            "output_dir": folder / "checkpoints",
-            "resume_from_checkpoint": checkpoint and checkpoint.path,
-            "max_steps": options.warm_start.steps,
-            "per_device_train_batch_size": options.warm_start.batch_size,
-            "learning_rate": options.warm_start.learning_rate,
-            "warmup_steps": options.warm_start.steps // 20,
-            "gradient_checkpointing": options.args.get("gradient_checkpointing", True),
-            "logging_steps": 5,
-            "save_steps": -(-options.warm_start.steps // 8),
-            "save_total_limit": 1,
-            "seed": job.settings.seed,
-            "report_to": "none",
-        }
-        return ["-m", f"{__package__}.warm_start", *self.write_flags(flags)]
+    def full_length_flags(self, job: Job) -> dict[str, Any]:
+        options = (
+            {"ignore_eos": True} if _is_on(job, "use_vllm") else {"min_new_tokens": job.settings.max_response_tokens}
+        )
+        return {"generation_kwargs": json.dumps(options)}
 
     def batch_multiple(self, job: Job) -> int:
         return job.options.count("per_device_train_batch_size")
@@ -149,21 +132,26 @@ class Trl(Host):
         return found and replace(found, step=found.step // self.updates(job))
 
     def export(self, job: Job) -> None:
-        if checkpoint := self.checkpoint(job):
-            link_model(job.trained_model, checkpoint.path)
+        checkpoint = self.checkpoint(job)
+        if checkpoint and marked_number(job.trained_model / EXPORTED_STEP) != checkpoint.step:
+            export_checkpoint(checkpoint, job.model, job.trained_model)
 
     def missing(self, job: Job) -> list[Problem]:
-        problems = require("trl>=1.20,<2", "accelerate", *(["peft"] if _uses_adapter(job) else []), fix=_INSTALL)
+        problems = require("trl>=1.20,<2", "accelerate", *(["peft"] if uses_adapter(job) else []), fix=INSTALL)
+        if _is_on(job, "use_vllm"):
+            problems += require("vllm>=0.23,<0.36", fix="pip install 'trl[vllm]>=1.20,<2'")
         return problems + (advise_linear_attention(job.model) if job.options.gpus else [])
 
     def missing_for_images(self, job: Job) -> list[Problem]:
-        return require("torchvision", fix=_INSTALL)
+        return require("torchvision", fix=INSTALL)
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds float32 weights and Adam's two moments. The oldest goes once a new one is written.
-        trained_share = 0.03 if _uses_adapter(job) else 1
+        trained_share = 0.03 if uses_adapter(job) else 1
         saves = -(-job.settings.steps // job.settings.save_every)
-        return 12 * trained_share * min(saves, job.options.count("save_total_limit", 2) + 1)
+        return 12 * trained_share * min(saves, job.options.count("save_total_limit", 2) + 1) + (
+            2 if uses_adapter(job) else 4
+        )
 
 
 def _options(job: Job) -> TrlOptions:
@@ -171,8 +159,28 @@ def _options(job: Job) -> TrlOptions:
     return job.options
 
 
-def _uses_adapter(job: Job) -> bool:
-    return str(job.options.args.get("use_peft")).lower() == "true"
+def uses_adapter(job: Job) -> bool:
+    return _is_on(job, "use_peft")
+
+
+def _is_on(job: Job, flag: str) -> bool:
+    return str(job.options.args.get(flag)).lower() == "true"
+
+
+def export_checkpoint(checkpoint: Checkpoint, base: str, model: Path) -> None:
+    """Make a folder that stands alone: a later save may delete the checkpoint, and vLLM cannot serve a bare adapter."""
+    with replacing_folder(model) as draft:
+        draft.mkdir()
+        if (checkpoint.path / "adapter_config.json").is_file():
+            if subprocess.run(
+                [sys.executable, "-m", f"{__package__}.merge", checkpoint.path, base, draft], check=False
+            ).returncode:
+                raise LimnerError(f"the adapter in {checkpoint.path} could not be merged; it is kept, for --resume")
+        else:
+            for file in checkpoint.path.iterdir():
+                if file.is_file() and not file.name.startswith(_TRAINER_FILES):
+                    shutil.copy(file, draft)
+        (draft / EXPORTED_STEP).write_text(str(checkpoint.step))
 
 
 def _read_checkpoint(path: Path) -> Checkpoint | None:

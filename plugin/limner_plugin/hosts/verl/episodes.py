@@ -7,7 +7,7 @@ from typing import Any
 from verl.experimental.agent_loop.agent_loop import AgentLoopBase, AgentLoopOutput
 
 from limner import InputError
-from limner_plugin.hosts.chat import Chat
+from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn, unpack_turn
 from limner_plugin.hosts.scorers import running_scorer
 from limner_plugin.hosts.verl.manager import RewardManager
@@ -21,7 +21,7 @@ class EpisodeLoop(AgentLoopBase):  # type: ignore[misc]
     async def run(self, sampling_params: dict[str, Any], **row: Any) -> AgentLoopOutput:
         if self.mm_processor_kwargs:
             raise InputError("episodes do not work with data.mm_processor_kwargs; use episode.picture_size")
-        chat = Chat(self.processor or self.tokenizer, dict(self.apply_chat_template_kwargs))
+        chat = ChatTemplate(self.processor or self.tokenizer, dict(self.apply_chat_template_kwargs))
         request, extras, metrics = uuid.uuid4().hex, [], {"generate_sequences": 0.0}
 
         async def generate(rollout: Rollout) -> Segment:

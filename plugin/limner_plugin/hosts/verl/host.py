@@ -1,6 +1,7 @@
 """verl's dataset, command line and checkpoints."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,10 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from limner import InputError, LimnerError
+from limner.browser.chromium import usable_cores
 from limner.core import text_of
-from limner_plugin.hosts.base import Host, marked_number
+from limner_plugin.hosts.base import EXPORTED_STEP, Host, marked_number, replacing_folder
 from limner_plugin.hosts.job import Checkpoint, Inputs, Job
-from limner_plugin.hosts.packages import Problem, advise_linear_attention, require, require_pins_of
+from limner_plugin.hosts.packages import (
+    Problem,
+    advise_linear_attention,
+    require,
+    require_flash_attention,
+    require_pins_of,
+)
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
 from limner_plugin.hosts.trackers import Tracker, open_trackers
 from limner_plugin.hosts.verl.overrides import as_overrides, read_overrides
@@ -21,9 +29,7 @@ from limner_plugin.hosts.verl.overrides import as_overrides, read_overrides
 _ACTOR = "actor_rollout_ref.actor"
 _ROLLOUT = "actor_rollout_ref.rollout"
 _SAMPLER = "trainer.v1.sampler.custom_sampler"
-_EXPORTED_STEP = "limner_step.txt"
-# flash-attn imports torch while it builds, so vLLM, which brings torch, must come first.
-_INSTALL = "pip install 'verl[vllm]==0.9.1' && pip install flash-attn==2.8.3 --no-build-isolation"
+_INSTALL = "pip install 'verl[vllm]==0.9.1'"
 
 
 class Verl(Host):
@@ -71,7 +77,7 @@ class Verl(Host):
             "data.shuffle": False,  # It is shuffled already, in an order that holds when steps are added.
             f"{_ACTOR}.ppo_mini_batch_size": settings.prompts // self.updates(job),  # verl counts it in prompts.
             f"{_ACTOR}.ppo_micro_batch_size_per_gpu": 1,
-            f"{_ACTOR}.optim.lr": settings.learning_rate,
+            f"{_ACTOR}.optim.lr": self.learning_rate(job),
             f"{_ROLLOUT}.name": "vllm",
             f"{_ROLLOUT}.n": settings.samples,
             f"{_ROLLOUT}.temperature": settings.temperature,
@@ -93,6 +99,9 @@ class Verl(Host):
             "trainer.experiment_name": "-".join(filter(None, ["run", job.run.name, job.name])),
             "hydra.run.dir": job.folder / "hydra",
         }
+
+    def full_length_flags(self, job: Job) -> dict[str, Any]:
+        return {f"{_ROLLOUT}.ignore_eos": True}
 
     def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         return {
@@ -136,23 +145,31 @@ class Verl(Host):
     def export(self, job: Job) -> None:
         """verl saves one shard for each GPU. Its own tool joins them."""
         checkpoint = self.checkpoint(job)
-        if not checkpoint or marked_number(job.trained_model / _EXPORTED_STEP) == checkpoint.step:
+        if not checkpoint or marked_number(job.trained_model / EXPORTED_STEP) == checkpoint.step:
             return
-        draft = job.folder / "model.partial"
-        shutil.rmtree(draft, ignore_errors=True)
         backend = "megatron" if job.options.args.get("model_engine") == "megatron" else "fsdp"
-        command = [sys.executable, "-m", "verl.model_merger", "merge", "--backend", backend]
-        command += ["--local_dir", str(checkpoint.path / "actor"), "--target_dir", str(draft)]
-        if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
-            raise LimnerError(f"verl could not join the shards in {checkpoint.path}; they are kept, for --resume")
-        (draft / _EXPORTED_STEP).write_text(str(checkpoint.step))
-        shutil.rmtree(job.trained_model, ignore_errors=True)
-        draft.rename(job.trained_model)
+        with replacing_folder(job.trained_model) as draft:
+            command = [sys.executable, "-m", "verl.model_merger", "merge", "--backend", backend]
+            command += ["--local_dir", str(checkpoint.path / "actor"), "--target_dir", str(draft)]
+            if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
+                raise LimnerError(f"verl could not join the shards in {checkpoint.path}; they are kept, for --resume")
+            (draft / EXPORTED_STEP).write_text(str(checkpoint.step))
+
+    def prune_checkpoints(self, job: Job, launching: bool) -> None:
+        """verl keeps its list of checkpoints in memory, so it never deletes those of an earlier launch."""
+        latest, keep = self.checkpoint(job), _kept_checkpoints(job)
+        if latest is None or keep is None:
+            return
+        numbered = {int(path.name.rpartition("_")[2]): path for path in job.checkpoints.glob("global_step_*[0-9]")}
+        whole = sorted(step for step, path in numbered.items() if step <= latest.step and (path / "actor").is_dir())
+        for step in whole[: -max(1, keep - launching)]:
+            shutil.rmtree(numbered[step])
 
     def missing(self, job: Job) -> list[Problem]:
         engine = str(job.options.args.get(f"{_ROLLOUT}.name", "vllm"))
         engines = [engine] if engine in ("vllm", "sglang") else []
-        own = require("verl>=0.9.1,<0.10", *engines, "TransferQueue>=0.1.10", "flash-attn", fix=_INSTALL)
+        own = require("verl>=0.9.1,<0.10", *engines, "TransferQueue>=0.1.10", fix=_INSTALL)
+        own += require_flash_attention() + _without_trl() + _enough_cores(job)
         return own + require_pins_of("verl") + advise_linear_attention(job.model)
 
     def missing_for_images(self, job: Job) -> list[Problem]:
@@ -161,7 +178,9 @@ class Verl(Host):
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds float32 weights and Adam's two moments. The export holds bfloat16 weights.
         saves = -(-job.settings.steps // job.settings.save_every)
-        return 12 * min(saves, max(2, job.options.count("trainer.max_actor_ckpt_to_keep", 2))) + 2
+        keep = _kept_checkpoints(job) or saves
+        stranded = max(1, keep - 1) if self.checkpoint(job) else 0  # From before a resume, until the launch ends.
+        return 12 * min(saves, max(2, keep) + stranded) + 2
 
     def trackers(self, job: Job, flags: Mapping[str, Any]) -> Callable[[], list[Tracker]] | None:
         loggers = str(flags["trainer.logger"])
@@ -170,6 +189,29 @@ class Verl(Host):
         tensorboard = Path(folder) if "tensorboard" in loggers else None
         wandb = {"project": project, "name": f"{name}-pictures"} if "wandb" in loggers else None
         return partial(open_trackers, tensorboard, wandb) if tensorboard or wandb else None
+
+
+def _kept_checkpoints(job: Job) -> int | None:
+    """None if all are to stay."""
+    flag = "trainer.max_actor_ckpt_to_keep"
+    return None if str(job.options.args.get(flag, 2)) in ("None", "null") else job.options.count(flag, 2)
+
+
+def _without_trl() -> list[Problem]:
+    """If verl finds TRL, it imports a class that TRL no longer has."""
+    if require("trl>=1.20", fix=""):
+        return []
+    fix = "pip uninstall trl, and run a warm start from another environment with --warm-start-only"
+    return [Problem("TRL 1.20 or later is installed, beside which verl crashes as it loads the model", fix)]
+
+
+def _enough_cores(job: Job) -> list[Problem]:
+    """Ray would wait for them for ever. On a cluster, other machines have their share."""
+    needed, cores = 3 * job.options.gpus + 9, job.options.count("ray_kwargs.ray_init.num_cpus", usable_cores())
+    if cores >= needed or job.options.nodes > 1 or os.environ.get("RAY_ADDRESS", "local") != "local":
+        return []
+    what = f"verl reserves {needed} CPUs, 3 for each GPU and 9 more, and Ray would have {cores}"
+    return [Problem(what, f"add ray_kwargs.ray_init.num_cpus={needed} after --")]
 
 
 HOST = Verl()

@@ -7,6 +7,7 @@ from typing import Any
 
 from verl.experimental.reward_loop.reward_manager.base import RewardManagerBase
 
+from limner.core.text import messages_of
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.scorers import running_scorer
@@ -46,6 +47,7 @@ class RewardManager(RewardManagerBase):  # type: ignore[misc]
         return {
             "completion": without_end_tokens(self.tokenizer.decode(reply)),
             "prompt": _REPEATED_TOKEN.sub(r"\1", self.tokenizer.decode(prompt)),
+            **({"messages": messages_of(list(columns["raw_prompt"]))} if "raw_prompt" in columns else {}),
             "label": columns["reward_model"]["ground_truth"],
             "step": int(columns["global_steps"]) if "global_steps" in columns else None,
             "group": str(columns["uid"]) if "uid" in columns else None,

@@ -40,13 +40,13 @@ class VerlScorer:
                     raise type(self._outage)(str(self._outage))
                 sample = sample_of(fields, launch)
                 (score,) = await self._scorer.score([sample])
-                self._groups.record(group, score.reward)
+                self._groups.record(group, score)
         except LimnerError as error:
             if not self._outage:
                 logger.error("%s: %s", STOPPED, printable(error))
                 self._outage = error if isinstance(error, OutageError | SetupError) else None
             raise
-        reward = await self._groups.stand_in(group, group_size) if score.reward is None else score.reward
+        reward = await self._groups.reward(group, score, self._scorer, group_size)
         metrics = fixed_metrics(self._scorer.overview, sample, score)
         return reward, {f"limner/{name}": value for name, value in metrics.items()}
 

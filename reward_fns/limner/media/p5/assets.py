@@ -52,14 +52,23 @@ def library_assets(libraries: Libraries, fast: bool) -> dict[str, object]:
     return {"runtime": _joined("frame", "fast"), libraries: scripts, "wasm": wasm}
 
 
-def standalone_page(code: str, libraries: Libraries = "v1", seed: int = 0) -> str:
-    """A self-contained HTML page that repaints a sketch, with the same repairs and in the same sandboxed frame."""
+def standalone_page(code: str, libraries: Libraries = "v1", seed: int = 0, png: bytes | None = None) -> str:
+    """A self-contained HTML page that repaints a sketch, with the same repairs and in the same sandboxed frame.
+
+    It shows `png` until the sketch has been painted.
+    """
     limits = P5Options()
     job = {"code": code, "libraries": libraries, "seed": seed, "steps": limits.steps, "frames": limits.frames}
     data = {"script": page_script(), "assets": library_assets(libraries, False), "job": job | {"show": True}}
     text = json.dumps(data).replace("<", "\\u003c")
+    stored = (
+        f'<img id="stored" alt="The picture" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+        if png
+        else ""
+    )
+    page = BLANK_PAGE.replace(POLICY, f"{POLICY}; img-src data:") if png else BLANK_PAGE
     return (
-        f"{BLANK_PAGE}<title>Limner sketch</title><style>iframe {{border: 0}}</style>"
+        f"{page}<title>Limner sketch</title><style>iframe {{border: 0}} #stored {{position: absolute}}</style>{stored}"
         f'<script type="application/json" id="data">{text}</script>'
         f"<script>{(JS / 'standalone.js').read_text('utf-8')}</script>"
     )

@@ -55,8 +55,11 @@ class P5:
     def extract(self, reply: str, truncated: bool = False) -> str:
         return extract_sketch(reply, truncated)
 
-    def download(self, source: str, seed: int) -> str:
-        return assets.standalone_page(source, self.libraries, seed)
+    def clean_source(self, source: str) -> str:
+        return source.strip() + "\n"
+
+    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
+        return ".html", assets.standalone_page(source, self.libraries, seed, png)
 
     async def prepare(self, page: Page, options: P5Options) -> None:
         engine = self._first_engine(options)

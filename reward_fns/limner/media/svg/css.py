@@ -9,6 +9,11 @@ import tinycss2
 from limner.core import Rejected
 
 MAX_NESTING = 16
+AT_THE_END = "*{animation-duration:0s!important;animation-delay:0s!important;animation-iteration-count:1!important}"
+"""With this rule, a drawing is seen as its animations leave it."""
+
+_ENDING = ("animation", "animation-name", "animation-fill-mode", "animation-direction")
+"""What decides how an animation ends."""
 
 _NOT_XML = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ud800-\\udfff\\ufffe\\uffff]")
 """Characters that a CSS escape can stand for and XML cannot hold."""
@@ -16,11 +21,20 @@ _LOADS_A_FILE = {"image", "image-set", "-webkit-image-set", "cross-fade", "-webk
 
 
 def still_sheet(text: str) -> str:
-    """A style sheet's plain rules, without animation. Raises `Rejected` if it refers to anything outside."""
+    """A style sheet's plain rules and keyframes. Raises `Rejected` if it refers to anything outside."""
     tokens = _checked(text)
     rules = tinycss2.parse_stylesheet(tokens, skip_comments=True, skip_whitespace=True)
+    keyframes = (rule for rule in rules if rule.type == "at-rule" and rule.lower_at_keyword == "keyframes")
+    return _plain_rules(rules) + "".join(map(_keyframes, keyframes))
+
+
+def _plain_rules(rules: Sequence[Any]) -> str:
     plain = (rule for rule in rules if rule.type == "qualified-rule")
     return "".join(f"{_text(rule.prelude)}{{{_still(rule.content)}}}" for rule in plain)
+
+
+def _keyframes(rule: Any) -> str:
+    return f"@keyframes {_text(rule.prelude)}{{{_plain_rules(tinycss2.parse_rule_list(rule.content or []))}}}"
 
 
 def still_declarations(text: str) -> str:
@@ -42,7 +56,10 @@ def _still(tokens: Sequence[Any]) -> str:
     items = tinycss2.parse_blocks_contents(tokens, skip_comments=True, skip_whitespace=True)
     declarations = (item for item in items if item.type == "declaration")
     moving = ("animation", "transition", "-webkit-animation", "-webkit-transition")
-    return _text([item for item in declarations if not item.lower_name.startswith(moving)])
+    kept = [item for item in declarations if item.lower_name in _ENDING or not item.lower_name.startswith(moving)]
+    for item in kept:
+        item.important &= item.lower_name not in _ENDING  # Nothing may outrank AT_THE_END.
+    return _text(kept)
 
 
 def _text(nodes: Sequence[Any]) -> str:

@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import html
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,11 +26,10 @@ _RULES = """\
 Reply with one ```svg block and nothing else. Begin with \
 <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 512 512"> and end with </svg>. The origin is the top left corner, \
 and y grows downwards. Work from the back to the front, and write colours as "#rrggbb".
-Use path, rect, circle, ellipse, polygon, polyline, line, g, use and gradients.
-Write no text or lettering, and use no images, scripts, animation or outside links."""
+Use path, rect, circle, ellipse, polygon, polyline, line, g, use and gradients."""
 
-_HEAD = """<!doctype html><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; {allowed}">"""
+_PAGE = """<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" \
+content="default-src 'none'; img-src data:; script-src 'unsafe-eval'; style-src 'unsafe-inline'"><body>"""
 
 
 class SvgOptions(BrowserOptions):
@@ -41,13 +39,24 @@ class SvgOptions(BrowserOptions):
 
 @dataclass(frozen=True)
 class Svg:
+    allow_text: bool = False
+    """For a prompt that asks for writing."""
+
     name: ClassVar[str] = "svg"
     suffix: ClassVar[str] = ".svg"
     language: ClassVar[str] = "svg"
-    rules: ClassVar[str] = _RULES
     options: ClassVar[type[SvgOptions]] = SvgOptions
     engines: ClassVar[Mapping[str, Mapping[str, object]]] = {"svg": {}}
-    html: ClassVar[str] = _HEAD.format(allowed="img-src data:; script-src 'unsafe-eval'; style-src 'unsafe-inline'")
+    html: ClassVar[str] = _PAGE
+
+    @property
+    def rules(self) -> str:
+        writing = (
+            "Put only the words that are asked for in text elements"
+            if self.allow_text
+            else "Write no text or lettering"
+        )
+        return f"{_RULES}\n{writing}, and use no images, scripts, animation or outside links."
 
     @property
     def example(self) -> str:
@@ -56,36 +65,39 @@ class Svg:
     def extract(self, reply: str, truncated: bool = False) -> str:
         return extract_svg(reply, truncated)
 
-    def download(self, source: str, seed: int) -> str:
+    def clean_source(self, source: str) -> str:
+        return self._cleaned(source).editable
+
+    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
         try:
-            data = base64.b64encode(_cleaned(source).text.encode()).decode()
-            body = f'<img alt="The drawing" src="data:image/svg+xml;base64,{data}">'
+            return ".svg", Svg(allow_text=True).clean_source(source)
         except Rejected as rejection:
-            body = f"<p>{html.escape(str(rejection))}</p>"
-        head = _HEAD.format(allowed="img-src data:")
-        return f"{head}\n<title>Drawing</title>\n{body}\n<pre>{html.escape(source)}</pre>\n"
+            return ".txt", f"{rejection}\n\n{source}"
 
     async def prepare(self, page: Page, options: SvgOptions) -> None:
         script = (_FOLDER / "draw.js").read_text("utf-8")
         await page.call("(script) => void (globalThis.drawSvg = (0, eval)(script))", script)
-        runs = await page.call("(job) => drawSvg(job)", {"text": _cleaned(self.example).text, "size": SIZE})
-        if runs is None or _decoded(runs).getpixel((256, 200)) != (0xB5, 0x40, 0x2F):
+        drawn = await page.call("(job) => drawSvg(job)", _job(self._cleaned(self.example)))
+        if drawn is None or _decoded(drawn["runs"]).getpixel((256, 200)) != (0xB5, 0x40, 0x2F):
             raise SetupError("Chromium did not draw a test SVG correctly")
 
     async def draw(self, page: Page, source: str, options: SvgOptions) -> Picture:
-        cleaned = await asyncio.to_thread(_cleaned, source)
+        cleaned = await asyncio.to_thread(self._cleaned, source)
         seconds = min(options.cpu_seconds, options.svg_cpu_seconds)
-        job = {"text": cleaned.text, "size": SIZE}
-        runs = await page.call("(job) => drawSvg(job)", job, seconds=seconds, megabytes=options.memory_mb)
-        if runs is None:
+        drawn = await page.call("(job) => drawSvg(job)", _job(cleaned), seconds=seconds, megabytes=options.memory_mb)
+        if drawn is None:
             raise Rejected("not valid SVG: the browser cannot read it", cause="cannot run")
-        return Picture(_decoded(runs), "svg", cleaned.repairs, facts={"elements": cleaned.elements})
+        facts = {"elements": cleaned.elements, **drawn["facts"]}
+        return Picture(_decoded(drawn["runs"]), "svg", cleaned.repairs, facts=facts)
+
+    def _cleaned(self, source: str) -> "Cleaned":
+        from limner.media.svg.clean import clean  # A trainer that only calls a reward server has no lxml.
+
+        return clean(source, SIZE, self.allow_text)
 
 
-def _cleaned(source: str) -> "Cleaned":
-    from limner.media.svg.clean import clean  # A trainer that only calls a reward server has no lxml.
-
-    return clean(source, SIZE)
+def _job(cleaned: "Cleaned") -> dict[str, object]:
+    return {"text": cleaned.text, "side": SIZE, "size": cleaned.size}
 
 
 def _decoded(runs: str) -> Image.Image:

@@ -26,6 +26,23 @@ _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]++|#x[0-9a-fA-F]
 _SHAPES = {"circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use"}
 _INSIDE_SHAPES = {"title", "desc", "animate", "animateTransform", "animateMotion", "set"}
 
+KEPT = """
+svg g a defs symbol use switch style circle ellipse line path polygon polyline rect
+linearGradient radialGradient stop pattern marker clipPath mask filter
+feBlend feColorMatrix feComponentTransfer feComposite feConvolveMatrix feDiffuseLighting feDisplacementMap
+feDistantLight feDropShadow feFlood feFuncA feFuncB feFuncG feFuncR feGaussianBlur feMerge feMergeNode feMorphology
+feOffset fePointLight feSpecularLighting feSpotLight feTile feTurbulence
+"""
+"""The elements that a drawing may hold. Titles, editors' metadata and unknown elements are dropped."""
+_MIXED_CASE = """
+animateTransform animateMotion attributeName baseFrequency clipPathUnits diffuseConstant edgeMode filterUnits
+gradientTransform gradientUnits kernelMatrix markerHeight markerUnits markerWidth maskContentUnits maskUnits numOctaves
+pathLength patternContentUnits patternTransform patternUnits preserveAspectRatio primitiveUnits refX refY
+specularConstant specularExponent spreadMethod stdDeviation stitchTiles surfaceScale tableValues viewBox
+xChannelSelector yChannelSelector
+"""
+_SPELLINGS = {name.lower(): name for name in (KEPT + _MIXED_CASE).split()}
+
 
 def parse(source: str) -> tuple[Element, tuple[str, ...]]:
     """The root element, and a line for each kind of repair that was needed. Raises `Rejected`."""
@@ -39,7 +56,7 @@ def parse(source: str) -> tuple[Element, tuple[str, ...]]:
     except etree.XMLSyntaxError as error:
         raise Rejected(f"not valid XML: {str(error.msg)[:200]}", cause="cannot run") from None
     if root.tag != f"{{{SVG}}}svg":
-        raise Rejected("not an SVG: the outermost element must be <svg>, in lower case", cause="cannot run")
+        raise Rejected("not an SVG: the outermost element must be <svg>", cause="cannot run")
     return root, tuple(repairer.repairs)
 
 
@@ -59,15 +76,23 @@ class _Repairer:
                 self.repairs["removed a comment that holds --"] = None
             return "\n" * piece[0].count("\n")
         if piece["end"]:
-            return self._end_tag(piece["end"])
+            return self._end_tag(self._spelled(piece["end"]))
         text, count = _BARE_AMPERSAND.subn("&amp;", self._start_tag(piece) if piece["start"] else piece[0])
         if count:
             self.repairs["escaped a bare &"] = None
         return text
 
+    def _spelled(self, name: str) -> str:
+        """A web page takes names in any letter case. Those with a prefix belong to an editor, and stay."""
+        right = _SPELLINGS.get(name.lower(), name.lower() if ":" not in name and name[:1].isupper() else name)
+        if right != name:
+            self.repairs["corrected the letter case of a name"] = None
+        return right
+
     def _start_tag(self, tag: re.Match[str]) -> str:
-        name, attributes = tag["start"], dict[str, str]()
-        for key, value in _ATTRIBUTE.findall(tag["attributes"]):
+        name, attributes = self._spelled(tag["start"]), dict[str, str]()
+        for written, value in _ATTRIBUTE.findall(tag["attributes"]):
+            key = self._spelled(written)
             if key in attributes:
                 self.repairs["dropped a repeated attribute"] = None
             attributes.setdefault(key, value)

@@ -8,6 +8,8 @@ import queue
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -18,8 +20,8 @@ from pydantic import Field
 from limner.core import Options
 from limner.core.errors import SetupError, describe
 from limner.core.once import Once
-from limner.models.embedder.features import DEFAULT_MODEL, DEFAULT_REVISION, Features
-from limner.models.embedder.phrases import PhraseCache
+from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, DEFAULT_REVISION, Features, checksum_of
+from limner.models.embedder.phrases import Phrases
 
 if TYPE_CHECKING:
     from limner.models.embedder.backends import Backend
@@ -31,8 +33,6 @@ Precision = Literal["auto", "float32", "bfloat16", "float16", "int8"]
 
 GPU_BATCH = 16
 MAX_DEFAULT_THREADS = 16
-TEXT_MODEL_SECONDS = 600
-"""How long the text model stays loaded after the last new phrase."""
 
 
 class EmbedderOptions(Options):
@@ -63,16 +63,18 @@ class Embedder:
         self.options = options
         self._once = Once()
         self._workers: _Workers | None = None
-        self._phrases: dict[str, Vector] = {}
-        self._phrase_lock = threading.Lock()
-        self._text_timer: asyncio.TimerHandle | None = None
+        self._phrases: Phrases | None = None
 
     @property
     def name(self) -> str:
         """What a probe or a run log records, so that vectors of different models are never mixed."""
         if self.options.backend == "transformers":
-            return self.options.model
+            return DEFAULT_MODEL if self._is_copy_of_default else self.options.model
         return "/".join(filter(None, [f"open_clip:{self.options.model}", self.options.pretrained]))
+
+    @cached_property
+    def _is_copy_of_default(self) -> bool:
+        return checksum_of(Path(self.options.model)) == DEFAULT_CHECKSUM
 
     async def start(self) -> None:
         """Load the image model. Raises SetupError if it cannot run."""
@@ -92,23 +94,18 @@ class Embedder:
 
     async def texts(self, phrases: Sequence[str]) -> Vector:
         """One row a phrase. The text model loads only for phrases that are not in the user's cache folder yet."""
-        if any(phrase not in self._phrases for phrase in phrases):
-            backend = await self._backend()
-            await asyncio.to_thread(self._learn, backend, phrases)
-            self._stop_text_timer()
-            self._text_timer = asyncio.get_running_loop().call_later(TEXT_MODEL_SECONDS, backend.drop_text_model)
-        return np.stack([self._phrases[phrase] for phrase in phrases])
+        backend = await self._backend()
+        self._phrases = self._phrases or Phrases(backend)
+        return await self._phrases.vectors(phrases)
 
     async def close(self) -> None:
-        self._stop_text_timer()
         await self._once.cancel()
-        workers, self._workers = self._workers, None
+        phrases, workers = self._phrases, self._workers
+        self._phrases = self._workers = None
+        if phrases:
+            phrases.close()
         if workers:
             await workers.stop()
-
-    def _stop_text_timer(self) -> None:
-        if self._text_timer:
-            self._text_timer.cancel()
 
     async def _backend(self) -> Backend:
         return await self._once("backend", lambda: asyncio.to_thread(self._load))
@@ -120,16 +117,6 @@ class Embedder:
             return load_backend(self.options)
         except Exception as error:
             raise SetupError(f"the embedder {self.name} cannot load: {describe(error).splitlines()[0]}") from error
-
-    def _learn(self, backend: Backend, phrases: Sequence[str]) -> None:
-        with self._phrase_lock:
-            cache = PhraseCache(backend.fingerprint)
-            found = {phrase: cache.get(phrase) for phrase in phrases if phrase not in self._phrases}
-            self._phrases |= {phrase: vector for phrase, vector in found.items() if vector is not None}
-            if missing := [phrase for phrase, vector in found.items() if vector is None]:
-                for phrase, vector in zip(missing, _unit(backend.texts(missing)), strict=True):
-                    self._phrases[phrase] = vector
-                    cache.put(phrase, vector)
 
 
 class _Workers:
@@ -178,8 +165,7 @@ class _Workers:
 
     def _embed(self, jobs: list[tuple[Image.Image, Future[Features]]]) -> None:
         try:
-            vectors, patches = self._backend.images([image for image, _ in jobs], self._batch_size)
-            vectors = _unit(vectors)
+            found = self._backend.images([image for image, _ in jobs], self._batch_size)
         except Exception as error:
             if len(jobs) == 1:
                 jobs[0][1].set_exception(error)
@@ -187,18 +173,10 @@ class _Workers:
             for job in jobs:  # One bad picture must not fail its batch mates.
                 self._embed([job])
         else:
-            for (_, result), vector, tokens in zip(jobs, vectors, patches, strict=True):
-                result.set_result(Features(vector, tokens))
+            for (_, result), features in zip(jobs, found, strict=True):
+                result.set_result(features)
 
 
 def _default_threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, max(2, cores // 2), MAX_DEFAULT_THREADS)
-
-
-def _unit(vectors: Vector) -> Vector:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    if not (np.isfinite(lengths).all() and lengths.all()):
-        raise ValueError("the embedder gave a vector that is zero or not finite; try `precision: float32`")
-    unit: Vector = vectors / lengths
-    return unit

@@ -7,20 +7,23 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import torch
 from PIL import Image
 
 from limner.core.errors import SetupError
-from limner.core.tools import Patches
-from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, PATCH_LAYERS
+from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, PATCH_LAYERS, Features, checksum_of
 from limner.models.embedder.int8 import int8_works
-from limner.models.embedder.siglip import SiglipTower, normalised
+from limner.models.embedder.siglip import ImageTower, TextTower, is_siglip, normalised
 
 if TYPE_CHECKING:
     from limner.models.embedder import EmbedderOptions, Vector
+
+TextEncoder = Callable[[Sequence[str]], torch.Tensor]
 
 _threads_lock = threading.Lock()
 
@@ -29,11 +32,12 @@ class Backend(ABC):
     """An image model that stays loaded, and a text model that loads when a phrase needs it."""
 
     fingerprint: str | None = None
-    """Names the weights, for the caches of phrases and int8 weights."""
+    """Names the weights, for the cache of phrases."""
 
     has_patches = False
-    """Whether this is the default model, whose patch tokens the eye's terms read."""
+    """Whether this is the default model, whose patch tokens some terms read."""
 
+    _tower: ImageTower
     _prepare: Callable[[Image.Image], torch.Tensor]
     _encode: Callable[[torch.Tensor], tuple[torch.Tensor, list[torch.Tensor]]]
 
@@ -44,25 +48,33 @@ class Backend(ABC):
             raise SetupError(f"`device: {options.device}` needs a GPU, and torch sees none")
         self.device = torch.device("cuda" if options.device == "auto" else options.device) if self.on_gpu else "cpu"
         self.precision: str = options.precision
-        self._text_encoder: Callable[[str], torch.Tensor] | None = None
+        self._text_encoder: TextEncoder | None = None
 
-    def images(self, images: Sequence[Image.Image], batch_size: int) -> tuple[Vector, Sequence[Patches | None]]:
+    def images(self, images: Sequence[Image.Image], batch_size: int) -> list[Features]:
         pixels = [self._prepare(image.convert("RGB")) for image in images]
         # Kernels, and so rounding, change with a batch's shape. Every batch is therefore padded to one size.
         batch = torch.stack(pixels + pixels[:1] * (batch_size - len(pixels)))
         with torch.inference_mode():
-            vectors, states = self._encode(batch.to(self.device))
-            patches = list(normalised(states)[: len(images)].cpu().numpy()) if states else [None] * len(images)
-            return vectors[: len(images)].float().cpu().numpy(), patches
+            encoded, states = self._encode(batch.to(self.device))
+            vectors = _unit(encoded[: len(images)])
+            if not self.has_patches:
+                return [Features(vector, None) for vector in vectors]
+            patches = normalised(states[:-1]).cpu().numpy()
+            pools = [partial(self._regions, tokens.cpu()) for tokens in states[-1]]
+        return [Features(*parts) for parts in zip(vectors, patches, pools, strict=False)]
+
+    def _regions(self, tokens: torch.Tensor, shares: Vector) -> Vector:
+        with torch.inference_mode():
+            return _unit(self._tower.pool(tokens, torch.from_numpy(shares)))
 
     def texts(self, phrases: Sequence[str]) -> Vector:
-        """Always on the CPU in float32 and one at a time, so that a cached vector is the same whoever made it."""
+        """Always on the CPU in float32, so that a cached vector is the same whoever made it."""
         encode = self._text_encoder = self._text_encoder or self._text_model()
         with torch.inference_mode():
-            return torch.cat([encode(phrase) for phrase in phrases]).float().numpy()
+            return _unit(encode(phrases))
 
     def drop_text_model(self) -> None:
-        """Free its memory, about a gigabyte, until the next new phrase."""
+        """Free its memory until the next new phrase."""
         self._text_encoder = None
 
     @staticmethod
@@ -90,7 +102,7 @@ class Backend(ABC):
         return dtype
 
     @abstractmethod
-    def _text_model(self) -> Callable[[str], torch.Tensor]: ...
+    def _text_model(self) -> TextEncoder: ...
 
 
 def automatic_precision(on_gpu: bool, has_bfloat16: bool, offers_int8: bool) -> str:
@@ -111,18 +123,18 @@ class TransformersBackend(Backend):
 
     def __init__(self, options: EmbedderOptions) -> None:
         super().__init__(options)
-        folder = local_folder(options.model)
+        folder = local_folder(options)
         if folder is None:
             self._model()  # Downloads it.
             self._load("AutoImageProcessor")
-            folder = local_folder(options.model)
+            folder = local_folder(options)
         self.fingerprint = _fingerprint(folder)
-        if folder and SiglipTower.reads(folder):
+        if folder and is_siglip(folder):
             dtype = self._choose_precision(offers_int8=not self.on_gpu)
             with ThreadPoolExecutor(1, initializer=self.claim_thread) as one_core:
-                arguments = folder, dtype, self.precision == "int8", self.device, self.fingerprint
-                tower = one_core.submit(SiglipTower, *arguments).result()
-            self.has_patches = options.model == DEFAULT_MODEL or tower.checksum == DEFAULT_CHECKSUM
+                arguments = folder, dtype, self.precision == "int8", self.device
+                tower = self._tower = one_core.submit(ImageTower, *arguments).result()
+            self.has_patches = options.model == DEFAULT_MODEL or checksum_of(folder) == DEFAULT_CHECKSUM
             layers = PATCH_LAYERS if self.has_patches else ()
             self._prepare, self._encode = tower.prepare, lambda pixels: tower.encode(pixels, layers)
             return
@@ -133,13 +145,20 @@ class TransformersBackend(Backend):
         self._prepare = lambda image: processor(images=image, return_tensors="pt")["pixel_values"][0]
         self._encode = lambda pixels: (features(model.get_image_features(pixel_values=pixels.to(dtype))), [])
 
-    def _text_model(self) -> Callable[[str], torch.Tensor]:
+    def _text_model(self) -> TextEncoder:
+        if self.has_patches:
+            folder = local_folder(self.options)
+            if not _has_tokenizer(folder):
+                self._load("AutoTokenizer")  # Downloads it.
+            if folder and (folder / "tokenizer.json").is_file():
+                return TextTower(folder).encode
         model, tokenizer = self._model(), self._load("AutoTokenizer")
         length = model.config.text_config.max_position_embeddings
 
-        def encode(phrase: str) -> torch.Tensor:
+        def encode(phrases: Sequence[str]) -> torch.Tensor:
             # SigLIP was trained on lower case, padded to full length with no mask. CLIP is indifferent to both.
-            tokens = tokenizer([phrase.lower()], padding="max_length", truncation=True, max_length=length)
+            lowered = [phrase.lower() for phrase in phrases]
+            tokens = tokenizer(lowered, padding="max_length", truncation=True, max_length=length)
             return features(model.get_text_features(input_ids=torch.tensor(tokens["input_ids"])))
 
         return encode
@@ -155,8 +174,8 @@ class TransformersBackend(Backend):
         import transformers
 
         with quiet_transformers():
-            load = getattr(transformers, kind).from_pretrained
-            if kind != "AutoTokenizer" or _has_tokenizer(local_folder(self.options.model)):
+            load = partial(getattr(transformers, kind).from_pretrained, revision=self.options.pinned_revision)
+            if kind != "AutoTokenizer" or _has_tokenizer(local_folder(self.options)):
                 with contextlib.suppress(OSError):
                     return load(self.options.model, local_files_only=True, **options)
             return load(self.options.model, **options)
@@ -177,11 +196,11 @@ class OpenClipBackend(Backend):
         visual = model.visual.to(self.device, dtype)
         self._encode = lambda pixels: (visual(pixels.to(dtype)), [])
 
-    def _text_model(self) -> Callable[[str], torch.Tensor]:
+    def _text_model(self) -> TextEncoder:
         import open_clip
 
         model, tokenizer = self._model()[0], open_clip.get_tokenizer(self._name)
-        return lambda phrase: model.encode_text(tokenizer([phrase]))
+        return lambda phrases: model.encode_text(tokenizer(list(phrases)))
 
     def _model(self) -> tuple[Any, Any]:
         try:
@@ -198,16 +217,26 @@ def load_backend(options: EmbedderOptions) -> Backend:
     return OpenClipBackend(options) if options.backend == "open_clip" else TransformersBackend(options)
 
 
+def _unit(encoded: torch.Tensor) -> Vector:
+    vectors = encoded.float().cpu().numpy()
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    if not (np.isfinite(lengths).all() and lengths.all()):
+        raise ValueError("the embedder gave a vector that is zero or not finite; try `precision: float32`")
+    unit: Vector = vectors / lengths
+    return unit
+
+
 def features(output: Any) -> torch.Tensor:
     """transformers 4 returns the tensor, and transformers 5 an object that holds it."""
     tensor: torch.Tensor = output if isinstance(output, torch.Tensor) else output.pooler_output
     return tensor
 
 
-def local_folder(model: str) -> Path | None:
+def local_folder(options: EmbedderOptions) -> Path | None:
     """Where the model's weights are on this machine, if they are."""
     from huggingface_hub import constants
 
+    model, revision = options.model, options.pinned_revision or "main"
     if Path(model).is_dir():
         return Path(model)
     if model.startswith(("/", ".")):
@@ -215,7 +244,8 @@ def local_folder(model: str) -> Path | None:
     # The hub cache's documented layout. The library's own look-up would import its whole HTTP client.
     repository = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
     with contextlib.suppress(OSError):
-        folder = repository / "snapshots" / (repository / "refs/main").read_text()
+        named = repository / "refs" / revision
+        folder = repository / "snapshots" / (named.read_text() if named.is_file() else revision)
         if (folder / "preprocessor_config.json").is_file() and _weights(folder):
             return folder
     return None

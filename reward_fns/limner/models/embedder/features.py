@@ -1,6 +1,9 @@
 """What one pass of the image model gives."""
 
+import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from limner.core.tools import Patches, Vector
 
@@ -17,3 +20,19 @@ class Features:
     vector: Vector
     patches: Patches | None
     """Only the default model gives them."""
+    pool: Callable[[Vector], Vector] | None = None
+    """With the patches: from each region's share of each patch, a unit vector for that region alone."""
+
+
+def checksum_of(folder: Path) -> str | None:
+    """Tells one SigLIP checkpoint from another, whatever its folder is called."""
+    if not (folder / "model.safetensors").is_file():
+        return None
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(folder / "model.safetensors", "numpy") as file:
+            weight = file.get_tensor("vision_model.post_layernorm.weight")
+    except (OSError, SafetensorError, TypeError):
+        return None
+    return hashlib.sha256(weight.astype("float32").tobytes()).hexdigest()[:16]

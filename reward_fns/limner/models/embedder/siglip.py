@@ -1,9 +1,8 @@
-"""SigLIP's image model, run straight from its checkpoint.
+"""SigLIP, run straight from its checkpoint.
 
 It gives transformers' vectors without the seconds that importing transformers takes, and with less work a picture.
 """
 
-import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,7 +15,6 @@ from safetensors import safe_open
 from torch.nn import functional
 
 from limner.models.embedder.int8 import Int8Linear, quantise
-from limner.models.embedder.weights import Weights, cached_weights
 
 _LINEARS = ("self_attn.in_proj", "self_attn.out_proj", "mlp.fc1", "mlp.fc2")
 _DEFAULTS = {"num_attention_heads": 12, "layer_norm_eps": 1e-6, "hidden_act": "gelu_pytorch_tanh"}
@@ -27,103 +25,64 @@ def normalised(states: Sequence[torch.Tensor]) -> torch.Tensor:
     return torch.stack([functional.layer_norm(x.float(), x.shape[-1:]).half() for x in states], dim=1)
 
 
-def _settings(folder: Path) -> dict[str, Any]:
+def _settings(folder: Path, kind: str) -> dict[str, Any]:
     model, pixels = (json.loads((folder / f"{name}.json").read_bytes()) for name in ("config", "preprocessor_config"))
-    return {**_DEFAULTS, **model.get("vision_config", {}), **pixels, "model_type": model.get("model_type")}
+    return {**_DEFAULTS, **model.get(f"{kind}_config", {}), **pixels, "model_type": model.get("model_type")}
 
 
-class SiglipTower:
-    @staticmethod
-    def reads(folder: Path) -> bool:
-        """Whether this is a fixed-resolution SigLIP or SigLIP 2 of the usual design, in one file."""
-        if not all((folder / name).is_file() for name in ("model.safetensors", "preprocessor_config.json")):
-            return False
-        settings = _settings(folder)
-        return (
-            (settings["model_type"], settings["hidden_act"]) == ("siglip", "gelu_pytorch_tanh")
-            and {"size", "resample", "rescale_factor", "image_mean", "image_std"} <= settings.keys()
-            and all(settings.get(key, True) for key in ("do_resize", "do_rescale", "do_normalize", "vision_use_head"))
-        )
+def is_siglip(folder: Path) -> bool:
+    """Whether this is a fixed-resolution SigLIP or SigLIP 2 of the usual design, in one file."""
+    if not all((folder / name).is_file() for name in ("model.safetensors", "preprocessor_config.json")):
+        return False
+    settings = _settings(folder, "vision")
+    return (
+        (settings["model_type"], settings["hidden_act"]) == ("siglip", "gelu_pytorch_tanh")
+        and {"size", "resample", "rescale_factor", "image_mean", "image_std"} <= settings.keys()
+        and all(settings.get(key, True) for key in ("do_resize", "do_rescale", "do_normalize", "vision_use_head"))
+    )
 
-    def __init__(
-        self,
-        folder: Path,
-        dtype: torch.dtype,
-        int8: bool,
-        device: torch.device | str = "cpu",
-        fingerprint: str | None = None,
-    ) -> None:
-        """With a `fingerprint` of the checkpoint, the int8 weights are kept in the user's cache folder."""
-        self._settings = _settings(folder)
-        self._dtype = dtype
+
+class _Encoder:
+    """The layers that the image model and the text model have in common."""
+
+    def __init__(self, folder: Path, kind: str, dtype: torch.dtype, int8: bool, device: torch.device | str) -> None:
+        self._settings, self._dtype = _settings(folder, kind), dtype
+        prefix = f"{kind}_model."
         with safe_open(folder / "model.safetensors", "pt") as file:
-            names = [name for name in file.keys() if name.startswith("vision_model.")]  # noqa: SIM118 (not a dict)
-            stored = {name.removeprefix("vision_model."): file.get_tensor(name) for name in names}
-        self.checksum = hashlib.sha256(stored["post_layernorm.weight"].float().numpy().tobytes()).hexdigest()[:16]
-        """Tells one checkpoint from another, whatever its folder is called."""
+            names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118 (not a dict)
+            stored = {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+        self._weights = {name: weight.to(device, dtype) for name, weight in stored.items()}
         depth = sum(name.endswith("layer_norm1.weight") for name in names)
         self._layers = [f"encoder.layers.{index}" for index in range(depth)]
         self._rounded: dict[str, Int8Linear] = {}
-        if int8:
-            weights = cached_weights(fingerprint, lambda: self._quantised(self._joined(stored, device)))
-            for name in self._linears():
-                self._rounded[name] = Int8Linear(*(weights.pop(f"{name}.{p}") for p in ("weight", "scales", "bias")))
-            # With nothing left that points into a file, its pages leave this process's memory.
-            self._weights = {name: weight.clone() for name, weight in weights.items()}
-        else:
-            self._weights = self._joined(stored, device)
+        for layer in self._layers:
+            self._join_projections(layer)
+            for name in (f"{layer}.{linear}" for linear in _LINEARS if int8):
+                whole, scales = quantise(self._weights.pop(f"{name}.weight"))
+                self._rounded[name] = Int8Linear(whole, scales, self._weights.pop(f"{name}.bias"))
+        if int8:  # With nothing left that points into the file, its pages leave this process's memory.
+            self._weights = {name: weight.clone() for name, weight in self._weights.items()}
         # The exact curve is four times quicker here than the tanh form, and differs far less than int8's rounding.
         self._gelu = "none" if int8 else "tanh"
 
-    def _linears(self) -> list[str]:
-        return [f"{layer}.{linear}" for layer in self._layers for linear in _LINEARS]
+    def _join_projections(self, layer: str) -> None:
+        for part in ("weight", "bias"):
+            inputs = [self._weights.pop(f"{layer}.self_attn.{name}_proj.{part}") for name in "qkv"]
+            self._weights[f"{layer}.self_attn.in_proj.{part}"] = torch.cat(inputs)
 
-    def _joined(self, stored: Weights, device: torch.device | str) -> Weights:
-        """The checkpoint's weights, with each layer's query, key and value as one projection."""
-        weights = {name: stored.pop(name).to(device, self._dtype) for name in list(stored)}
-        for layer in self._layers:
-            for part in ("weight", "bias"):
-                inputs = [weights.pop(f"{layer}.self_attn.{name}_proj.{part}") for name in "qkv"]
-                weights[f"{layer}.self_attn.in_proj.{part}"] = torch.cat(inputs)
-        return weights
-
-    def _quantised(self, weights: Weights) -> Weights:
-        for name in self._linears():
-            weights[f"{name}.weight"], weights[f"{name}.scales"] = quantise(weights[f"{name}.weight"])
-        return weights
-
-    def prepare(self, image: Image.Image) -> torch.Tensor:
-        settings = self._settings
-        small = image.resize((settings["size"]["width"], settings["size"]["height"]), settings["resample"])
-        pixels = (np.asarray(small) * settings["rescale_factor"] - settings["image_mean"]) / settings["image_std"]
-        return torch.from_numpy(pixels).permute(2, 0, 1).to(self._dtype)
-
-    def hidden_states(self, pixels: torch.Tensor) -> Iterator[torch.Tensor]:
-        """The patch tokens before the first layer, and then after each one."""
-        weights = self._weights
-        kernel, bias = (weights[f"embeddings.patch_embedding.{part}"] for part in ("weight", "bias"))
-        x = functional.conv2d(pixels, kernel, bias, stride=kernel.shape[-1]).flatten(2).transpose(1, 2)
-        x = x.contiguous() + weights["embeddings.position_embedding.weight"]
+    def _states(self, x: torch.Tensor) -> Iterator[torch.Tensor]:
+        """The tokens before the first layer, and then after each one."""
         yield x
         for layer in self._layers:
             normal = self._norm(f"{layer}.layer_norm1", x)
-            query, key, value = self._linear(f"{layer}.self_attn.in_proj", normal).chunk(3, dim=-1)
-            x = x + self._linear(f"{layer}.self_attn.out_proj", self._attend(query, key, value))
+            query, key, value = map(self._by_head, self._linear(f"{layer}.self_attn.in_proj", normal).chunk(3, dim=-1))
+            attended = functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+            x = x + self._linear(f"{layer}.self_attn.out_proj", attended)
             x = x + self._mlp(f"{layer}.mlp", self._norm(f"{layer}.layer_norm2", x))
             yield x
 
-    def encode(self, pixels: torch.Tensor, layers: Sequence[int] = ()) -> tuple[torch.Tensor, list[torch.Tensor]]:
-        """The pictures' vectors, and their patch tokens after each of `layers`."""
-        states = list(self.hidden_states(pixels))
-        return self._pool(states[-1]), [states[layer] for layer in layers]
-
-    def _pool(self, x: torch.Tensor) -> torch.Tensor:
-        weights = self._weights
-        x = self._norm("post_layernorm", x)
-        inputs = weights["head.probe"].expand(len(x), -1, -1), x, x
-        projections = (weights[f"head.attention.in_proj_{part}"].chunk(3) for part in ("weight", "bias"))
-        x = self._linear("head.attention.out_proj", self._attend(*map(functional.linear, inputs, *projections)))
-        return (x + self._mlp("head.mlp", self._norm("head.layernorm", x)))[:, 0]
+    def _by_head(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.unflatten(x, -1, (self._settings["num_attention_heads"], -1)).transpose(-3, -2)
 
     def _linear(self, name: str, x: torch.Tensor) -> torch.Tensor:
         if name in self._rounded:
@@ -137,8 +96,57 @@ class SiglipTower:
     def _mlp(self, name: str, x: torch.Tensor) -> torch.Tensor:
         return self._linear(f"{name}.fc2", functional.gelu(self._linear(f"{name}.fc1", x), approximate=self._gelu))
 
-    def _attend(self, *parts: torch.Tensor) -> torch.Tensor:
-        query, key, value = (
-            torch.unflatten(x, -1, (self._settings["num_attention_heads"], -1)).transpose(1, 2) for x in parts
-        )
-        return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+
+class TextTower(_Encoder):
+    """Its table of tokens stays in the file, and only the rows that are used come into memory."""
+
+    def __init__(self, folder: Path) -> None:
+        from tokenizers import Tokenizer
+
+        super().__init__(folder, "text", torch.float32, False, "cpu")
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        # SigLIP was trained on lower case, padded to full length with no mask.
+        length = len(self._weights["embeddings.position_embedding.weight"])
+        self._tokenizer.enable_truncation(length)
+        self._tokenizer.enable_padding(pad_id=self._tokenizer.token_to_id("<pad>"), length=length)
+
+    def encode(self, phrases: Sequence[str]) -> torch.Tensor:
+        ids = torch.tensor([self._tokenizer.encode(phrase.lower()).ids for phrase in phrases])
+        weights = self._weights
+        x = weights["embeddings.token_embedding.weight"][ids] + weights["embeddings.position_embedding.weight"]
+        *_, last = self._states(x)
+        return self._linear("head", self._norm("final_layer_norm", last[:, -1]))
+
+
+class ImageTower(_Encoder):
+    def __init__(self, folder: Path, dtype: torch.dtype, int8: bool, device: torch.device | str = "cpu") -> None:
+        super().__init__(folder, "vision", dtype, int8, device)
+        # The pooling head has one fixed query, so its keys need never be made.
+        weights, biases = (self._weights[f"head.attention.in_proj_{part}"].chunk(3) for part in ("weight", "bias"))
+        query = self._by_head(functional.linear(self._weights["head.probe"][0], weights[0], biases[0]))
+        self._attention = (query @ weights[1].unflatten(0, (len(query), -1)))[:, 0] * query.shape[-1] ** -0.5
+        self._values = weights[2].unflatten(0, (len(query), -1)).mT, biases[2]
+
+    def prepare(self, image: Image.Image) -> torch.Tensor:
+        settings = self._settings
+        small = image.resize((settings["size"]["width"], settings["size"]["height"]), settings["resample"])
+        pixels = (np.asarray(small) * settings["rescale_factor"] - settings["image_mean"]) / settings["image_std"]
+        return torch.from_numpy(pixels).permute(2, 0, 1).to(self._dtype)
+
+    def encode(self, pixels: torch.Tensor, layers: Sequence[int] = ()) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The pictures' vectors, and their patch tokens after each of `layers` and then as `pool` takes them."""
+        kernel, bias = (self._weights[f"embeddings.patch_embedding.{part}"] for part in ("weight", "bias"))
+        x = functional.conv2d(pixels, kernel, bias, stride=kernel.shape[-1]).flatten(2).transpose(1, 2)
+        states = list(self._states(x.contiguous() + self._weights["embeddings.position_embedding.weight"]))
+        final = self._norm("post_layernorm", states[-1])
+        vectors = torch.cat([self.pool(tokens, torch.ones(1, len(tokens))) for tokens in final])
+        return vectors, [*(states[layer] for layer in layers), final]
+
+    def pool(self, tokens: torch.Tensor, shares: torch.Tensor) -> torch.Tensor:
+        """A vector for each region of one picture. `shares` has each region's share of each patch."""
+        tokens = tokens.to(self._attention)
+        logits = (self._attention @ tokens.T).float()[:, None] + shares.to(tokens.device).clamp_min(1e-12).log()
+        mixed = logits.softmax(-1).to(tokens) @ tokens
+        values = (mixed @ self._values[0]).transpose(0, 1).flatten(1) + self._values[1]
+        x = self._linear("head.attention.out_proj", values)
+        return x + self._mlp("head.mlp", self._norm("head.layernorm", x))

@@ -10,19 +10,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from PIL import Image, ImageDraw
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from limner.core import Picture, Verdict
 from limner.core.errors import SetupError
 from limner.core.once import Once
 from limner.core.tools import YES_NO
-from limner.models.judge.endpoint import Endpoint, EndpointOptions, JudgeError
-from limner.models.judge.reply import Reply
+from limner.models.completions import Choice
+from limner.models.endpoint import REFUSED, Endpoint, EndpointError, EndpointOptions
 from limner.replies import answer_of
 
 logger = logging.getLogger("limner")
-
-_REFUSED = (400, 413, 422, 500, 501)
 
 
 class JudgeOptions(EndpointOptions):
@@ -61,7 +59,7 @@ class Judge:
             await self._once(1, self._connect)
             if pictures > 1:
                 await self._once(pictures, lambda: self._check_several(pictures))
-        except JudgeError as error:
+        except EndpointError as error:
             hint = f". Put the API key in {self.options.key_env}" if error.status in (401, 403) else ""
             hint += ". Check judge.model, and that judge.url ends in /v1" if error.status == 404 else ""
             raise SetupError(f"{error}{hint}") from None
@@ -78,7 +76,7 @@ class Judge:
         reply = await self._chat(await self._content(pictures, request), temperature=0, max_tokens=max_tokens)
         if text := answer_of(reply.text):
             return text
-        raise JudgeError("the judge's reply holds no text: turn its thinking off")
+        raise EndpointError("the judge's reply holds no text: turn its thinking off")
 
     async def close(self) -> None:
         await self._once.cancel()
@@ -94,13 +92,7 @@ class Judge:
             "max_tokens": self.options.max_tokens,
             "chat_template_kwargs": {"enable_thinking": False},
         }
-        try:
-            verdict = await self._check(1)
-        except JudgeError as error:
-            if error.status not in _REFUSED or "chat_template_kwargs" not in str(error):
-                raise
-            del self._body["chat_template_kwargs"]  # Hosted APIs refuse this field of vLLM and SGLang.
-            verdict = await self._check(1)
+        verdict = await self._check(1)
         if self._logprobs and verdict.method != "log-probabilities":
             logger.info("the judge gives no usable log-probabilities, so it will vote")
             self._logprobs = False
@@ -113,7 +105,7 @@ class Judge:
             (model,) = listing["data"]
             return str(model["id"])
         except (KeyError, TypeError, ValueError):
-            raise JudgeError("the judge's server does not list exactly one model: set judge.model") from None
+            raise EndpointError("the judge's server does not list exactly one model: set judge.model") from None
 
     async def _check(self, pictures: int) -> Verdict:
         image = Image.new("RGB", (512, 512), "white")
@@ -123,10 +115,10 @@ class Judge:
     async def _check_several(self, pictures: int) -> None:
         try:
             await self._check(pictures)
-        except JudgeError as error:
-            if error.status not in _REFUSED:
+        except EndpointError as error:
+            if error.status not in REFUSED:
                 raise
-            raise JudgeError(
+            raise EndpointError(
                 f"the judge takes one picture but not {pictures} in a request; start vLLM with "
                 f"""--limit-mm-per-prompt '{{"image": {pictures}}}' ({error})"""
             ) from None
@@ -142,8 +134,8 @@ class Judge:
         if self._logprobs:
             try:
                 reply = await self._chat(content, temperature=0, logprobs=True, top_logprobs=10)
-            except JudgeError as error:
-                if error.status not in _REFUSED:
+            except EndpointError as error:
+                if error.status not in REFUSED:
                     raise
             else:
                 if shares := reply.shares(choices):
@@ -156,7 +148,7 @@ class Judge:
             if choice := reply.choice(choices):
                 return choice
             cut = "" if reply.finished else " (cut short: turn its thinking off, or raise judge.max_tokens)"
-            raise JudgeError(f"no verdict in the judge's reply {reply.text[:80]!r}{cut}")
+            raise EndpointError(f"no verdict in the judge's reply {reply.text[:80]!r}{cut}")
 
         results = await asyncio.gather(*(one() for _ in range(self.options.votes)), return_exceptions=True)
         votes = [result for result in results if isinstance(result, str)]
@@ -165,13 +157,12 @@ class Judge:
         shares = {choice: votes.count(choice) / len(votes) for choice in choices}
         return Verdict(shares, f"{len(votes)} vote{'s' * (len(votes) > 1)}")
 
-    async def _chat(self, content: object, **sampling: object) -> Reply:
+    async def _chat(self, content: object, **sampling: object) -> Choice:
         body = self._body | sampling | self.options.extra_body | {"messages": [{"role": "user", "content": content}]}
-        completion = await self._endpoint.chat({key: value for key, value in body.items() if value is not None})
-        try:
-            return Reply.model_validate(completion["choices"][0])
-        except (LookupError, TypeError, ValidationError):
-            raise JudgeError(f"the judge's reply is not a chat completion: {str(completion)[:200]!r}") from None
+        # Hosted APIs refuse this field of vLLM and SGLang.
+        return await self._endpoint.chat(
+            {key: value for key, value in body.items() if value is not None}, ["chat_template_kwargs", "seed"]
+        )
 
     async def _encode(self, picture: Picture) -> str:
         if picture not in self._encoded:

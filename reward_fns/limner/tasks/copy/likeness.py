@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from limner.terms.colours import linear_light, oklab
+
 Grid = NDArray[np.float64]
 
-_TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
-_TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]])
 _HUE_GAIN = np.array([1.0, 2.0, 2.0])
 _UNSEEN = 0.02
 """About the least difference in Oklab that can be seen."""
@@ -83,8 +83,7 @@ def _directions(image: Image.Image) -> Grid:
 
 def _oklab(image: Image.Image, cells: int) -> Grid:
     rgb = np.asarray(image.resize((cells, cells), Image.Resampling.BILINEAR), np.float64) / 255
-    linear = np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-    grid: Grid = np.cbrt(linear @ _TO_CONES.T) @ _TO_OKLAB.T * _HUE_GAIN
+    grid: Grid = oklab(linear_light(rgb)) * _HUE_GAIN
     return grid
 
 

@@ -1,24 +1,32 @@
 """The task's prompts, and the terms that score it."""
 
+import unicodedata
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
-from limner.core import Label, Prompt, Split, Term
+from limner.core import Label, Medium, Prompt, Split, Term, Toolbox
+from limner.media.svg.medium import Svg
 from limner.tasks._any_medium import AnyMediumTask
 from limner.terms.coverage import Coverage
 from limner.terms.ink import Ink
-from limner.terms.lettering import Lettering
 from limner.terms.noise import Noise
 from limner.terms.taste import Taste
 
-from .captions import caption_of
-from .terms.caption_attributes import CaptionAttributes, CaptionColour
+from .claims import claims_of
+from .finder.vocabulary import phrases_for
+from .terms.caption_attributes import CaptionAttributes
+from .terms.caption_colour import CaptionColour
+from .terms.caption_count import CaptionCount
+from .terms.caption_place import CaptionPlace
 from .terms.caption_subject import CaptionSubject
-from .terms.effort import Effort
+from .terms.clean_source import CleanSource
 from .terms.plain_shape import PlainShape
+from .terms.thing_craft import ThingCraft
+from .terms.writing import Writing
 
 _FILES = Path(__file__).parent
 
@@ -26,8 +34,13 @@ _ROLE = """\
 You are an illustrator who draws with code. Draw the subject large and in the middle, so that anyone would know it at \
 a glance. Give it its proper parts, some shading, and every colour and detail that is asked for."""
 
-_WRITTEN = ("a picture with a text label", "a logo with a name", "a cartoon with a caption", "an icon with text")
-_DRAWN = ("a picture with no text", "a logo with no text", "an illustration", "an icon")
+_RETIRED_OPTIONS = {
+    "subject": ("rivals", "shapes", "template", "reject_below", "clear_at", "cap_from"),
+    "colour": ("allowance", "scale"),
+    "lettering": ("written", "drawn", "reject_below", "clear_at"),
+    "craft": ("polished", "crude"),
+}
+"""Options of version 2 that today's terms have no use for."""
 
 
 class Draw(AnyMediumTask):
@@ -42,6 +55,18 @@ class Draw(AnyMediumTask):
 
     any_way_up = True
     takes_captions = True
+    label_fields = ("caption", "medium", "include", "metadata", "requirements")
+
+    @classmethod
+    def migrated(cls, options: dict[str, Any]) -> dict[str, Any]:
+        terms = options.get("terms")
+        if not isinstance(terms, dict):
+            return options
+        terms = {"craft" if name == "effort" else name: change for name, change in terms.items()}
+        for name, retired in _RETIRED_OPTIONS.items():
+            if isinstance(terms.get(name), dict) and "use" not in terms[name]:
+                terms[name] = {key: value for key, value in terms[name].items() if key not in retired}
+        return options | {"terms": terms}
 
     def terms(self) -> dict[str, Term]:
         return {
@@ -49,22 +74,39 @@ class Draw(AnyMediumTask):
             "coverage": Coverage(clear_at=0.15),
             "noise": Noise(),
             "plain_shape": PlainShape(),
-            "lettering": Lettering(written=_WRITTEN, drawn=_DRAWN, reject_below=0.007, clear_at=0.014),
-            "subject": CaptionSubject(weight=0.3),
-            "colour": CaptionColour(weight=0.25),
-            "attributes": CaptionAttributes(weight=0.1),
-            "effort": Effort(weight=0.35),
-            **({"taste": Taste(weight=0.5, probe=self.probe)} if self.probe else {}),
+            "lettering": Writing(condition=0.6),
+            "subject": CaptionSubject(weight=0.6, condition=0.6),
+            "craft": ThingCraft(weight=0.4),
+            "count": CaptionCount(condition=0.6),
+            "colour": CaptionColour(condition=0.6),
+            "place": CaptionPlace(condition=0.6),
+            "attributes": CaptionAttributes(condition=0.3),
+            "clean": CleanSource(condition=0.25),
+            **({"taste": Taste(weight=1, probe=self.probe)} if self.probe else {}),
         }
 
     def check(self, label: Label) -> None:
-        caption_of(label)
+        claims_of(label)
         self.medium_for(label)
+
+    def claims(self, label: Label, terms: Mapping[str, Term]) -> dict[str, bool]:
+        claims, has_judge = claims_of(label), "checklist" in terms
+        checked = {claim: has_judge or name in terms for name, group in claims.by_term().items() for claim in group}
+        return checked | dict.fromkeys(claims.unchecked, has_judge)
+
+    async def prepare(self, labels: Sequence[Label], tools: Toolbox) -> None:
+        for label in labels:
+            await tools.patch_texts(phrases_for(claims_of(label)))
+
+    def medium_for(self, label: Label) -> Medium:
+        medium = super().medium_for(label)
+        may_write = isinstance(medium, Svg) and label.get("caption") and claims_of(label).writing
+        return Svg(allow_text=True) if may_write else medium
 
     def prompts(self, split: Split) -> list[Prompt]:
         captions = (_FILES / "captions.txt").read_text("utf-8").splitlines()
         held = held_out(captions)
-        labels = [{"task": "draw", "caption": caption, "medium": self.medium} for caption in captions]
+        labels = [{"task": "draw", "caption": caption, "medium": self.medium_for({}).name} for caption in captions]
         chosen = [label for label in labels if (label["caption"] in held) == (split == "eval")]
         return [Prompt(self.request_for(label), label, self.system_for(label)) for label in chosen]
 
@@ -87,9 +129,13 @@ def held_out(captions: Iterable[str]) -> set[str]:
 
     If that would leave either split empty, one caption of the two or more is held out.
     """
-    hashes = {caption: zlib.crc32(" ".join(caption.casefold().split()).rstrip(".").encode()) for caption in captions}
+    hashes = {caption: zlib.crc32(_plain(caption).encode()) for caption in captions}
     distinct = set(hashes.values())
     held = {value for value in distinct if value % 10 == 0}
     if held in (set(), distinct):
         held = {min(distinct)} if len(distinct) > 1 else set()
     return {caption for caption, value in hashes.items() if value in held}
+
+
+def _plain(caption: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", caption).casefold().split()).rstrip(".")

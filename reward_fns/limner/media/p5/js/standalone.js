@@ -7,5 +7,8 @@
   for (const text of [rejected ?? error, job.code].filter(Boolean)) {
     document.body.append(Object.assign(document.createElement("pre"), { textContent: text }));
   }
+  const stored = document.getElementById("stored");
+  if (rejected && stored) stored.style.position = "static";
+  else stored?.remove();
   document.body.dataset.painted = !rejected;
 })();

@@ -1,66 +1,38 @@
-"""Does the picture show the caption's subject?"""
+"""Is each of the caption's things there, and would anyone know it?"""
 
-import numpy as np
+from limner.core import Reading
+from limner.terms.gate import logistic, smoothstep
 
-from limner.core import Attempt, Label, Reading, Toolbox
-from limner.terms.gate import Gate, logistic, smoothstep
-from limner.terms.phrases import Phrases
+from ..claims.words import SHAPES
+from ..finder.scene import Found, Scene
+from .base import SceneTerm, weakest_and_mean
 
-from ..captions import caption_of
-
-_RIVALS = """
-a cat, a dog, a fox, a bear, a rabbit, a mouse, a horse, a pig, a bird, a duck, a fish, a frog, a dinosaur, an insect,
-a person, a face, a robot, a tree, a flower, an apple, a cake, a cup, a bottle, a house, a tower, a car, a truck,
-a boat, a rocket, a chair, a lamp, a hat, a key, a clock, a mountain, the sun
-"""
-RIVALS = tuple(" ".join(_RIVALS.split()).split(", "))
-SHAPES = ("a circle", "a ball", "a square", "a triangle", "a blob", "geometric shapes", "scribbled lines")
+WITHOUT_A_REGION = 0.5
+"""What a thing keeps if no region is its own, so that it is read from the whole picture."""
 
 
-class CaptionSubject(Gate):
-    """Compares the picture's cosine to the caption's subject with its cosines to other subjects and to bare shapes.
+class CaptionSubject(SceneTerm):
+    """How clearly each thing's own region reads as its name, and not as another thing or a bare shape."""
 
-    The lead over the average rival caps the reward, so that attributes and effort pay little without the subject.
-    The lead over the best rival tells near neighbours apart, such as a fox and a cat. It never caps, since that rival
-    may be another word for the subject.
-    """
-
-    rivals: Phrases = RIVALS
-    shapes: Phrases = SHAPES
-    """A picture that is far nearer to one of these than to the subject is capped at 0.1."""
-    template: str = "a drawing of {}"
-    reject_below: float = -0.1
-    clear_at: float = 0.085
-    cap_from: float = 0.0
-    """The lead up to which the cap stays at 0.1."""
-
-    def check(self, label: Label) -> None:
-        caption_of(label)
-
-    async def start(self, tools: Toolbox) -> None:
-        await tools.embedder.start()
-        await tools.embedder.texts(self._worded(self.rivals + self.shapes))
-
-    async def measure(self, attempt: Attempt) -> Reading:
-        caption = caption_of(attempt.sample.label)
-        others = self.rivals + self.shapes
-        vectors = await attempt.tools.embedder.texts(self._worded((caption.subject, *others)))
-        cosines = vectors @ await attempt.embedding()
-        lead = float(cosines[0] - cosines[1:].mean())
-        named = [caption.mentions(other.split()[-1]) for other in others]
-        margins = np.where(named, 1, cosines[0] - cosines[1:])
-        margin, over_shapes = float(margins.min()), float(margins[len(self.rivals) :].min())
-        clear = smoothstep(lead, self.cap_from, self.clear_at) * smoothstep(over_shapes, -0.05, 0.01)
-        value = (logistic((lead - 0.06) / 0.03) + logistic((margin - 0.01) / 0.015)) / 2
-        note = (
-            f"'{caption.subject}' {_standing(margin)} its nearest rival, '{others[margins.argmin()]}', by "
-            f"{abs(margin):.3f}, and {_standing(lead)} the average rival by {abs(lead):.3f}"
-        )
-        return Reading(value, note, lead < self.reject_below, 0.1 + 0.9 * clear if clear < 1 else None)
-
-    def _worded(self, subjects: tuple[str, ...]) -> list[str]:
-        return [self.template.replace("{}", subject) for subject in subjects]
+    def read(self, scene: Scene) -> Reading:
+        asked = [found for found in scene.things if found.thing.least]
+        outlines = {found.thing.name: found.outlines for found in asked if found.instances}
+        note = "; ".join(map(_note, asked))
+        return Reading(weakest_and_mean([recognition(found) for found in asked]), note, outlines=outlines)
 
 
-def _standing(margin: float) -> str:
-    return "leads" if margin >= 0 else "trails"
+def recognition(found: Found) -> float:
+    """The lead over the average rival gives a beginner a slope. The margin over the nearest tells a fox from a cat."""
+    value = logistic((found.lead - 0.04) / 0.017) * (0.45 + 0.55 * logistic((found.margin - 0.003) / 0.011))
+    if found.thing.name.rpartition(" ")[2] not in SHAPES:
+        value *= 0.25 + 0.75 * smoothstep(found.over_shapes, -0.025, 0.02)
+    return value if found.instances or found.thing.is_scenery else value * WITHOUT_A_REGION
+
+
+def _note(found: Found) -> str:
+    name, margin = found.thing.name, found.margin
+    if not (found.instances or found.thing.is_scenery):
+        return f"found no separate {name}"
+    if margin >= 0:
+        return f"saw the {name}, ahead of '{found.rival}' by {margin:.3f}"
+    return f"the nearest to a {name} looks more like '{found.rival}', by {-margin:.3f}"

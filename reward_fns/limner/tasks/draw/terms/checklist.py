@@ -9,11 +9,13 @@ from pydantic import Field
 from limner.core import Attempt, Label, Reading
 from limner.terms.judged import JudgeTerm, methods
 
-from ..captions import Caption, caption_of
+from ..claims import claims_of
+from ..claims.types import Claims
+from ..claims.words import with_article
 
 
 class Checklist(JudgeTerm):
-    """One question on the subject and one on each attribute. The value is p(subject) x the mean p(attribute)."""
+    """One question on the things, and one on each other claim. The value is p(things) x the mean p(claim)."""
 
     subject_question: str = Field(
         default="Does this picture clearly show {}, with its proper parts? Writing and bare shapes do not count.",
@@ -27,20 +29,22 @@ class Checklist(JudgeTerm):
         return ()
 
     def check(self, label: Label) -> None:
-        caption_of(label)
+        claims_of(label)
 
     async def measure(self, attempt: Attempt) -> Reading:
-        items, pictures = self._items(caption_of(attempt.sample.label)), [attempt.require_picture()]
+        items, pictures = self._items(claims_of(attempt.sample.label)), [attempt.require_picture()]
         verdicts = await asyncio.gather(*(attempt.tools.judge.ask(pictures, question) for _, question in items))
         seen = [verdict.shares["yes"] for verdict in verdicts]
         note = ", ".join(f"{name} {share:.2f}" for (name, _), share in zip(items, seen, strict=True))
         return Reading(seen[0] * fmean(seen[1:] or [1]), f"{note} {methods(verdicts)}")
 
-    def _items(self, caption: Caption) -> list[tuple[str, str]]:
-        """Each item's name and question, with the subject first."""
-        parts = [attribute.asked for attribute in (*caption.colours, *caption.others)]
-        asked = [(part, self.attribute_question.replace("{}", part)) for part in parts]
+    def _items(self, claims: Claims) -> list[tuple[str, str]]:
+        """Each item's name and question, with the things first. The judge also gets what the other terms leave unchecked."""
+        by_term = claims.by_term()
+        things = " and ".join(map(with_article, dict.fromkeys(by_term.pop("subject"))))
+        parts = [*(claim for group in by_term.values() for claim in group), *claims.unchecked]
+        question = self.attribute_question.replace("{caption}", claims.text)
         return [
-            (caption.subject, self.subject_question.replace("{}", caption.subject)),
-            *((part, question.replace("{caption}", caption.text)) for part, question in asked),
+            (things, self.subject_question.replace("{}", things)),
+            *((part, question.replace("{}", part)) for part in parts),
         ]

@@ -7,12 +7,11 @@ import numpy as np
 
 from limner.core import Attempt, Label, Reading, Term
 from limner.terms.gate import smoothstep
-from limner.terms.pixels import SIDE, Pixels, pixels_of
+from limner.terms.pixels import SIDE, Pixels, pixels_of, slopes
 
-from ..captions import caption_of
-from .edges import contrast_at_edges
+from ..claims import claims_of
+from ..claims.words import SHAPES
 
-_SHAPES = ("circle", "disc", "disk", "dot", "oval", "ellipse", "square", "rectangle", "triangle", "pentagon", "hexagon")
 _ON_OUTLINE = 3.5
 """Pixels."""
 
@@ -26,11 +25,11 @@ class PlainShape(Term):
     stage: ClassVar[int] = 0
 
     def check(self, label: Label) -> None:
-        caption_of(label)
+        claims_of(label)
 
     async def measure(self, attempt: Attempt) -> Reading:
         share = await asyncio.to_thread(lambda: _inner_share(pixels_of(attempt.require_picture())))
-        asked = caption_of(attempt.sample.label).subject.split()[-1] in _SHAPES
+        asked = any(thing.name.rpartition(" ")[2] in SHAPES for thing in claims_of(attempt.sample.label).things)
         clear = 1 if asked else smoothstep(share, 0.02, 0.1)
         note = f"{share:.0%} of the edges lie inside one convex outline"
         return Reading(share, note, cap=0.1 + 0.9 * clear if clear < 1 else None)
@@ -39,7 +38,7 @@ class PlainShape(Term):
 def _inner_share(pixels: Pixels) -> float:
     from scipy.spatial import ConvexHull
 
-    contrast = contrast_at_edges(pixels)
+    contrast = np.hypot(*slopes(pixels.rgb)).max(axis=0)
     points = np.argwhere(contrast > min(0.07, 0.3 * contrast.max()))  # A pale wash has no strong edge.
     # Leave out a horizon: rows with an edge nearly all the way to both sides of the canvas.
     rows = [set(points[side, 0]) for side in (points[:, 1] < 4, points[:, 1] >= SIDE - 5)]

@@ -19,10 +19,9 @@ PALE_FROM = 0.35
 
 class EyeFinder:
     def __init__(self, path: Path) -> None:
-        from .model import EyeModel, single_core_threads
+        from .model import EyeModel
 
         self._model = EyeModel.load(path)
-        self._threads = single_core_threads()
         self._found = PerPicture[FoundEye]()
 
     @classmethod
@@ -34,7 +33,7 @@ class EyeFinder:
         async def look() -> FoundEye:
             seen = await asyncio.to_thread(_deepened, picture)
             patches = await tools.patches(seen)
-            return await asyncio.wrap_future(self._threads.submit(self._model.read, patches, seen.image))
+            return await tools.on_one_core(lambda: self._model.read(patches, seen.image))
 
         return await self._found.get(picture, look)
 

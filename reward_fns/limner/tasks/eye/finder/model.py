@@ -1,6 +1,5 @@
 """The part finder, the linear heads that judge what it finds, and their file. Importing this loads torch."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +13,6 @@ from torch.nn import functional
 from limner.core.errors import InputError, describe
 from limner.core.tools import Patches
 from limner.files.atomic import write_atomically
-from limner.models.embedder.backends import Backend
 
 from .colour import iris_colours
 from .found import PLAIN, STYLES, TURNS, FoundEye
@@ -24,10 +22,6 @@ from .shape import REGIONS, Shape
 VERSION = "1"
 HEADS = {"craft": ("clip art", "illustration"), "turn": TURNS, "style": (*STYLES, PLAIN)}
 """The classes that each head tells apart."""
-
-
-def single_core_threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(4, "limner-eye", initializer=Backend.claim_thread)
 
 
 class EyeModel(nn.Module):

@@ -6,6 +6,7 @@ const FRAME_PAGE =
   "document.head.append(script); };<\/script>";
 const MAX_REPAIRS = 20;
 // A frame shares this page's thread. If a timer fires this often with no word from the sketch, it has stopped for good.
+// In a downloaded page the frame has a process of its own, so the timer says nothing, and is not started.
 const IDLE_TICKS = 30;
 const TICK_MS = 100;
 
@@ -26,6 +27,7 @@ function inFrame(job) {
     let watchdog, idle;
     function stillRunning() {
       idle = 0;
+      if (job.show) return;
       watchdog ??= setInterval(() => ++idle > IDLE_TICKS && finish(cannotRun("no picture: the sketch never finishes")), TICK_MS);
     }
     function finish(result) {

@@ -1,4 +1,4 @@
-"""Finding a judge's verdict in a chat completion."""
+"""The answer in a chat completion, and a judge's verdict in that."""
 
 import math
 import re
@@ -42,7 +42,7 @@ class _Message(BaseModel):
         return "".join(block["text"] for block in content if isinstance(block, dict) and block.get("type") == "text")
 
 
-class Reply(BaseModel):
+class Choice(BaseModel):
     """One entry of a chat completion's `choices`."""
 
     message: _Message

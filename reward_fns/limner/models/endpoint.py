@@ -8,19 +8,26 @@ import importlib
 import math
 import os
 import random
+import re
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from limner.core import Options
 from limner.core.errors import LimnerError
+from limner.models.completions import Choice
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 MAX_BACKOFF_SECONDS = 30
+REFUSED = (400, 413, 422, 500, 501)
+"""The statuses with which servers refuse a field."""
+
+_FAILED = ("error", "abort", "aborted", "cancelled", "insufficient_system_resource")
 
 
 class EndpointOptions(Options):
@@ -39,8 +46,8 @@ class EndpointOptions(Options):
     """How long a request waits on a server that answers nobody."""
 
 
-class JudgeError(LimnerError):
-    """The judge gave no verdict."""
+class EndpointError(LimnerError):
+    """The server gave no usable reply."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
@@ -50,17 +57,18 @@ class JudgeError(LimnerError):
 class Endpoint:
     """Lives on one event loop, from its first request until `close`."""
 
-    def __init__(self, options: EndpointOptions) -> None:
-        self._options = options
+    def __init__(self, options: EndpointOptions, role: str = "judge") -> None:
+        self._options, self._role = options, role
+        self._refused: set[str] = set()
         self._client: AsyncOpenAI | None = None
         self._slots = asyncio.Semaphore(options.concurrency)
         self._resume = 0.0
-        self._failing: tuple[float, JudgeError] | None = None
+        self._failing: tuple[float, EndpointError] | None = None
 
     async def open(self) -> None:
         url = self._options.url or os.environ.get("LIMNER_JUDGE_URL", "")
         if not url.startswith(("http://", "https://")):
-            raise JudgeError(
+            raise EndpointError(
                 "no judge is set: give the http(s) address of an OpenAI-compatible vision server "
                 "as `judge: {url: ...}` in the config or in LIMNER_JUDGE_URL"
             )
@@ -79,16 +87,28 @@ class Endpoint:
     async def models(self) -> Any:
         return await self._send(lambda client: client.get("/models", cast_to=object))
 
-    async def chat(self, body: Mapping[str, Any]) -> Any:
-        # Some servers answer 500 whenever a log-probability is not finite, and the caller has a quicker way round.
-        retries_of_500 = 1 if body.get("logprobs") else None
-        return await self._send(
-            lambda client: client.post("/chat/completions", body=body, cast_to=object), retries_of_500
-        )
+    async def chat(self, body: Mapping[str, Any], optional: Collection[str] = ()) -> Choice:
+        """The model's reply. A field in `optional` is left out from the time that the server refuses it."""
+        while True:
+            sent = self._as_accepted(body)
+            try:
+                choice: Choice = await self._send(partial(_complete, sent), 1 if body.get("logprobs") else None)
+            except EndpointError as error:
+                named = {key for key in (*optional, "max_tokens") if re.search(rf"\b{key}\b", str(error))}
+                self._refused |= named if error.status in REFUSED else set()
+                if self._as_accepted(body) == sent:
+                    raise
+            else:
+                return choice
+
+    def _as_accepted(self, body: Mapping[str, Any]) -> dict[str, Any]:
+        renamed = {"max_completion_tokens": body["max_tokens"]} if "max_tokens" in self._refused & body.keys() else {}
+        return {key: value for key, value in body.items() if key not in self._refused} | renamed
 
     async def _send(
         self, request: Callable[[AsyncOpenAI], Awaitable[object]], retries_of_500: int | None = None
     ) -> Any:
+        """Some servers answer 500 whenever a log-probability is not finite, and the judge has a quicker way round."""
         import openai
 
         began = time.monotonic()
@@ -97,18 +117,22 @@ class Endpoint:
             async with self._slots:
                 await self._turn(began)
                 if self._client is None:
-                    raise JudgeError("the judge client is closed")
+                    raise EndpointError(f"the client of the {self._role} is closed")
                 try:
                     result = await request(self._client)
                 except openai.APIStatusError as refusal:
                     status = refusal.status_code
-                    error = JudgeError(f"the judge answered HTTP {status}: {str(refusal.body)[:300]}", status)
+                    error = EndpointError(f"the {self._role} answered HTTP {status}: {str(refusal.body)[:300]}", status)
                     if status < 500 and status not in (408, 409, 429):
                         raise error from None
                     asked = _retry_after(refusal.response.headers.get("retry-after"))
+                except EndpointError as failure:
+                    error, asked = EndpointError(f"the {self._role} {failure}", failure.status), None
+                    if failure.status in REFUSED[:3]:
+                        raise error from None
                 except (openai.APIError, ValueError) as fault:
                     where = self._client.base_url.copy_with(userinfo=b"", query=None)
-                    error, asked = JudgeError(f"no usable reply from the judge at {where}: {fault}"), None
+                    error, asked = EndpointError(f"no usable reply from the {self._role} at {where}: {fault}"), None
                 else:
                     self._failing = None
                     return result
@@ -116,7 +140,7 @@ class Endpoint:
                 delay = (asked or 0) + backoff * random.uniform(0.5, 1)
                 self._failing = (self._failing[0] if self._failing else time.monotonic(), error)
                 if asked and asked > self._options.patience_seconds:
-                    raise JudgeError(f"{error} (it asks for a wait of {asked:.0f} s)", error.status)
+                    raise EndpointError(f"{error} (it asks for a wait of {asked:.0f} s)", error.status)
                 if error.status == 429 or asked:
                     self._resume = max(self._resume, time.monotonic() + delay)  # The limit is on all our requests.
             tries += 1
@@ -130,10 +154,27 @@ class Endpoint:
         while True:
             now = time.monotonic()
             if self._failing and now - max(began, self._failing[0]) > self._options.patience_seconds:
-                raise JudgeError(f"{self._failing[1]} (no answer for {self._options.patience_seconds:g} s)")
+                raise EndpointError(f"{self._failing[1]} (no answer for {self._options.patience_seconds:g} s)")
             if now >= self._resume:
                 return
             await asyncio.sleep(self._resume - now)
+
+
+async def _complete(body: Mapping[str, Any], client: AsyncOpenAI) -> Choice:
+    """A server can fail with status 200. What it then sends is never the model's reply."""
+    completion: Any = await client.post("/chat/completions", body=body, cast_to=object)
+    if isinstance(completion, dict) and (error := completion.get("error")):
+        code = str(error.get("code")) if isinstance(error, dict) else ""
+        raise EndpointError(
+            f"answered with an error: {str(error)[:300]}", int(code) if code in ("400", "429") else None
+        )
+    try:
+        choice = Choice.model_validate(completion["choices"][0])
+    except (LookupError, TypeError, ValidationError):
+        raise EndpointError(f"gave a reply that is not a chat completion: {str(completion)[:200]!r}") from None
+    if choice.finish_reason in _FAILED or completion["choices"][0].get("error"):
+        raise EndpointError(f"broke off its reply (finish_reason {choice.finish_reason})")
+    return choice
 
 
 def _retry_after(header: str | None) -> float | None:

@@ -1,0 +1,72 @@
+"""`limner generate`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limner import InputError
+from limner.core import printable
+from limner.tasks import CAPTION_TASK
+from limner_plugin.cli.common import ConfigOption, ExamplesOption, load_config
+from limner_plugin.cli.sampling import (
+    BatchSizeOption,
+    MaxTokensOption,
+    ModelArgument,
+    SeedOption,
+    TemperatureOption,
+    TurnsOption,
+    UrlOption,
+)
+from limner_plugin.evaluation.drawing import Drawn, draw_best
+from limner_plugin.training.trained import find_trained
+
+_TABLES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".parquet")
+
+
+def command(
+    model: ModelArgument,
+    caption: Annotated[str, typer.Argument(metavar="CAPTION|FILE", help="What to draw, or a file of captions.")],
+    out: Annotated[Path, typer.Option(help="A .svg, .js or .png file. For a file of captions, a folder.")],
+    best_of: Annotated[int, typer.Option(min=1, help="Drawings to choose from.")] = 4,
+    kind: Annotated[
+        str | None, typer.Option("--format", help="For a folder: svg, js or png. Default: the source.")
+    ] = None,
+    url: UrlOption = None,
+    turns: TurnsOption = None,
+    max_tokens: MaxTokensOption = None,
+    temperature: TemperatureOption = None,
+    seed: SeedOption = 0,
+    batch_size: BatchSizeOption = 32,
+    config: ConfigOption = None,
+    examples: ExamplesOption = None,
+) -> None:
+    """Have a model draw, and save the drawing that scores best."""
+    is_file = caption.lower().endswith(_TABLES) or os.path.isfile(caption)  # noqa: PTH113 (Path refuses a long caption)
+    if is_file and out.suffix.lower() in (".svg", ".js", ".png"):
+        raise InputError(f"--out {out}: a file of captions needs a folder; choose the files' kind with --format")
+    trained = find_trained(model, config, is_served=bool(url))
+    settings = load_config(trained.config, examples)
+    if "task" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"task": CAPTION_TASK})
+    results = draw_best(
+        trained.model,
+        Path(caption) if is_file else caption,
+        out,
+        settings,
+        trained.sampled_with(max_tokens=max_tokens, temperature=temperature, seed=seed, batch_size=batch_size),
+        url=url,
+        best_of=best_of,
+        turns=turns,
+        suffix=kind and f".{kind.lstrip('.')}",
+        on_drawn=_show,
+    )
+    failed = sum(result.file is None for result in results)
+    if failed:
+        raise InputError(f"{failed} of {len(results)} captions got no drawing; try a larger --best-of or --max-tokens")
+
+
+def _show(drawn: Drawn) -> None:
+    outcome = f"{drawn.file}, reward {drawn.score.reward:.3f}" if drawn.file else f"no drawing ({drawn.score.reason})"
+    print(printable(f"{drawn.caption:.60}: {outcome}"), flush=True)

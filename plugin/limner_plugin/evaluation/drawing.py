@@ -1,0 +1,129 @@
+"""The best of several drawings for each caption, as files."""
+
+import re
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from limner import Config, InputError, Pipeline, Sample, Score
+from limner.core.scorer import wait
+from limner.files.atomic import write_atomically
+from limner.media import medium_of_suffix
+from limner.pipeline.formula import own_score
+from limner_plugin.data.images import ImageStore
+from limner_plugin.data.rows import Loader, Row, Source
+from limner_plugin.evaluation.evaluate import episode_options, start_tasks
+from limner_plugin.evaluation.journal import Journal
+from limner_plugin.evaluation.playing import Player, reply_source
+from limner_plugin.evaluation.sampling import Sampling
+
+
+@dataclass(frozen=True)
+class Drawn:
+    caption: str
+    file: Path | None
+    """None if no reply drew anything that the reward accepts."""
+    score: Score
+
+
+def draw_best(
+    model: str,
+    captions: str | Path,
+    out: Path,
+    config: Config,
+    sampling: Sampling,
+    *,
+    url: str | None = None,
+    best_of: int = 4,
+    turns: int | None = None,
+    suffix: str | None = None,
+    on_drawn: Callable[[Drawn], None] = lambda _: None,
+) -> list[Drawn]:
+    """`captions` is one caption, for the file `out`, or a file of them, for the folder `out`. Each is saved when it is done."""
+    is_one = isinstance(captions, str)
+    options = episode_options(config, turns)
+    config = config.model_copy(update={"episode": options if options.turns > 1 else None})
+    with tempfile.TemporaryDirectory() as scratch, Pipeline(config) as pipeline:
+        suffix, medium = _kind(pipeline, (out.suffix if is_one else suffix or "").lower(), is_one)
+        source = Source(source=[{"prompt": captions}] if is_one else captions, task=config.task, medium=medium)
+        rows = Loader(config, ImageStore(Path(scratch))).all_rows(source)
+        start_tasks(pipeline, rows, options.turns)
+        files = [out] if is_one else [out / f"{stem}{suffix}" for stem in _stems(rows)]
+        player = Player(
+            pipeline,
+            reply_source(model, url, sampling, options.turns > 1),
+            sampling,
+            options,
+            Journal(None, {}),
+            Path(scratch),
+        )
+        results = []
+        for first in range(0, len(rows), step := max(1, sampling.batch_size // best_of)):
+            chunk = range(first, min(first + step, len(rows)))
+            replies: dict[str, str] = {}
+            seeds = (
+                (at, number, (sampling.seed * len(rows) + at) * best_of + number)
+                for at in chunk
+                for number in range(best_of)
+            )
+            player.play({f"{at}-{number}": (rows[at], seed) for at, number, seed in seeds}, replies.__setitem__)
+            for at in chunk:
+                tries = [pair for number in range(best_of) for pair in _turns(player, f"{at}-{number}", replies)]
+                results.append(_save(pipeline, rows[at], *max(tries, key=lambda pair: pair[1].reward or 0), files[at]))
+                on_drawn(results[-1])
+    return results
+
+
+def _kind(pipeline: Pipeline, suffix: str, is_one: bool) -> tuple[str, str | None]:
+    """The files' suffix, and the medium to ask for if it is not the task's usual one."""
+    name = pipeline.config.task
+    task = pipeline.task(name)[0]
+    usual, named = task.medium_for({}), medium_of_suffix(suffix)
+    if usual is None:
+        raise InputError(f"the task {name} draws nothing")
+    if suffix in (".png", usual.suffix) or not (suffix or is_one):
+        return suffix or usual.suffix, None
+    if named is None or not task.any_medium:
+        raise InputError(
+            f"--out: the task {name} gives {usual.suffix} or .png files, and not {suffix or 'ones with no ending'}"
+        )
+    return suffix, named.name
+
+
+def _turns(player: Player, name: str, replies: dict[str, str]) -> list[tuple[str, Score]]:
+    """A revision may be worse than what it revised."""
+    episode = player.episodes[name]
+    return [*((turn.completion, turn.score) for turn in episode.earlier), (replies[name], own_score(episode.score))]
+
+
+def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path) -> Drawn:
+    caption = str(row.label.get("caption") or row.messages[-1][1])
+    medium = pipeline.task(row.label["task"])[0].medium_for(row.label)
+    if score.status != "ok" or medium is None:
+        return Drawn(caption, None, score)
+    if file.suffix.lower() == ".png":
+        drawing = wait(pipeline.draw(Sample(completion=reply, label=row.label)))
+        if drawing.picture is None:
+            return Drawn(caption, None, drawing.failed(drawing.failure or RuntimeError("it drew nothing")))
+        content: bytes | str = drawing.picture.png
+    else:
+        content = medium.clean_source(medium.extract(reply))
+    try:
+        write_atomically(file, content)
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    return Drawn(caption, file, score)
+
+
+def _stems(rows: Sequence[Row]) -> list[str]:
+    """A name for each row's file, from its words."""
+    stems: dict[str, None] = {}
+    for row in rows:
+        words = (
+            "-".join(re.findall(r"\w+", str(row.label.get("caption") or row.messages[-1][1]).lower()))[:60] or "drawing"
+        )
+        stems[
+            next(name for name in (words, *(f"{words}-{n}" for n in range(2, len(stems) + 2))) if name not in stems)
+        ] = None
+    return list(stems)

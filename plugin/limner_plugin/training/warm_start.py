@@ -1,0 +1,150 @@
+"""Supervised training before GRPO, for any host. TRL trains it, and the merged model is what the host starts from."""
+
+import json
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from limner import InputError
+from limner.config.naming import load_named
+from limner.config.sections import EpisodeOptions
+from limner.files.atomic import write_atomically
+from limner.pipeline.episode import plain_feedback
+from limner_plugin.data.formats import read_records
+from limner_plugin.data.messages import MARKER, read_messages
+from limner_plugin.data.policy import NO_THINKING
+from limner_plugin.data.rows import Row, without_nulls
+from limner_plugin.hosts.packages import Problem, require
+from limner_plugin.hosts.trl.host import HOST as TRL
+from limner_plugin.hosts.trl.host import INSTALL, TrlOptions, export_checkpoint, uses_adapter
+from limner_plugin.training.plan import Plan
+from limner_plugin.training.recipe import WarmStart
+
+PASSES = 3
+"""Over a fixed set of examples, if the recipe gives no steps."""
+
+Conversation = Sequence[tuple[str, str]]
+"""Each role and its text. The last is the reply to learn."""
+
+
+def is_pending(plan: Plan) -> bool:
+    return plan.warm_start is not None and not (plan.warm_start_folder / "model").exists()
+
+
+def missing(plan: Plan) -> list[Problem]:
+    """What the warm start needs and this environment lacks. Raises InputError if its own files are at fault."""
+    if not is_pending(plan):
+        return []
+    options = _options(plan)
+    if options.write:
+        _writer(options.write)
+    elif options.data:
+        _from_file(Path(options.data))
+    apart = f"add --warm-start-only --run DIR where TRL is installed ({INSTALL}), then train here with that --run"
+    fix = apart if plan.host.name == "verl" else f"{INSTALL}; or {apart}"
+    return require("trl>=1.20,<2", "accelerate", "peft", fix=fix, reason="for the warm start")
+
+
+def write_examples(plan: Plan, rows: Sequence[Row]) -> int:
+    """Write the dataset, given the training prompts, and say how many steps to take on it."""
+    options, job = _options(plan), plan.jobs[0]
+    if options.write:
+        count = (options.steps or 100) * options.batch_size
+        conversations = _generated(options.write, rows, count, job.turns, Random(job.settings.seed))
+    else:
+        conversations = _from_file(Path(options.data)) if options.data else plan.demonstrations()
+    lines = []
+    for conversation in conversations:
+        *prompt, reply = ({"role": role, "content": text} for role, text in conversation)
+        lines.append(json.dumps({"prompt": prompt, "completion": [reply], "chat_template_kwargs": NO_THINKING}) + "\n")
+    write_atomically(plan.warm_start_folder / "examples.jsonl", "".join(lines))
+    return options.steps or math.ceil((1 if options.write else PASSES) * len(lines) / options.batch_size)
+
+
+def command(plan: Plan, steps: int | None = None) -> list[str]:
+    """It resumes the warm start if that has a checkpoint."""
+    options, job, folder = _options(plan), plan.jobs[0], plan.warm_start_folder
+    steps, checkpoint = steps or options.steps or 100, plan.warm_start_checkpoint()
+    on_trl = job.options if isinstance(job.options, TrlOptions) else None
+    lora = (on_trl is None or uses_adapter(job)) if options.lora is None else options.lora
+    flags: dict[str, Any] = {
+        "model_name_or_path": job.model,
+        "dataset_name": folder / "examples.jsonl",
+        **(
+            {"use_peft": True, "lora_r": 32, "lora_alpha": 32}
+            if lora
+            else {"train_layers": on_trl and on_trl.train_layers}
+        ),
+        "output_dir": folder / "checkpoints",
+        "resume_from_checkpoint": checkpoint and checkpoint.path,
+        "max_steps": steps,
+        "per_device_train_batch_size": 1 if job.options.gpus else options.batch_size,
+        "gradient_accumulation_steps": options.batch_size if job.options.gpus else 1,
+        "learning_rate": options.learning_rate,
+        "warmup_steps": steps // 20,
+        "gradient_checkpointing": on_trl.args.get("gradient_checkpointing", True) if on_trl else True,
+        "logging_steps": 5,
+        "save_steps": math.ceil(steps / 8),
+        "save_total_limit": 1,
+        "seed": job.settings.seed,
+        "report_to": "none",
+    }
+    return [sys.executable, "-m", "limner_plugin.hosts.trl.warm_start", *TRL.write_flags(flags)]
+
+
+def export(plan: Plan) -> None:
+    checkpoint = plan.warm_start_checkpoint()
+    assert checkpoint
+    export_checkpoint(checkpoint, plan.recipe.model, plan.warm_start_folder / "model")
+
+
+def _options(plan: Plan) -> WarmStart:
+    assert plan.warm_start
+    return plan.warm_start
+
+
+def _writer(reference: str) -> Any:
+    write = load_named(reference)
+    if not callable(write):
+        raise InputError(f"{reference} must be a function that returns a reply as text")
+    return write
+
+
+def _generated(reference: str, rows: Sequence[Row], count: int, turns: int, random: Random) -> list[Conversation]:
+    """For episodes, every turn is taught equally often. Earlier replies are generated too, and bring no picture."""
+    write, feedback = _writer(reference), plain_feedback(EpisodeOptions()).text
+    if any(row.images for row in rows):
+        raise InputError("a warm start takes prompts without images")
+
+    def reply_to(row: Row) -> tuple[str, str]:
+        reply = write(row.label, random)
+        if not isinstance(reply, str):
+            raise InputError(f"{reference} must be a function that returns a reply as text")
+        return "assistant", reply
+
+    conversations: list[Conversation] = []
+    for index, row in enumerate(random.choices(rows, k=count)):
+        earlier = [message for _ in range(index % turns) for message in (reply_to(row), ("user", feedback))]
+        conversations.append([*row.messages, *earlier, reply_to(row)])
+    return conversations
+
+
+def _from_file(path: Path) -> list[Conversation]:
+    """Rows with `messages`, as `limner export --format sft` writes them."""
+    conversations: list[Conversation] = []
+    for where, record in read_records(path, skip=path):
+        try:
+            messages, _ = read_messages(without_nulls(record.get("messages")), [])
+        except ValueError as error:
+            raise InputError(f"{where}: {error}") from None
+        if not messages or messages[-1][0] != "assistant":
+            raise InputError(f"{where}: expected `messages` that end with the assistant's reply")
+        if any(MARKER in text for role, text in messages if role == "user"):
+            raise InputError(f"{where}: a warm start takes prompts without images")
+        conversations.append(messages)
+    if not conversations:
+        raise InputError(f"{path}: no rows")
+    return conversations

@@ -1,0 +1,162 @@
+"""Telling what is drawn from its backdrop, and cutting it into areas of like colour. It reads pixels alone, so it works
+for any medium, and no id or group in the source can mislead it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+Mask = NDArray[np.bool_]
+Numbers = NDArray[np.int32]
+
+SIDE = 224
+GRID = 14
+"""The embedder's patches along each side."""
+MAX_AREAS = 20
+MAX_PIECES = 14
+
+_EDGE = 9
+"""Neighbouring pixels belong to one area if no channel differs by more than this, out of 255."""
+_GROUND_BORDER = 0.14
+"""An area or a colour that takes this share of the border is backdrop."""
+_EIGHT_WAYS = np.ones((3, 3), bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    rgb: NDArray[np.uint8]
+    painted: Mask
+    """Whatever is not of the backdrop's colour."""
+    pieces: list[Mask]
+    """Parts of the drawing that stand apart, with their holes filled, largest first."""
+    areas: list[Mask]
+    """The pieces again, cut along their edges."""
+    grounds: list[Mask]
+    """The largest areas of the backdrop. A table or a pond may be one."""
+
+    @property
+    def mask(self) -> Mask:
+        return union(self.pieces)
+
+
+def find_figure(image: Image.Image) -> Figure:
+    rgb = np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BOX))
+    regions, count = ndimage.label(~_edges(rgb))
+    painted = ~_backdrop(rgb, regions, count)
+    pieces = pieces_of(_without_clutter(painted))
+    sizes = np.bincount(regions[~painted], minlength=1)
+    grounds = [regions == number for number in np.argsort(-sizes)[:4] if number and sizes[number] > 0.05 * SIDE**2]
+    return Figure(rgb, painted, pieces, _areas(regions, pieces), grounds)
+
+
+def union(masks: list[Mask]) -> Mask:
+    return np.any(masks, axis=0) if masks else np.zeros((SIDE, SIDE), bool)
+
+
+def patch_shares(masks: list[Mask]) -> NDArray[np.float32]:
+    """For each mask, its share of each of the embedder's patches."""
+    cell = SIDE // GRID
+    rows = np.stack(masks).reshape(len(masks), GRID, cell, SIDE).sum(axis=2, dtype=np.int16)
+    return (rows.reshape(len(masks), GRID * GRID, cell).sum(axis=2) / cell**2).astype(np.float32)
+
+
+def pieces_of(mask: Mask) -> list[Mask]:
+    """Strokes that nearly touch are one piece. A small part joins a large one that is near, or is dropped."""
+    grown = ndimage.binary_fill_holes(ndimage.maximum_filter(mask, 3))
+    numbers, count = ndimage.label(grown)
+    sizes, boxes = np.bincount(numbers.ravel())[1:], ndimage.find_objects(numbers)
+    owners = np.zeros(count + 1, np.int32)
+    large: list[int] = []
+    for index in np.argsort(-sizes, kind="stable")[:200]:
+        is_small = sizes[index] < 0.22 * sizes[large[0]] if large else False
+        hosts = [
+            other
+            for other in large
+            if _overlap(boxes[index], boxes[other], 7 if is_small else 0) > (0 if is_small else 0.5)
+        ]
+        if hosts:
+            owners[index + 1] = hosts[0] + 1
+        elif len(large) < MAX_PIECES and sizes[index] >= max(100, 0.02 * sizes.max()):
+            large.append(int(index))
+            owners[index + 1] = index + 1
+    owned = owners[numbers] * (ndimage.minimum_filter(grown, 3) | mask)
+    return [owned == index + 1 for index in large]
+
+
+def is_near(piece: Mask, other: Mask) -> bool:
+    (box,), (other_box,) = (ndimage.find_objects(mask.view(np.uint8)) for mask in (piece, other))
+    return _overlap(box, other_box, 10) > 0
+
+
+def _overlap(box: tuple[slice, slice], other: tuple[slice, slice], margin: int) -> float:
+    """The share of a box that lies within another, or within a margin around it."""
+    share = 1.0
+    for ours, theirs in zip(box, other, strict=True):
+        common = min(ours.stop, theirs.stop + margin) - max(ours.start, theirs.start - margin)
+        share *= max(common, 0) / (ours.stop - ours.start)
+    return share
+
+
+def _edges(rgb: NDArray[np.uint8]) -> Mask:
+    values = rgb.astype(np.int16).transpose(2, 0, 1)
+    across, down = (np.abs(np.diff(values, axis=axis)).max(axis=0) > _EDGE for axis in (2, 1))
+    return (
+        np.pad(across, ((0, 0), (0, 1)))
+        | np.pad(across, ((0, 0), (1, 0)))
+        | np.pad(down, ((0, 1), (0, 0)))
+        | np.pad(down, ((1, 0), (0, 0)))
+    )
+
+
+def _ring(values: NDArray[np.generic], inset: int = 0) -> NDArray[np.generic]:
+    inner = values[inset : SIDE - inset, inset : SIDE - inset]
+    return np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])
+
+
+def _backdrop(rgb: NDArray[np.uint8], regions: Numbers, count: int) -> Mask:
+    """Areas that run along the border or all round the picture, and other areas of the border's main colours."""
+    sizes = np.bincount(regions.ravel(), minlength=count + 1)
+    is_ground = np.bincount(_ring(regions), minlength=count + 1) >= _GROUND_BORDER * 4 * SIDE
+    for inset in range(4, 24, 4):  # A frame, and the paper inside it.
+        is_ground |= np.bincount(_ring(regions, inset), minlength=count + 1) >= 0.8 * 4 * (SIDE - 2 * inset)
+    for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
+        is_ground[number] |= columns.stop - columns.start == SIDE and rows.stop - rows.start < SIDE // 2
+    is_ground[0] = False
+    ground = is_ground[regions]
+    levels = (rgb >> 3).astype(np.int32)
+    colours = (levels[..., 0] << 10) | (levels[..., 1] << 5) | levels[..., 2]
+    is_common = np.bincount(_ring(colours), minlength=1 << 15) >= _GROUND_BORDER * 4 * SIDE
+    is_common |= np.bincount(colours[ground], minlength=1 << 15) >= 0.3 * max(sizes[is_ground].sum(), SIDE**2 / 4)
+    return np.asarray(ndimage.maximum_filter(ground, 3) | is_common[colours])
+
+
+def _without_clutter(painted: Mask) -> Mask:
+    """Without thin lines that reach the border, such as hatching and horizons, without frames, and without many dots."""
+    numbers, count = ndimage.label(painted, _EIGHT_WAYS)
+    sizes = np.bincount(numbers.ravel())
+    reaches_border = np.bincount(_ring(numbers), minlength=count + 1) > 0
+    inner = np.bincount(numbers[24:-24, 24:-24].ravel(), minlength=count + 1)
+    is_dropped = np.zeros(count + 1, bool)
+    for number, box in enumerate(ndimage.find_objects(numbers), 1):
+        is_dropped[number] = not inner[number] and max(side.stop - side.start for side in box) > 0.75 * SIDE
+    is_dot = sizes < max(60, 0.02 * sizes[1:].max(initial=0))
+    if is_dot.sum() > 30:
+        is_dropped |= is_dot
+    thick = ndimage.maximum_filter(ndimage.minimum_filter(painted, 4), 6)
+    return np.asarray(painted & ~is_dropped[numbers] & (thick | ~reaches_border[numbers]))
+
+
+def _areas(regions: Numbers, pieces: list[Mask]) -> list[Mask]:
+    """The largest regions within the pieces. Each takes the edges and the small regions that are nearest to it."""
+    mask = union(pieces)
+    sizes = np.bincount(regions[mask], minlength=1)
+    sizes[0] = 0
+    kept = [number for number in np.argsort(-sizes, kind="stable")[:MAX_AREAS] if sizes[number] >= 40]
+    if not kept:
+        return pieces
+    seeds = np.isin(regions, kept) & mask
+    nearest = regions[tuple(ndimage.distance_transform_edt(~seeds, return_distances=False, return_indices=True))]
+    areas = ((nearest == number) & piece for number in kept for piece in pieces)
+    return [area for area in areas if area.sum() >= 40][: 2 * MAX_AREAS]

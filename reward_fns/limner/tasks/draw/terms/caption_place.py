@@ -1,0 +1,48 @@
+"""Is each thing where the caption puts it?"""
+
+import numpy as np
+
+from limner.core import Reading
+from limner.terms.gate import smoothstep
+
+from ..claims.types import Place
+from ..finder.scene import Scene
+from .base import NOTHING_ASKED, SceneTerm, weakest_and_mean
+
+_DIRECTIONS = {"left of": (0, -1), "right of": (0, 1), "above": (-1, 0), "below": (1, 0)}
+"""Down and across."""
+
+
+class CaptionPlace(SceneTerm):
+    """The step from one thing's centre to the other's must point the asked way, and be long beside their sizes."""
+
+    def read(self, scene: Scene) -> Reading:
+        readings = [_read(scene, place) for place in scene.claims.places]
+        if not readings:
+            return NOTHING_ASKED
+        return Reading(weakest_and_mean([each.value for each in readings]), "; ".join(each.note for each in readings))
+
+
+def _read(scene: Scene, place: Place) -> Reading:
+    pair = scene.things[place.thing], scene.things[place.other]
+    asked = f"asked {pair[0].thing.name} {place.side} {pair[1].thing.name}"
+    if any(found.thing.is_scenery for found in pair):
+        return Reading(1.0, f"{asked}, which is not checked against scenery")
+    if not all(found.instances for found in pair):
+        return Reading(0.0, f"{asked}, but did not find both")
+    ours, theirs = (np.argwhere(found.mask) for found in pair)
+    step, spread = ours.mean(axis=0) - theirs.mean(axis=0), ours.std(axis=0) + theirs.std(axis=0)
+
+    def towards(side: str, strictness: float = 1) -> float:
+        direction = np.array(_DIRECTIONS[side])
+        along = float(step @ direction)
+        apart = along / float(spread @ np.abs(direction) + 1)
+        straight = along / (float(np.hypot(*step)) + 1e-6)
+        return smoothstep(apart, 0, 0.8 * strictness) * smoothstep(straight, 0.25 * strictness, 0.65 * strictness)
+
+    if place.side == "on":
+        value = towards("above", strictness=0.3)
+    else:
+        value = max(map(towards, ("left of", "right of") if place.side == "beside" else (place.side,)))
+    seen = max(_DIRECTIONS, key=towards)
+    return Reading(value, f"{asked}, saw " + (f"it {seen} that" if towards(seen) > 0.3 else "them in one place"))
