@@ -1,17 +1,15 @@
-# A trial of the whole path on your own captions: --data captions.txt. The model is far too small to learn to draw.
 version: 1
 extends: smollm-cpu
-description: SmolLM2-135M doodles captions in SVG, with no GPU
-tasks: [draw]
+description: SmolLM2-135M learns to colour and place two things as a caption asks, with no GPU
+tasks: [./scenes.txt]
 # The system prompt is cut, as the warm start teaches the format.
 reward: {task: draw, tasks: {draw: {system: Draw in SVG.}}}
 
-steps: 8
-prompts: 2
-max_response_tokens: 128
-temperature: 1.0
+steps: 28
+max_response_tokens: 160
+temperature: 0.8
 save_every: 4
+warm_start: {write: ./doodles.py:doodle, steps: 100, batch_size: 2}
 
 trl:
-  warm_start: {write: ./doodles.py:doodle, steps: 48}
-  args: {top_entropy_quantile: 1.0}
+  args: {beta: 0.04}

@@ -1,7 +1,7 @@
 """Finding the asked things in a picture: each piece and area is named from the patch tokens under it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,19 @@ TWIN_ALIKE = 0.06
 """The same for a piece of like size and colours. The embedder puts most of what it knows into one of several copies."""
 
 
+@dataclass(frozen=True)
+class Naming:
+    """How much one region reads as one name."""
+
+    lead: float
+    """The cosine to the name, less the mean cosine to the rivals."""
+    margin: float
+    """The same, less the cosine to the nearest rival."""
+    rival: str
+    over_shapes: float
+    """The same, less the cosine to the nearest bare shape."""
+
+
 @dataclass(frozen=True, eq=False)
 class Found:
     """One asked thing in one picture."""
@@ -31,13 +44,8 @@ class Found:
     """Empty if no region of its own was found."""
     vector: Vector
     """Of the instances together, or else of the whole picture."""
-    lead: float
-    """The cosine to its name, less the mean cosine to the rivals."""
-    margin: float
-    """The same, less the cosine to the nearest rival."""
-    rival: str
-    over_shapes: float
-    """The same, less the cosine to the nearest bare shape."""
+    in_region: Naming
+    in_whole: Naming
 
     @cached_property
     def mask(self) -> Mask:
@@ -85,16 +93,12 @@ def find_scene(
         if thing.least and (own or thing.is_scenery)
     ]
     *vectors, together, whole = namer.vectors([*masks, union(asked) if asked else everything, everything])
-    things = [namer.found(*parts) for parts in zip(claims.things, instances, vectors, strict=True)]
-    if len(things) == 1:
-        things = [_no_better_than(things[0], namer.found(claims.things[0], [], whole))]
+    things = [
+        Found(thing, own, vector, namer.naming(thing, vector), namer.naming(thing, whole))
+        for thing, own, vector in zip(claims.things, instances, vectors, strict=True)
+    ]
     writing_vector = pool(writing[None])[0] if claims.writing else whole
     return Scene(claims, figure, things, together, whole, writing, writing_vector, vocabulary)
-
-
-def _no_better_than(found: Found, in_whole: Found) -> Found:
-    """A backdrop sharpens a region's reading a little. It blurs the whole picture's, so the lower of the two gains nothing."""
-    return replace(found, lead=min(found.lead, in_whole.lead + 0.01), margin=min(found.margin, in_whole.margin + 0.01))
 
 
 class _Namer:
@@ -113,19 +117,11 @@ class _Namer:
         """Embedders read, so writing has no share in any region."""
         return self._pool(patch_shares(masks) * self._unwritten)
 
-    def found(self, thing: Thing, instances: list[Mask], vector: Vector) -> Found:
+    def naming(self, thing: Thing, vector: Vector) -> Naming:
         own, others = float(self._asked[self._names.index(thing.name)] @ vector), self._rivals @ vector
         margins = np.where(self._is_rival, own - others, 1)
         over_shapes = float(margins[len(OTHERS) : len(OTHERS + SHAPES)].min())
-        return Found(
-            thing,
-            instances,
-            vector,
-            own - float(others.mean()),
-            float(margins.min()),
-            RIVALS[margins.argmin()],
-            over_shapes,
-        )
+        return Naming(own - float(others.mean()), float(margins.min()), RIVALS[margins.argmin()], over_shapes)
 
     def share_out(self, figure: Figure) -> dict[str, list[Mask]]:
         """The instances of each name."""
@@ -170,11 +166,9 @@ class _Namer:
         """What another thing stands on may run from side to side, and so be taken for backdrop."""
         if len(figure.grounds) < 2:
             return instances
-        candidates = [union(instances), *figure.grounds]
-        best = int((self.vectors(candidates) @ self._asked[self._names.index(name)])[not instances :].argmax()) + (
-            not instances
-        )
-        return [candidates[best]] if best else instances
+        candidates = [instances] * bool(instances) + [[ground] for ground in figure.grounds]
+        cosines = self.vectors([union(candidate) for candidate in candidates]) @ self._asked[self._names.index(name)]
+        return candidates[int(cosines.argmax())]
 
     def _cosines(self, masks: list[Mask]) -> tuple[Vector, Vector]:
         """For each mask, its cosine to each asked name that can have a region, and to the nearest rival."""

@@ -1,2 +1,2 @@
-# Draw what a caption says, with no judge: subject, colour, other attributes and effort.
+# Draw what a caption says, with no judge: the things, their count, colour, place and attributes, and craft.
 task: draw

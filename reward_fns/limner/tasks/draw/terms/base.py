@@ -29,3 +29,10 @@ class SceneTerm(Term):
 def weakest_and_mean(values: list[float]) -> float:
     """Every claim must hold, yet getting one more right must pay."""
     return (min(values) + sum(values) / len(values)) / 2
+
+
+def joined(readings: list[Reading]) -> Reading:
+    """One reading from those of several claims."""
+    if not readings:
+        return NOTHING_ASKED
+    return Reading(weakest_and_mean([each.value for each in readings]), "; ".join(each.note for each in readings))

@@ -6,7 +6,7 @@ from ..claims.words import ORANGE_WHEN_RED
 from ..finder.colours import colour_match, colour_shares
 from ..finder.figure import Mask
 from ..finder.scene import Found, Scene
-from .base import NOTHING_ASKED, SceneTerm, weakest_and_mean
+from .base import SceneTerm, joined
 
 
 class CaptionColour(SceneTerm):
@@ -16,10 +16,7 @@ class CaptionColour(SceneTerm):
         coloured = [
             found for found in scene.things if found.thing.least and (found.thing.colours or found.thing.not_colours)
         ]
-        if not coloured:
-            return NOTHING_ASKED
-        readings = [_read(scene, found) for found in coloured]
-        return Reading(weakest_and_mean([each.value for each in readings]), "; ".join(each.note for each in readings))
+        return joined([_read(scene, found) for found in coloured])
 
 
 def _read(scene: Scene, found: Found) -> Reading:

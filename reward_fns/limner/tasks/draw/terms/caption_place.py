@@ -7,7 +7,7 @@ from limner.terms.gate import smoothstep
 
 from ..claims.types import Place
 from ..finder.scene import Scene
-from .base import NOTHING_ASKED, SceneTerm, weakest_and_mean
+from .base import SceneTerm, joined
 
 _DIRECTIONS = {"left of": (0, -1), "right of": (0, 1), "above": (-1, 0), "below": (1, 0)}
 """Down and across."""
@@ -17,10 +17,7 @@ class CaptionPlace(SceneTerm):
     """The step from one thing's centre to the other's must point the asked way, and be long beside their sizes."""
 
     def read(self, scene: Scene) -> Reading:
-        readings = [_read(scene, place) for place in scene.claims.places]
-        if not readings:
-            return NOTHING_ASKED
-        return Reading(weakest_and_mean([each.value for each in readings]), "; ".join(each.note for each in readings))
+        return joined([_read(scene, place) for place in scene.claims.places])
 
 
 def _read(scene: Scene, place: Place) -> Reading:
@@ -29,7 +26,8 @@ def _read(scene: Scene, place: Place) -> Reading:
     if any(found.thing.is_scenery for found in pair):
         return Reading(1.0, f"{asked}, which is not checked against scenery")
     if not all(found.instances for found in pair):
-        return Reading(0.0, f"{asked}, but did not find both")
+        # What a thing stands on is often the ground, which has no outline. `subject` charges for a missing thing.
+        return Reading(float(place.side == "on"), f"{asked}, but did not find both")
     ours, theirs = (np.argwhere(found.mask) for found in pair)
     step, spread = ours.mean(axis=0) - theirs.mean(axis=0), ours.std(axis=0) + theirs.std(axis=0)
 
@@ -40,8 +38,9 @@ def _read(scene: Scene, place: Place) -> Reading:
         straight = along / (float(np.hypot(*step)) + 1e-6)
         return smoothstep(apart, 0, 0.8 * strictness) * smoothstep(straight, 0.25 * strictness, 0.65 * strictness)
 
-    if place.side == "on":
-        value = towards("above", strictness=0.3)
+    if place.side == "on":  # On top of it, or in front of it as a beetle is on a leaf.
+        in_front = 1 - smoothstep(float((np.abs(step) / (spread + 1)).max()), 0.7, 1.3)
+        value = 0.5 + 0.5 * max(towards("above", strictness=0.3), in_front)
     else:
         value = max(map(towards, ("left of", "right of") if place.side == "beside" else (place.side,)))
     seen = max(_DIRECTIONS, key=towards)
