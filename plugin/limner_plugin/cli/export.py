@@ -1,7 +1,7 @@
 """`limner export`."""
 
 from dataclasses import asdict
-from enum import StrEnum
+from json import dumps
 from pathlib import Path
 from typing import Annotated
 
@@ -9,20 +9,25 @@ import typer
 
 from limner_plugin.cli.common import SummaryOption, print_json
 from limner_plugin.data import Source
-from limner_plugin.export.writing import DEFAULT_MARGIN, export
-
-
-class Format(StrEnum):
-    sft = "sft"
-    dpo = "dpo"
+from limner_plugin.export.layouts import Layout
+from limner_plugin.export.writing import DEFAULT_MARGIN, Format, export
 
 
 def command(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run logs.")],
     kind: Annotated[
-        Format, typer.Option("--format", case_sensitive=False, help="sft: the best samples. dpo: pairs from a group.")
+        Format,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="sft: the best samples. dpo: pairs from a group. files: the best pictures and their sources.",
+        ),
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="The file to write.")],
+    out: Annotated[Path, typer.Option(metavar="PATH", help="A .jsonl or .parquet file, or a folder for files.")],
+    layout: Annotated[
+        Layout | None,
+        typer.Option(case_sensitive=False, help="Whose loader will read it. Default: trl, or verl for sft in Parquet."),
+    ] = None,
     top: Annotated[int, typer.Option(min=1, help="For sft: the most samples for one prompt.")] = 1,
     min_reward: Annotated[
         float | None,
@@ -45,8 +50,9 @@ def command(
     sources = [Source(source=source, task=task) for source in data or ()]
     done = export(
         runs,
-        "sft" if kind is Format.sft else "dpo",
+        kind,
         out,
+        layout=layout,
         top=top,
         min_reward=min_reward,
         margin=margin,
@@ -56,9 +62,11 @@ def command(
     if json:
         print_json(asdict(done) | {"out": str(out), "images": done.images and str(done.images)})
         return
-    print(f"Wrote {done.rows} {'samples' if kind is Format.sft else 'pairs'}, chosen from {done.samples}, to {out}")
+    print(f"Wrote {done.rows} {'pairs' if kind == 'dpo' else 'samples'}, chosen from {done.samples}, to {out}")
     if done.images:
         print(f"Their images are in {done.images}")
+    if done.dataset_info:
+        print(f"Add this to LLaMA-Factory's dataset_info.json: {dumps({out.stem: done.dataset_info})[1:-1]}")
     for reason, count in done.left_out.items():
         print(f"warning: {count} left out, because {reason}")
     if done.rebuilt:

@@ -1,5 +1,6 @@
 """`limner view`."""
 
+import secrets
 import socket
 from pathlib import Path
 from typing import Annotated
@@ -21,7 +22,8 @@ def command(
 
     from limner_plugin.dashboard.app import create_app
 
-    app = create_app(runs, group_size, groups_per_step)
+    token = secrets.token_urlsafe(18)
+    app = create_app(runs, group_size, groups_per_step, token)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -31,7 +33,7 @@ def command(
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
         print(
-            f"Open http://127.0.0.1:{port}/\nFrom another machine, first: ssh -L {port}:127.0.0.1:{port} HOST",
+            f"Open http://127.0.0.1:{port}/{token}/\nFrom another machine, first: ssh -L {port}:127.0.0.1:{port} HOST",
             flush=True,
         )
         uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])

@@ -6,7 +6,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
@@ -21,11 +21,14 @@ from pydantic_core import to_json
 from limner.core.errors import LimnerError, describe
 from limner.runs.log import PICTURE, read_settings, run_names
 from limner.runs.ratings import RATINGS, Rating, rate
+from limner.runs.sources import medium_of, source_of
 from limner_plugin.dashboard import gallery
 from limner_plugin.dashboard.curves import curves
-from limner_plugin.dashboard.detail import detail, medium_of, source_of
+from limner_plugin.dashboard.detail import detail
 from limner_plugin.dashboard.guard import Guard
 from limner_plugin.dashboard.index import RunIndex
+from limner_plugin.report.figures import entry_of, results_of
+from limner_plugin.report.page import page_of
 
 logger = logging.getLogger("limner")
 
@@ -36,8 +39,13 @@ IMMUTABLE = {"Cache-Control": "private, max-age=31536000, immutable"}
 api = APIRouter(prefix="/api/runs")
 
 
-def create_app(folders: Sequence[Path], group_size: int | None = None, groups_per_step: int | None = None) -> FastAPI:
-    """Raises InputError if a folder is not a run log. The logs are read in the background, from start-up on."""
+def create_app(
+    folders: Sequence[Path], group_size: int | None = None, groups_per_step: int | None = None, token: str = ""
+) -> FastAPI:
+    """Raises InputError if a folder is not a run log. The logs are read in the background, from start-up on.
+
+    With a token, every path begins with it.
+    """
     runs = [RunIndex(folder, name, group_size, groups_per_step) for folder, name in run_names(folders).items()]
 
     @asynccontextmanager
@@ -53,15 +61,19 @@ def create_app(folders: Sequence[Path], group_size: int | None = None, groups_pe
     app.state.runs = runs
     app.include_router(api)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
-    app.add_middleware(Guard)
+    app.add_middleware(Guard, token=token)
     for fault in LimnerError, OSError:
         app.add_exception_handler(fault, lambda _, error: PlainTextResponse(describe(error), 500))
     return app
 
 
 def _follow(runs: list[RunIndex], stop: threading.Event) -> None:
+    whole = list(runs)
+    for number, run in enumerate(whole):
+        with suppress(Exception):  # Reading the whole log meets the same fault, and reports it.
+            runs[number] = run.preview() or run
     while not stop.is_set():
-        for run in runs:
+        for number, run in enumerate(whole):
             try:
                 run.catch_up(stop)
                 run.problem = None
@@ -69,6 +81,7 @@ def _follow(runs: list[RunIndex], stop: threading.Event) -> None:
                 if run.problem != describe(error):
                     logger.error("%s", describe(error))
                 run.problem = describe(error)
+            runs[number] = run
         stop.wait(POLL_SECONDS)
 
 
@@ -98,12 +111,11 @@ def _json(content: object) -> Response:
 @api.get("")
 def list_runs(request: Request) -> Response:
     def summary(run: RunIndex) -> dict[str, object]:
-        loaded, revision = run.loaded, run.revision
-        table, rated = run.table(), Counter(run.ratings().values())
+        loaded, table, rated = run.loaded, run.table(), Counter(run.ratings().values())
         return {
             "name": run.name,
             "folder": str(run.folder),
-            "revision": revision,
+            "revision": len(table),
             "samples": len(table),
             "step": int(steps.max()) if len(steps := table["step"][table.in_curves()]) else None,
             "resumes": int(table["resume_count"].max(initial=0)),
@@ -113,6 +125,7 @@ def list_runs(request: Request) -> Response:
             "styles": sorted(table.labels["style"].values),
             "labels": table.label_choices(),
             "weights": {name: run.weights.get(name, 0) for name in table.terms},
+            "conditions": sorted(run.conditions),
             "tags": table.tag_counts(),
             "rated": {rating: rated[rating] for rating in RATINGS},
         }
@@ -148,20 +161,41 @@ def get_sample(run: Run, row: Row) -> Response:
 
 
 @api.get("/{number}/samples/{row}/download")
-def download(run: Run, row: Row, turn: Annotated[int | None, fastapi.Query(ge=1)] = None) -> Response:
-    """A page that draws the sample again, or one of its earlier turns."""
+def download(
+    run: Run, row: Row, turn: Annotated[int | None, fastapi.Query(ge=1)] = None, png: bool = False
+) -> Response:
+    """The sample or one of its earlier turns, as its picture or as a file that draws it."""
     record = run.record(row)
-    medium, source = medium_of(run, record), source_of(run, record, turn)
-    if medium is None or source is None:
-        raise HTTPException(404, "this sample has no code")
+    picture = dict(enumerate(record.earlier_pictures, 1)).get(turn or 0, record.picture)
+    stored = (run.folder / picture).read_bytes() if picture and (run.folder / picture).is_file() else None
+    stem = f"{run.name}-step-{run.table()['step'][row]}-{row}{f'-turn-{turn}' if turn else ''}"
+    if png and stored:
+        return _attachment(f"{stem}.png", stored)
+    medium, source = medium_of(run.folder, record), source_of(run.folder, record, turn)
+    if png or medium is None or source is None:
+        raise HTTPException(404, f"this sample has no {'picture' if png else 'code'}")
     settings = read_settings(run.folder, record.settings)
-    page = medium.download(source, settings.seed if settings else 0)
-    # The type and the policy each keep the page from running in this origin, should a browser show it after all.
+    suffix, text = medium.download(source, settings.seed if settings else 0, stored)
+    return _attachment(stem + suffix, text)
+
+
+@api.get("/{number}/report")
+def report(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Response:
+    """What `limner report` writes, for the samples that match."""
+    table = run.table()
+    rows = [row for row in gallery.matching_rows(run, query) if not table.replaced[row]]
+    entries = [entry_of(run.record(row), int(table["step"][row])) for row in rows]
+    return _attachment(f"{run.name}-report.html", page_of([results_of(run.folder, run.name, entries)]))
+
+
+def _attachment(name: str, content: str | bytes) -> Response:
+    name = re.sub(r"[^A-Za-z0-9._-]+", "-", name)
+    # The type and the policy each keep a page from running in this origin, should a browser show it after all.
     headers = {
-        "Content-Disposition": f'attachment; filename="sample-{row}{f"-turn-{turn}" if turn else ""}.html"',
+        "Content-Disposition": f'attachment; filename="{name}"',
         "Content-Security-Policy": "sandbox; default-src 'none'",
     }
-    return Response(page, 200, headers, "application/octet-stream")
+    return Response(content, 200, headers, "application/octet-stream")
 
 
 @api.get("/{number}/pictures/{name:path}")

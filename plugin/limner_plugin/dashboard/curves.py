@@ -25,7 +25,7 @@ def curves(run: RunIndex) -> dict[str, Any]:
     return {
         **_curves(reports, run.table(), evaluation=False),
         "evaluation": _curves(run.reports(evaluation=True), run.table(), evaluation=True),
-        "overall": _overall(run.table()),
+        "recent": _recent(run.table(), reports),
         "alarms": _alarms(reports),
         "rejections": _rejections(run, reports),
     }
@@ -65,14 +65,17 @@ def _averaged(curve: Curve, point_of: Mapping[int, int]) -> Curve:
     return [(step, round(fmean(values), 7)) for step, values in points.items()]
 
 
-def _overall(table: Table) -> dict[str, float | None]:
-    """Figures over all the training samples that the curves show."""
-    shown = table.in_curves()
+def _recent(table: Table, reports: list[Report]) -> dict[str, float | None]:
+    """Figures over the latest training steps, which are those that the alarms look at."""
+    held = np.cumsum([report.samples for report in reversed(reports)])
+    steps = [report.step for report in reports[-1 - int((held < RECENT).sum()) :]] or [0]
+    shown = table.in_curves() & (table["step"] >= steps[0])
     samples, rewards = int(shown.sum()), table.reward[shown & ~np.isnan(table.reward)]
     shares = {
         status: float((shown & table.tagged(status)).sum() / (samples or 1)) for status in ("rejected", "unscored")
     }
-    return {"samples": samples, "reward": float(rewards.mean()) if len(rewards) else None, **shares}
+    reward = float(rewards.mean()) if len(rewards) else None
+    return {"first": steps[0], "last": steps[-1], "samples": samples, "reward": reward, **shares}
 
 
 def _alarms(reports: list[Report]) -> list[dict[str, Any]]:
@@ -83,7 +86,7 @@ def _alarms(reports: list[Report]) -> list[dict[str, Any]]:
             entry = seen.setdefault((alarm.kind, alarm.subject), {"first": report.step})
             entry.update(alarm=alarm, last=report.step, active=report is reports[-1])
     entries = (asdict(entry.pop("alarm")) | entry for entry in seen.values())
-    return sorted(entries, key=lambda entry: (-entry["last"], entry["kind"] != "rejected"))
+    return sorted(entries, key=lambda entry: (-entry["last"], not entry["is_harmful"], entry["kind"] != "rejected"))
 
 
 def _rejections(run: RunIndex, reports: list[Report]) -> list[dict[str, Any]]:

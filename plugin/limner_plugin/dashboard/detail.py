@@ -4,10 +4,10 @@ import difflib
 import re
 from itertools import pairwise
 
-from limner.core import Medium, Rejected, Score
-from limner.media import all_media
+from limner.core import Score
 from limner.pipeline.formula import own_score
-from limner.runs.log import Record, read_settings
+from limner.runs.log import Record
+from limner.runs.sources import source_of
 from limner_plugin.dashboard.gallery import Json, card
 from limner_plugin.dashboard.index import RunIndex
 
@@ -23,33 +23,9 @@ def detail(run: RunIndex, row: int) -> Json:
         "time": record.time,
         "sample": record.sample.model_dump(exclude={"image", "picture", "earlier"}),
         "score": _shown(record.score),
-        "code": source_of(run, record),
+        "code": source_of(run.folder, record),
         "turns": _turns(run, record) if record.sample.earlier else [],
     }
-
-
-def medium_of(run: RunIndex, record: Record) -> Medium | None:
-    """What the sample's code is written for. Records from the first release leave that to their settings."""
-    settings = None if record.score.medium else read_settings(run.folder, record.settings)
-    name = settings.medium if settings else record.score.medium
-    if name or settings:
-        return next((medium for medium in all_media() if medium.name == name), None)
-    return next((medium for medium in all_media() if record.score.engine in medium.engines), None)
-
-
-def source_of(run: RunIndex, record: Record, turn: int | None = None) -> str | None:
-    """The code of the sample, or of its turn counted from 1. None for text, and for a picture that came finished."""
-    sample, medium = record.sample, medium_of(run, record)
-    if medium is None or (record.picture and not record.score.engine):
-        return None
-    if turn is not None and turn <= len(sample.earlier):
-        reply, truncated = sample.earlier[turn - 1].completion, sample.earlier[turn - 1].score.truncated
-    else:
-        reply, truncated = sample.completion, sample.truncated
-    try:
-        return medium.extract(reply, truncated)
-    except Rejected:
-        return None
 
 
 def _shown(score: Score) -> Json:
@@ -65,7 +41,7 @@ def _turns(run: RunIndex, record: Record) -> list[Json]:
     last = _shown(own_score(record.score))
     turns.append({"picture": record.picture, "score": last, "reply": sample.completion, "feedback": ""})
     for number, turn in enumerate(turns, 1):
-        turn.update(code=source_of(run, record, number), changes=None)
+        turn.update(code=source_of(run.folder, record, number), changes=None)
     for before, after in pairwise(turns):
         if before["code"] is not None and after["code"] is not None:
             after["changes"] = changes(before["code"], after["code"])

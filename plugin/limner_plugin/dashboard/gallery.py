@@ -24,6 +24,8 @@ Json = dict[str, Any]
 
 class Query(BaseModel):
     step: int | None = None
+    until: int | None = None
+    """With it, `step` is the first of a range."""
     style: str = ""
     label: list[str] = []
     """Other fields of the label, each as `field=value`."""
@@ -44,7 +46,7 @@ def search(run: RunIndex, query: Query) -> Json:
     """One page. In the order of steps it ends with a whole group, each group's best sample first."""
     table = run.table()
     among = len(table) if query.among is None else min(query.among, len(table))
-    value = table.terms.get(query.term, np.full(len(table), np.nan)) if query.term else table.reward
+    value = _value(table, query)
     rows = np.flatnonzero(_matching(run, table, query, value)[:among])
     rows = rows[np.lexsort([key[rows] for key in reversed(_keys(table, query, value))])]
     end = query.offset + PAGE
@@ -58,10 +60,21 @@ def search(run: RunIndex, query: Query) -> Json:
     }
 
 
+def matching_rows(run: RunIndex, query: Query) -> list[int]:
+    table = run.table()
+    return [int(row) for row in np.flatnonzero(_matching(run, table, query, _value(table, query)))]
+
+
+def _value(table: Table, query: Query) -> NDArray[np.float64]:
+    return table.terms.get(query.term, np.full(len(table), np.nan)) if query.term else table.reward
+
+
 def _matching(run: RunIndex, table: Table, query: Query, value: NDArray[np.float64]) -> NDArray[np.bool_]:
     mask = np.ones(len(table), np.bool_)
     if query.step is not None:
-        mask &= table["step"] == query.step
+        mask &= table["step"] >= query.step
+    if (last := query.step if query.until is None else query.until) is not None:
+        mask &= table["step"] <= last
     if query.style:
         mask &= table.labelled("style", query.style)
     for field, _, wanted in (pair.partition("=") for pair in query.label):

@@ -1,4 +1,6 @@
-"""Refuses requests from other web pages, and sets the headers that keep model output from running in the viewer."""
+"""Refuses other users and other web pages, and sets the headers that keep model output from running in the viewer."""
+
+import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
@@ -20,8 +22,9 @@ HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        """The token is in the path and not in a cookie, which a browser would send to every port of this machine."""
+        self._app, self._prefix = app, f"/{token}/".replace("//", "/")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -31,7 +34,12 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = _refusal(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = None
+        if scope["type"] == "http":
+            refusal = _refusal(scope["method"], Headers(scope=scope))
+            if not secrets.compare_digest(scope["path"][: len(self._prefix)].encode(), self._prefix.encode()):
+                refusal = PlainTextResponse("Open the whole address that `limner view` printed.", 403)
+            scope = {**scope, "root_path": self._prefix[:-1]}
         await (refusal or self._app)(scope, receive, send_with_headers)
 
 

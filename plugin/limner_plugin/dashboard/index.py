@@ -15,6 +15,8 @@ from limner_plugin.dashboard.table import Codes, Columns, Table
 MESSAGE_LENGTH = 160
 FIRST_SHOWN = 1024
 """A long log is shown after this many samples, and again each time that their number has doubled."""
+PREVIEW_BYTES = 6_000_000
+"""The end of a longer log is shown while the rest is read."""
 
 _COLUMNS = (*Place._fields, "picture", "embedder", "message", "file", "offset")
 
@@ -29,12 +31,12 @@ class RunIndex:
         self.name = name
         self.pictures, self.messages = Codes[str](), Codes[str]()
         self.weights: dict[str, float] = {}
+        self.conditions: set[str] = set()
         self.derived_steps = False
         self.loaded = False
-        self.revision = 0
-        """Counts the changes to the table and the reports."""
         self.problem: str | None = None
         self._timeline = Timeline(folder, group_size, groups_per_step)
+        self.progress = self._timeline.reader.progress
         self._histories = {evaluation: History() for evaluation in (False, True)}
         self._embedders, self._files = Codes[str](), Codes[Path]()
         self._columns = Columns(_COLUMNS)
@@ -57,8 +59,16 @@ class RunIndex:
                 self._publish()
         self.loaded = True
 
-    def progress(self) -> float:
-        return self._timeline.reader.progress()
+    def preview(self) -> "RunIndex | None":
+        """The newest samples of a long log, if they say which steps they belong to."""
+        size = self._timeline.reader.size()
+        if size < 4 * PREVIEW_BYTES:
+            return None
+        newest = RunIndex(self.folder, self.name)
+        newest._timeline.reader.skip_to_last(PREVIEW_BYTES / size)
+        newest.catch_up()
+        newest.loaded, newest.progress = False, self.progress
+        return None if newest.derived_steps else newest
 
     def table(self) -> Table:
         return self._table
@@ -99,6 +109,7 @@ class RunIndex:
         self._rows_by_id[record.id] = len(self._columns)
         self._columns.add(integers, score.reward, score.terms, label | {"task": record.task}, tags)
         self.weights = self.weights | score.weights
+        self.conditions = self.conditions | score.factors.keys()
         self.derived_steps |= sample.step is None
 
     def _publish(self) -> None:
@@ -106,7 +117,6 @@ class RunIndex:
             history.leave_out(self._timeline.steps.replaced_from(evaluation))
         self._reports = {evaluation: history.reports() for evaluation, history in self._histories.items()}
         self._table = self._columns.table(self._timeline.steps)
-        self.revision += 1
 
 
 def marks_of(record: Record) -> list[str]:

@@ -1,7 +1,7 @@
-"""A logged sample's prompt as chat messages again, with its images.
+"""A logged sample's prompt as chat messages, with its images. No file that the run names is imported.
 
-The log holds a prompt as one text and stores no prompt's image. The datasets that the run was trained on hold both, so
-a prompt is looked up there first. Otherwise it is rebuilt from the text, the label and the task.
+A record has its messages, and the images that its label names. A row's own images are looked up in the datasets that the
+run was trained on. So is the prompt of an old log, which holds one text; failing that, it is rebuilt from the task.
 """
 
 import json
@@ -12,13 +12,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from limner import Config, InputError, Task
+from limner import Config, InputError, Task, Term
 from limner.core import Label
+from limner.core.text import messages_of
 from limner.runs.log import Record, read_settings
-from limner.tasks._any_medium import AnyMediumTask
 from limner.tasks._choice import with_verl_label
-from limner.tasks.copy import Copy
-from limner.tasks.draw import Draw
 from limner_plugin.data.formats import read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER, read_messages
@@ -27,8 +25,6 @@ from limner_plugin.hosts.samples import EVALUATION_KEY
 
 Messages = tuple[tuple[str, str], ...]
 
-_CHATML_TURN = re.compile(r"<\|im_start\|>(system|user|assistant)\n(.*?)<\|im_end\|>", re.S)
-_QWEN_IMAGE = re.compile(r"<\|vision_start\|>(?:<\|image_pad\|>)*<\|vision_end\|>")
 _TEMPLATE_TOKEN = re.compile(r"<[|\uff5c]\w+|<start_of_turn>|<end_of_utterance>|\[INST\]")
 _OPEN_THOUGHT = re.compile(r"\n(?:<think>|<thinking>|\[THINK\])\s*\Z")
 
@@ -38,10 +34,17 @@ class LostPrompt(Exception):
 
 
 @dataclass(frozen=True)
-class Chat:
+class Conversation:
     messages: Messages
     """Each role and its text, with a marker for each image."""
     images: tuple[Path, ...] = ()
+
+
+class UnknownTask(Task):
+    """Stands in for a user's own task, whose code is not run."""
+
+    def terms(self) -> dict[str, Term]:
+        return {"unknown": Term(weight=1)}
 
 
 class Prompts:
@@ -49,20 +52,20 @@ class Prompts:
 
     def __init__(self, run: Path, sources: Sequence[Source], store: ImageStore) -> None:
         self._run, self._sources, self._store = run, sources, store
-        self._configs: dict[str | None, Config | None] = {}
-        self._tasks: dict[tuple[str | None, str], tuple[Task | None, str]] = {}
+        self._configs: dict[str | None, Config] = {}
+        self._tasks: dict[tuple[str | None, str], Task] = {}
         self._rows: dict[str, dict[str, list[tuple[Messages, list[Any]]]]] | None = None
         """By label and then by text, each dataset row's messages and images."""
         self.rebuilt = 0
         """How many prompts were in no dataset."""
 
-    def of(self, record: Record) -> Chat:
+    def of(self, record: Record) -> Conversation:
         """Raises LostPrompt."""
-        messages, images = self._looked_up(record) or self._rebuilt(record)
+        messages, images = self._looked_up(record) or self._logged(record)
         if sum(text.count(MARKER) for _, text in messages) != len(images):
             raise LostPrompt("their prompt's images are not in the run; name its dataset with --data")
         try:
-            return Chat(messages, tuple(self._store.add(self._located(image), self._run) for image in images))
+            return Conversation(messages, tuple(self._store.add(self._located(image), self._run) for image in images))
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
 
@@ -86,34 +89,39 @@ class Prompts:
         in_run = [file for at in ("", "*/", "*/*/") for file in self._run.glob(f"{at}data/*") if _is_prepared(file)]
         for file in in_run:
             yield from _prepared_rows(file)
-        loader = Loader(self._config(record) or Config(), self._store)
+        loader = Loader(self._config(record), self._store)
         for source in self._sources:
             if _is_prepared(file := Path(str(source.source))):
                 yield from _prepared_rows(file)
             else:
                 yield from ((row.label, row.messages, list(row.images)) for row in loader.all_rows(source))
 
-    def _rebuilt(self, record: Record) -> tuple[Messages, list[Any]]:
-        sample, (task, own_system) = record.sample, self._task(record)
-        text = _OPEN_THOUGHT.sub("", sample.prompt)
-        with suppress(ValueError):
-            own_system = task.system_for(sample.label) if isinstance(task, AnyMediumTask) else own_system
-        if not text.strip():
-            messages = _with_system(own_system, _request_for(task, sample.label))
-        elif not (messages := _split_chatml(text)):
-            if _TEMPLATE_TOKEN.search(text):
-                raise LostPrompt("their prompt is in an unknown chat template; name your own rows with --data")
-            length = sample.system_length or (len(own_system) if text.startswith(f"{own_system}\n") else 0)
-            messages = _with_system(text[:length], text[length:].lstrip("\n"))
-        self.rebuilt += 1
-        if not isinstance(task, Copy):
-            return messages, []
-        if not any(MARKER in text for _, text in messages):  # TRL gives images apart from the text.
-            messages = (*messages[:-1], ("user", f"{MARKER}\n{messages[-1][1]}"))
+    def _logged(self, record: Record) -> tuple[Messages, list[Any]]:
+        messages = tuple((each["role"], each["content"]) for each in record.sample.messages) or self._rebuilt(record)
         try:
-            return messages, task.images_for(sample.label)
+            images = [self._run / name for name in record.prompt_images] or [
+                *self._task(record).images_for(record.sample.label)
+            ]
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
+        if images and not any(MARKER in text for _, text in messages):  # TRL gives images apart from the text.
+            messages = (*messages[:-1], ("user", f"{MARKER}\n{messages[-1][1]}"))
+        return messages, images
+
+    def _rebuilt(self, record: Record) -> Messages:
+        sample, task, system = record.sample, self._task(record), ""
+        text = _OPEN_THOUGHT.sub("", sample.prompt)
+        if _TEMPLATE_TOKEN.search(text):
+            raise LostPrompt("their prompt is in an unknown chat template; name your own rows with --data")
+        with suppress(ValueError, InputError):
+            system = task.system_for(sample.label)
+        if text.strip():
+            length = sample.system_length or (len(system) if text.startswith(f"{system}\n") else 0)
+            system, request = text[:length], text[length:].lstrip("\n")
+        elif not (request := task.request_for(sample.label) or ""):
+            raise LostPrompt("they were scored without a prompt")
+        self.rebuilt += 1
+        return (("system", system), ("user", request)) if system else (("user", request),)
 
     def _located(self, image: Any) -> Any:
         """A run that was moved still has its images, under other absolute paths."""
@@ -121,25 +129,32 @@ class Prompts:
             return next(self._run.rglob(f"images/{Path(image).name}"), image)
         return image
 
-    def _config(self, record: Record) -> Config | None:
+    def _config(self, record: Record) -> Config:
+        """The run's config without its terms, and without any other code of a user's."""
         if record.settings not in self._configs:
-            self._configs[record.settings] = None
+            config, settings = Config(), read_settings(self._run, record.settings)
             with suppress(InputError):
-                settings = read_settings(self._run, record.settings)
-                self._configs[record.settings] = settings.stored_config(self._run) if settings else Config()
+                config = settings.stored_config(self._run) if settings else config
+            tasks = {name: _without_code(options) for name, options in config.tasks.items()}
+            self._configs[record.settings] = config.model_copy(update={"tasks": tasks})
         return self._configs[record.settings]
 
-    def _task(self, record: Record) -> tuple[Task | None, str]:
-        """The sample's task and its usual system prompt. The file of a user's own task may be gone."""
+    def _task(self, record: Record) -> Task:
         key = record.settings, record.task
         if key not in self._tasks:
-            self._tasks[key] = None, ""
+            self._tasks[key] = UnknownTask()
             with suppress(InputError):
-                if config := self._config(record):
-                    task = config.build(record.task)[0]
-                    prompts = () if isinstance(task, AnyMediumTask) else task.prompts("train")
-                    self._tasks[key] = task, next((prompt.system for prompt in prompts), "")
+                self._tasks[key] = self._config(record).build(record.task)[0]
         return self._tasks[key]
+
+
+def _without_code(options: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in options.items() if key != "terms"}
+    return {"use": f"{__name__}:UnknownTask"} if _names_code(kept) else kept
+
+
+def _names_code(options: object) -> bool:
+    return isinstance(options, dict) and ("use" in options or any(map(_names_code, options.values())))
 
 
 def opened_thought(prompt: str) -> str:
@@ -148,30 +163,20 @@ def opened_thought(prompt: str) -> str:
     return f"{found[0].strip()}\n" if found else ""
 
 
-def _request_for(task: Task | None, label: Label) -> str:
-    """For a sample that was scored with no prompt, as `limner score` scores a file."""
-    if isinstance(task, Draw):
-        return task.request_for(label)
-    if isinstance(task, Copy):
-        return task.instruction
-    if brief := label.get("brief"):
-        return f"Paint {brief}."
-    raise LostPrompt("they were scored without a prompt")
-
-
-def _with_system(system: str, request: str) -> Messages:
-    return (("system", system), ("user", request)) if system else (("user", request),)
-
-
 def _split_chatml(text: str) -> Messages:
     """The messages of a prompt in the template of Qwen or SmolLM. Any other text gives none."""
-    turns = tuple(_CHATML_TURN.findall(_QWEN_IMAGE.sub(MARKER, text)))
+    turns = tuple((each["role"], each["content"]) for each in messages_of(text))
     return turns if turns and turns[-1][0] == "user" else ()
 
 
 def _letters(messages: Messages) -> str:
     """What no host changes: the text without spaces and image markers."""
     return "".join("".join(text.replace(MARKER, "").split()) for _, text in messages)
+
+
+def was_thinking(record: Record) -> bool:
+    """Whether the sample was made with thinking on. Limner's own launches turn it off."""
+    return bool(opened_thought(record.sample.prompt)) or "</think>" in record.sample.completion
 
 
 def _label_key(label: Label) -> str:

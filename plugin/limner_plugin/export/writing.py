@@ -1,24 +1,27 @@
-"""Chosen samples as rows in TRL's conversational formats."""
+"""Chosen samples as a dataset, or as plain files."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from limner import InputError
-from limner.files.atomic import replacing
+from limner import InputError, Rejected
+from limner.files.atomic import writing
 from limner.runs.log import is_run
+from limner.runs.sources import medium_of, source_of
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER
 from limner_plugin.data.rows import Source
-from limner_plugin.export.prompts import Chat, LostPrompt, Prompts, opened_thought
+from limner_plugin.export.layouts import Example, Layout, check, llama_factory_entry, row_of
+from limner_plugin.export.prompts import Conversation, LostPrompt, Prompts, opened_thought, was_thinking
 from limner_plugin.export.selection import Candidate, best_pairs, best_samples, read_candidates
 from limner_plugin.hosts.answers import without_end_tokens
 
-Format = Literal["sft", "dpo"]
+Format = Literal["sft", "dpo", "files"]
 
 DEFAULT_MARGIN = 0.1
 
@@ -34,6 +37,8 @@ class Exported:
     """By reason, the rows that were chosen and could not be written."""
     rebuilt: int
     """The rows whose prompt was in no dataset, and was rebuilt from the log."""
+    dataset_info: dict[str, Any] | None = None
+    """For LLaMA-Factory, the file's entry in its `dataset_info.json`."""
 
 
 def export(
@@ -41,6 +46,7 @@ def export(
     kind: Format,
     out: Path,
     *,
+    layout: Layout | None = None,
     top: int = 1,
     min_reward: float | None = None,
     margin: float = DEFAULT_MARGIN,
@@ -48,46 +54,96 @@ def export(
     data: Sequence[Source] = (),
 ) -> Exported:
     """Raises InputError, and leaves `out` as it was, if there is nothing to write."""
-    _check_target(out, data)
+    layout = layout or ("verl" if out.suffix.lower() == ".parquet" and kind == "sft" else "trl")
+    _check_target(out, kind, layout, data)
     runs = list(dict.fromkeys(run.resolve() for run in runs))
     candidates = [one for run in runs for one in read_candidates(run, held_out)]
     picks: list[Sequence[Candidate]] = (
-        [(one,) for one in best_samples(candidates, top, min_reward)]
-        if kind == "sft"
-        else list(best_pairs(candidates, margin, min_reward or 0))
+        list(best_pairs(candidates, margin, min_reward or 0))
+        if kind == "dpo"
+        else [(one,) for one in best_samples(candidates, top, min_reward)]
     )
     store = ImageStore(out.resolve().with_name(f"{out.stem}-images"))
     prompts = {run: Prompts(run, data, store) for run in runs}
-    rows: list[tuple[Sequence[Candidate], Chat, list[Chat]]] = []
+    examples: list[Example] = []
     left_out: Counter[str] = Counter()
     try:
+        if kind == "files" and picks:
+            _write_files([pick[0] for pick in picks], out)
+            return Exported(len(picks), len(candidates), None, {}, 0)
         for pick in picks:
             try:
-                rows.append((pick, prompts[pick[0].run].of(pick[0].record()), [_turns(one, store) for one in pick]))
+                examples.append(_example(pick, prompts[pick[0].run], store, layout))
             except LostPrompt as reason:
                 left_out[str(reason)] += 1
-        if not rows:
+        if not examples:
             raise InputError(f"nothing to export: {_why_nothing(kind, candidates, left_out, margin)}")
-        # A table's column has one type, so if any row has an image then all have lists of blocks.
-        blocks = any(prompt.images or (kind == "sft" and turns[0].images) for _, prompt, turns in rows)
         # Arrow takes a column's type from the start of a file, so a row with images comes first.
-        rows.insert(
-            0, rows.pop(max(range(len(rows)), key=lambda at: (bool(rows[at][1].images), bool(rows[at][2][0].images))))
-        )
-        with replacing(out) as draft, draft.open("w", encoding="utf-8") as file:
-            for row in rows:
-                file.write(json.dumps((_sft_row if kind == "sft" else _dpo_row)(*row, blocks)) + "\n")
+        first = max(examples, key=lambda example: (bool(example.images), bool(example.answers[0].images)))
+        examples.sort(key=lambda example: example is not first)
+        has_images = bool(first.images)
+        _write_rows([row_of(example, layout, has_images) for example in examples], out)
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from None
     rebuilt = sum(finder.rebuilt for finder in prompts.values())
-    return Exported(len(rows), len(candidates), store.folder if blocks else None, dict(left_out), rebuilt)
+    entry = llama_factory_entry(str(out.resolve()), kind == "dpo", has_images) if layout == "llama-factory" else None
+    images = store.folder if has_images else None
+    return Exported(len(examples), len(candidates), images, dict(left_out), rebuilt, entry)
 
 
-def _check_target(out: Path, data: Sequence[Source]) -> None:
+def _example(pick: Sequence[Candidate], prompts: Prompts, store: ImageStore, layout: Layout) -> Example:
+    record = pick[0].record()
+    answers = [_turns(one, store) for one in pick]
+    example = Example(prompts.of(record), answers, [one.reward for one in pick], was_thinking(record))
+    check(example, layout)
+    return example
+
+
+def _write_rows(rows: list[dict[str, Any]], out: Path) -> None:
+    with writing(out) as file:
+        if out.suffix.lower() == ".parquet":
+            from datasets import Dataset, disable_progress_bars
+
+            disable_progress_bars()
+            Dataset.from_list(rows).to_parquet(file)
+        else:
+            file.writelines(json.dumps(row).encode() + b"\n" for row in rows)
+
+
+def _write_files(chosen: Sequence[Candidate], folder: Path) -> None:
+    """Each sample's picture and source, and a `metadata.jsonl` that lists them."""
+    lines = []
+    for one in chosen:
+        record = one.record()
+        label = record.sample.label
+        caption = str(label.get("caption") or label.get("brief") or record.task)
+        stem = "-".join([*re.findall(r"\w+", caption.lower()[:60]), *re.findall(r"\w+", record.id[:8])])
+        medium, code = medium_of(one.run, record), source_of(one.run, record)
+        suffix, source = ".txt", record.sample.completion
+        with suppress(Rejected):
+            suffix, source = (medium.suffix, medium.clean_source(code)) if medium and code else (suffix, source)
+        files = {stem + suffix: source.encode(errors="replace")}
+        if record.picture and (one.run / record.picture).is_file():
+            files[f"{stem}.png"] = (one.run / record.picture).read_bytes()
+        for name, content in files.items():
+            with writing(folder / name) as file:
+                file.write(content)
+        names = list(files)
+        lines.append({"file_name": names[-1], "source": names[0], "caption": caption, "reward": one.reward})
+    _write_rows(lines, folder / "metadata.jsonl")
+
+
+def _check_target(out: Path, kind: Format, layout: Layout, data: Sequence[Source]) -> None:
     folder = out.resolve().parent
-    if out.suffix.lower() != ".jsonl":
-        raise InputError(f"--out {out}: the name must end in .jsonl")
-    in_run = is_run(folder) and out.stem in ("ratings", "metrics", "events")
+    if kind == "files":
+        if out.is_file() or (out.is_dir() and any(out.iterdir())):
+            raise InputError(f"--out {out}: expected a new or empty folder")
+        return
+    if out.suffix.lower() not in (".jsonl", ".parquet"):
+        raise InputError(f"--out {out}: the name must end in .jsonl or .parquet")
+    if layout == "verl" and (kind == "dpo" or out.suffix.lower() != ".parquet"):
+        raise InputError("--layout verl: verl reads only --format sft, from a .parquet file")
+    in_run = is_run(folder) and out.stem in ("ratings", "metrics", "events", "replies")
     in_run |= folder.name in ("samples", "data") and is_run(folder.parent)
     if in_run or any(Path(str(source.source)).resolve() == out.resolve() for source in data):
         raise InputError(f"--out {out}: that would change a run or a dataset; choose another file")
@@ -104,7 +160,7 @@ def _why_nothing(kind: Format, candidates: Sequence[Candidate], left_out: Counte
     return f"{wanted} reaches --min-reward; the best reward is {max(rewards):.3f}"
 
 
-def _turns(candidate: Candidate, store: ImageStore) -> Chat:
+def _turns(candidate: Candidate, store: ImageStore) -> Conversation:
     """The messages after the prompt: one reply, or an episode's replies with the feedback between them."""
     record = candidate.record()
     thought = opened_thought(record.sample.prompt)
@@ -116,32 +172,6 @@ def _turns(candidate: Candidate, store: ImageStore) -> Chat:
             images += [store.add(picture, candidate.run)] if picture else []
         except ValueError:
             raise LostPrompt("the picture of an earlier turn is gone or damaged") from None
-    return Chat((*messages, ("assistant", thought + without_end_tokens(record.sample.completion))), tuple(images))
-
-
-def _sft_row(pick: Sequence[Candidate], prompt: Chat, turns: Sequence[Chat], blocks: bool) -> dict[str, Any]:
-    images = {"images": [str(path) for path in prompt.images + turns[0].images]} if blocks else {}
-    return {"messages": _chat(prompt, blocks) + _chat(turns[0], blocks), **images, "reward": pick[0].reward}
-
-
-def _dpo_row(pick: Sequence[Candidate], prompt: Chat, turns: Sequence[Chat], blocks: bool) -> dict[str, Any]:
-    """Both sides of a pair share one list of images, so an episode's own pictures get columns of their own."""
-    row: dict[str, Any] = {"prompt": _chat(prompt, blocks)}
-    for side, candidate, replies in zip(("chosen", "rejected"), pick, turns, strict=True):
-        row |= {side: _chat(replies, blocks, with_images=False), f"{side}_reward": candidate.reward}
-        if any(len(each.messages) > 1 for each in turns):
-            row[f"{side}_pictures"] = [str(path) for path in replies.images]
-    return row | ({"images": [str(path) for path in prompt.images]} if blocks else {})
-
-
-def _chat(chat: Chat, blocks: bool, with_images: bool = True) -> list[dict[str, Any]]:
-    messages = []
-    for role, text in chat.messages:
-        parts = re.split(f"({MARKER})", text) if role == "user" else [text]  # In a reply, <image> is an SVG tag.
-        content = [
-            {"type": "image"} if role == "user" and part == MARKER else {"type": "text", "text": part}
-            for part in parts
-            if role != "user" or (part and (with_images or part != MARKER))
-        ]
-        messages.append({"role": role, "content": content if blocks else "".join(b.get("text", "") for b in content)})
-    return messages
+    return Conversation(
+        (*messages, ("assistant", thought + without_end_tokens(record.sample.completion))), tuple(images)
+    )

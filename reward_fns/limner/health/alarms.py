@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from limner.health.dependence import Dependence
 from limner.health.similarity import Evidence
 from limner.health.tally import RATES, Mean, Tally
 
@@ -20,6 +21,8 @@ KINDS = (
     "unscored",
     "rejected",
     "first_turn_falls",
+    "reward_falls",
+    "ignored_field",
 )
 
 MIN_GROUPS = 12
@@ -32,20 +35,19 @@ _RISING = {
     "repaired": (
         "of the sketches need repairs",
         math.inf,
-        "The policy relies on the repairs. Raise the task's repair_cost, and correct the commonest mistake in the "
+        "The policy relies on the repairs. Raise `tasks.NAME.repair_cost`, and correct the commonest mistake in the "
         "system prompt.",
     ),
     "truncated": (
         "of the replies are cut off",
         0.3,
-        "Raise the trainer's limit on new tokens, check that thinking is off, and look for replies that repeat "
-        "themselves.",
+        "Raise `max_response_tokens`, check that thinking is off, and look for replies that repeat themselves.",
     ),
     "unscored": (
         "of the samples are unscored",
         0.05,
         "The fault is on the reward's side. Read the reasons of unscored samples and run `limner doctor`; if the "
-        "judge is overloaded, lower its concurrency.",
+        "judge is overloaded, lower `judge.concurrency`.",
     ),
 }
 
@@ -55,9 +57,11 @@ class Alarm:
     kind: str
     """One of KINDS."""
     subject: str
-    """The term, or the gate and style, that it is about. Empty if it is about the whole run."""
+    """The term, the label's field, or the gate and style, that it is about. Empty if it is about the whole run."""
     message: str
     advice: str
+    is_harmful: bool = True
+    """Training suffers while it holds. Otherwise it is worth knowing, and no more."""
 
     def __str__(self) -> str:
         return f"{self.message} {self.advice}"
@@ -72,9 +76,15 @@ class Baseline(NamedTuple):
     """The widest distance across styles."""
     first_turn: tuple[Mean, Mean] | None = None
     """The highest reward of episodes' first turns, and what the same episodes gained by their last."""
+    best_rates: Mapping[str, float] = {}
+    """The same rates over a stretch as short as the recent one, so that none of a decline is in them."""
+    reward: Mean | None = None
+    """The highest mean of the groups' rewards."""
+    fields: Mapping[str, float] = {}
+    """For each field of the labels that the pictures have clearly depended on, its largest share."""
 
 
-def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally) -> Baseline:
+def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally, fields: Mapping[str, Dependence]) -> Baseline:
     """The baseline, with whatever was better in the recent steps or in the `earlier` ones just before them."""
     rates, variety, first_turn = dict(baseline.rates), dict(baseline.variety), baseline.first_turn
     for kind in RATES:
@@ -89,13 +99,31 @@ def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally) -> Bas
         more_reliable = first_turn and first.count > first_turn[0].count and first.value > first_turn[0].value - 0.02
         if first_turn is None or first.value > first_turn[0].value or more_reliable:
             first_turn = first, gain
-    return Baseline(rates, variety, first_turn)
+    best_rates = {
+        kind: min(baseline.best_rates.get(kind, 1), recent.overall[kind].value)
+        for kind in RATES
+        if recent.overall[kind].count >= MIN_SAMPLES
+    }
+    reward, now = baseline.reward, recent.overall["group_reward"]
+    # A mean over few groups gives way to one over more, unless that one is clearly lower.
+    if now.count >= MIN_GROUPS and (reward is None or now.value > reward.value - 0.02 * (now.count > reward.count)):
+        reward = now
+    shares = {
+        name: max(found.share, baseline.fields.get(name, 0)) for name, found in fields.items() if found.errors > 8
+    }
+    return Baseline(
+        rates, variety, first_turn, {**baseline.best_rates, **best_rates}, reward, {**baseline.fields, **shares}
+    )
 
 
-def diagnose(recent: Tally, longer: Sequence[Tally], baseline: Baseline) -> list[Alarm]:
+def diagnose(
+    recent: Tally, longer: Sequence[Tally], baseline: Baseline, fields: Mapping[str, Dependence]
+) -> list[Alarm]:
     """`longer` reaches further back than `recent`, for the rules that split the samples by style."""
     found = (
         _rejected(recent, baseline),
+        _reward_falls(recent, baseline),
+        _ignored_fields(recent, baseline, fields),
         _flat_terms(recent),
         _flat_groups(recent),
         _collapse(recent, baseline),
@@ -113,14 +141,44 @@ def _rejected(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
     if not (risen or (enough and now.value >= 0.5) or (now.count >= 16 and now.value >= 0.75)):
         return
     reasons = ", ".join(f"{reason} ({count / now.count:.0%})" for reason, count in recent.rejections.most_common(3))
+    since = f", up from {baseline.best_rates.get('rejected', risen.value):.0%}" if risen else ""
     yield Alarm(
         "rejected",
         "",
-        f"{now.value:.0%} of the samples are rejected{f', up from {risen.value:.0%}' if risen else ''}, and the mean "
+        f"{now.value:.0%} of the samples are rejected{since}, and the mean "
         f"reward is {recent.overall['reward_mean'].value:.3f}. The commonest reasons: {reasons}.",
         "Read a few rejected samples. If they hold no drawing or cannot run, check the chat template, the system "
-        "prompt and the token limit. If a gate rejects good pictures, loosen it and run `limner audit`.",
+        "prompt and `max_response_tokens`. If they have decayed, lower `learning_rate` and resume from an earlier "
+        "checkpoint. If a gate rejects good pictures, loosen it and run `limner audit`.",
     )
+
+
+def _reward_falls(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
+    now, best = recent.overall["group_reward"], baseline.reward
+    if best and now.count >= MIN_GROUPS and _above(best, now, max(0.03, 0.15 * best.value), errors=4.5):
+        yield Alarm(
+            "reward_falls",
+            "",
+            f"The mean reward has fallen from {best.value:.2f} to {now.value:.2f}.",
+            "Lower `learning_rate`, or add a KL penalty, and resume from a checkpoint before the fall.",
+        )
+
+
+def _ignored_fields(recent: Tally, baseline: Baseline, fields: Mapping[str, Dependence]) -> Iterator[Alarm]:
+    """An embedding can miss a small detail, so a field that never showed is reported only if a term has its name."""
+    for name, now in sorted(fields.items()):
+        advice = (
+            f"Raise `condition` on the term that checks {name}, and run `limner audit` to see what ignoring it earns."
+        )
+        if name in baseline.fields and now.share < baseline.fields[name] / 4 and now.errors < 3:
+            message = (
+                f"The pictures have stopped depending on the label's {name}: it explained {baseline.fields[name]:.0%} "
+                f"of the differences between prompts, and now {max(now.share, 0):.0%}."
+            )
+            yield Alarm("ignored_field", name, message, advice)
+        elif name not in baseline.fields and name in recent.terms and now.errors < 1:
+            message = f"The pictures show no sign yet of depending on the label's {name}."
+            yield Alarm("ignored_field", name, message, f"That is usual early on. {advice}", is_harmful=False)
 
 
 def _flat_terms(recent: Tally) -> Iterator[Alarm]:
@@ -130,14 +188,20 @@ def _flat_terms(recent: Tally) -> Iterator[Alarm]:
         mean = recent.terms[name].value
         seen = f"averages {mean:.2f} and varies by {spread.value:.3f} within a group"
         if mean >= 0.95 and spread.value < 0.03:
-            advice = "Move its weight to a term that still varies (its caps stay), or make it harder."
-            yield Alarm("saturated", name, f"The term {name} has saturated: it {seen}.", advice)
+            advice = f"To teach more, move `terms.{name}.weight` to a term that still varies. Its caps stay."
+            yield Alarm("saturated", name, f"The term {name} has saturated: it {seen}.", advice, is_harmful=False)
         elif spread.value < 0.005:
             advice = (
-                "It teaches nothing. Widen its scale so that poor samples differ too, or move its weight; "
+                f"It teaches nothing. Widen its scale so that poor samples differ too, or lower `terms.{name}.weight`; "
                 "`limner rescore` shows the effect."
             )
-            yield Alarm("flat_term", name, f"The term {name} no longer tells samples apart: it {seen}.", advice)
+            yield Alarm(
+                "flat_term",
+                name,
+                f"The term {name} no longer tells samples apart: it {seen}.",
+                advice,
+                is_harmful=False,
+            )
 
 
 def _flat_groups(recent: Tally) -> Iterator[Alarm]:
@@ -149,7 +213,7 @@ def _flat_groups(recent: Tally) -> Iterator[Alarm]:
     elif level >= 0.9:
         advice = "The policy has mastered these prompts. Move to harder ones, or add a stricter term."
     else:
-        advice = "Raise the sampling temperature or the group size, and check that the weighted terms still vary."
+        advice = "Raise `temperature` or `samples`, and check that the weighted terms still vary."
     message = f"{flat.value:.0%} of the groups give every sample the same reward ({level:.2f} on average)."
     yield Alarm("flat_groups", "", message, advice)
 
@@ -168,8 +232,7 @@ def _collapse(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
             "",
             f"The policy draws one picture whatever the style: by their {similarity.evidence}, samples of different "
             f"styles have a similarity of {similarity.across:.2f}, and samples of one style {similarity.within:.2f}.",
-            "Raise the style term's weight, rate down the repeated picture and refit the probe, then resume from a "
-            "checkpoint before the collapse.",
+            "Raise `terms.style.condition` or `variety.weight`, and resume from a checkpoint before the collapse.",
         )
 
 
@@ -196,7 +259,8 @@ def _rising(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
         if now.count < MIN_SAMPLES:
             continue
         if before and _above(now, before, 0.1):
-            yield Alarm(kind, "", f"{now.value:.0%} {what}, up from {before.value:.0%}.", advice)
+            best = baseline.best_rates.get(kind, before.value)
+            yield Alarm(kind, "", f"{now.value:.0%} {what}, up from {best:.0%}.", advice, kind != "repaired")
         elif now.value >= too_high:
             yield Alarm(kind, "", f"{now.value:.0%} {what}.", advice)
 
@@ -213,7 +277,7 @@ def _first_turn_falls(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
             f"The first turn's reward has fallen from {first_before.value:.2f} to {first.value:.2f}, while the gain by "
             f"the last turn has grown from {gain_before.value:.2f} to {gain.value:.2f}.",
             "The gain comes from worse first drawings, not from better revisions. Pay the first turn too, with "
-            "episode.weights such as [1, 2].",
+            "`episode.weights` such as [1, 2].",
         )
 
 

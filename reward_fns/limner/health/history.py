@@ -8,6 +8,7 @@ from itertools import islice
 
 from limner.core import Sample, Score
 from limner.health.alarms import KINDS, Alarm, Baseline, diagnose, improved
+from limner.health.dependence import dependence_on_fields
 from limner.health.similarity import Appearance
 from limner.health.tally import EPISODE_METRICS, RATES, StepSamples, Tally, pooled
 from limner.runs.steps import Place
@@ -91,8 +92,9 @@ class History:
         latest = self._window(self._backwards(step), RECENT)
         recent, longer = pooled(latest), self._window(self._backwards(step), LONGER)
         earlier = self._window(islice(self._backwards(step), len(latest), None), LONGER)
-        best = improved(baseline, earlier, recent)
-        alarms = diagnose(recent, longer, best)
+        fields = dependence_on_fields([look for each in reversed(longer) for look in each.looks])
+        best = improved(baseline, earlier, recent, fields)
+        alarms = diagnose(recent, longer, best, fields)
 
         values = {name: mean.value for name, mean in tally.overall.items() if mean.count}
         if similarity := tally.similarity():
@@ -142,6 +144,7 @@ class History:
     def _tally(self, step: int) -> Tally:
         if step not in self._tallies:
             self._tallies[step] = pooled(samples.tally() for samples in self._current(step))
+            self._tallies[step].looks = [look for samples in self._current(step) for look in samples.looks()]
         return self._tallies[step]
 
     def _backwards(self, step: int) -> Iterator[int]:

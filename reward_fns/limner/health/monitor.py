@@ -91,4 +91,6 @@ def _log(report: Report) -> None:
     line = f"step {report.step}: {report.samples} samples, {figures}, alarms {len(report.alarms)}"
     logger.info("%s", printable(f"{line}; rejected for: {reasons}" if reasons else line))
     for alarm in report.raised:
-        logger.warning("step %d: %s", report.step, printable(str(alarm)))
+        logger.log(
+            logging.WARNING if alarm.is_harmful else logging.INFO, "step %d: %s", report.step, printable(str(alarm))
+        )

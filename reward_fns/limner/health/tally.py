@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limner.core import Sample, Score
+from limner.health.dependence import GroupLook, fields_of
 from limner.health.similarity import Appearance, Evidence
 
 RATES = ("rejected", "repaired", "truncated", "unscored")
@@ -59,7 +60,8 @@ class Similarity(NamedTuple):
 class Tally:
     samples: int = 0
     overall: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
-    """RATES, EPISODE_METRICS, `reward_mean`, `group_spread`, `flat_groups`, `flat_reward` and `episode_gain`."""
+    """RATES, EPISODE_METRICS, `reward_mean`, `group_spread`, `flat_groups`, `flat_reward`, `group_reward` and
+    `episode_gain`."""
     terms: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
     spreads: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
     """Each term's standard deviation within a group, averaged over groups."""
@@ -72,6 +74,8 @@ class Tally:
     """By gate and style."""
     vectors: dict[tuple[Evidence, str], tuple[NDArray[np.float32], int]] = field(default_factory=dict)
     """By evidence and style, the sum and number of the samples' unit vectors."""
+    looks: list[GroupLook] = field(default_factory=list)
+    """One for each group. They are not pooled."""
 
     def add_vectors(self, key: tuple[Evidence, str], total: NDArray[np.float32], count: int) -> None:
         before, seen = self.vectors.get(key, (None, 0))
@@ -142,6 +146,7 @@ class StepSamples:
         self._rewards: defaultdict[int, list[float]] = defaultdict(list)
         self._terms: defaultdict[str, defaultdict[int, Mean]] = defaultdict(lambda: defaultdict(Mean))
         self._single_turns = Mean()
+        self._looks: dict[int, tuple[GroupLook, int]] = {}
 
     def add(self, group: int, sample: Sample, score: Score, appearance: Appearance | None) -> None:
         counts, style = self._counts, style_of(sample)
@@ -165,12 +170,24 @@ class StepSamples:
             self._terms[name][group].add(value)
         counts.overall["repaired"].add(bool(score.repairs))
         counts.weighted.update(score.weights)
+        if appearance:
+            self._add_look(group, sample, appearance.vector)
         if style:
             counts.drawn[style] += 1
             if score.gate:
                 counts.gated[score.gate, style] += 1
             if appearance:
                 counts.add_vectors((appearance.evidence, style), appearance.vector, 1)
+
+    def _add_look(self, group: int, sample: Sample, vector: NDArray[np.float32]) -> None:
+        look, count = self._looks.get(group) or (GroupLook(fields_of(sample.label), vector.astype(np.float16)), 0)
+        if look.vector.shape == vector.shape:
+            mean = (look.vector.astype(np.float32) * count + vector) / (count + 1)
+            self._looks[group] = GroupLook(look.fields, mean.astype(np.float16)), count + 1
+
+    def looks(self) -> list[GroupLook]:
+        ordered = sorted(self._looks.values(), key=lambda entry: sorted(entry[0].fields.items()))
+        return [look for look, _ in ordered]
 
     def _add_episode(self, sample: Sample, score: Score, turns: list[float]) -> None:
         overall = self._counts.overall
@@ -189,6 +206,7 @@ class StepSamples:
             tally.overall["first_turn_reward"] += self._single_turns
             tally.overall["last_turn_reward"] += self._single_turns
         for rewards in self._rewards.values():
+            tally.overall["group_reward"].add(sum(rewards) / len(rewards))
             if len(rewards) > 1:
                 flat = max(rewards) - min(rewards) <= NO_SPREAD
                 tally.overall["group_spread"].add(_deviation(rewards))

@@ -221,9 +221,19 @@ class RunReader:
             self._offsets[stored.file] = end
             yield stored
 
+    def size(self) -> int:
+        return sum(self._sizes().values())
+
+    def skip_to_last(self, share: float) -> None:
+        """Pass over all but about this share of each file."""
+        for path, size in self._sizes().items():
+            with path.open("rb") as file:
+                file.seek(int(size * (1 - share)))
+                self._offsets[path] = file.tell() + len(file.readline())
+
     def progress(self) -> float:
         """The share of the log's bytes that has been read."""
-        return min(1.0, sum(self._offsets.copy().values()) / max(1, sum(self._sizes().values())))
+        return min(1.0, sum(self._offsets.copy().values()) / max(1, self.size()))
 
     def _sizes(self) -> dict[Path, int]:
         return {file: file.stat().st_size for file in sorted((self.folder / "samples").glob("*.jsonl"))}

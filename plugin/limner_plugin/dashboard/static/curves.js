@@ -56,37 +56,44 @@ const fill = (selector, nodes) => $(selector).replaceChildren(...nodes.filter(Bo
 const link = (filters, text) => el("a", { href: `#${new URLSearchParams({ run: runNumber(), ...filters })}` }, text);
 
 /** The gallery's filters that show the evidence for an alarm. */
-function evidence({ kind, subject, last }) {
+function evidence({ kind, subject, first, last }) {
   const [gate, ...style] = subject.split("/");
-  if (kind === "gate_bias") return { status: `gate ${gate}`, style: style.join("/") };
-  if (["rejected", "repaired", "truncated", "unscored"].includes(kind)) return { status: kind };
-  if (kind === "first_turn_falls") return { step: last };
-  return { step: last, term: subject };
+  const steps = { step: first, until: last };
+  if (kind === "gate_bias") return { ...steps, status: `gate ${gate}`, style: style.join("/") };
+  if (["rejected", "repaired", "truncated", "unscored"].includes(kind)) return { ...steps, status: kind };
+  return subject in run().weights ? { ...steps, term: subject } : steps;
 }
+
+/** Text in backticks is a command or a setting. */
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
 
 function alarm(found, brief) {
   const steps = found.active ? `since step ${found.first}` : `steps ${found.first} to ${found.last}, now over`;
   return el(
     "div",
-    { class: `alarm ${found.active ? "active" : ""}` },
+    { class: `alarm ${found.active ? (found.is_harmful ? "active" : "mild") : ""}` },
     el("p", {}, el("strong", {}, found.message), " ", el("span", {}, steps)),
-    el("p", {}, found.advice, " ", !brief && link(evidence(found), "See the samples")),
+    el("p", {}, withCode(found.advice), " ", !brief && link(evidence(found), "See the samples")),
   );
 }
 
+const harmful = () => own().alarms.filter((found) => found.active && found.is_harmful);
+
 export function showAlarmCount() {
-  const active = own().alarms.filter((found) => found.active).length;
-  $("#alarm-count").textContent = active;
-  $("#alarm-count").hidden = !active;
+  $("#alarm-count").textContent = harmful().length;
+  $("#alarm-count").hidden = !harmful().length;
 }
+
+const role = (name, weight) =>
+  [weight && `weight ${weight.toFixed(2)}`, run().conditions.includes(name) && "condition"].filter(Boolean).join(", ") || "no weight";
 
 export function showSideCurves() {
   const terms = byWeight().map(([name, weight]) =>
-    compare("terms", name, { ...SIDE, legend: false, note: weight ? `weight ${weight.toFixed(2)}` : "no weight" }),
+    compare("terms", name, { ...SIDE, legend: false, note: role(name, weight) }),
   );
   const reward = compare("metrics", "reward_mean", { ...SIDE, height: 150, title: "Reward", fromZero: true });
   fill("#side-curves", [reward, ...terms]);
-  const active = own().alarms.filter((found) => found.active);
+  const active = harmful();
   const rest = active.length > 2 && link({ tab: "health" }, `All ${active.length} alarms`);
   fill("#banner", [...active.slice(0, 2).map((found) => alarm(found, true)), rest]);
 }
@@ -94,8 +101,8 @@ export function showSideCurves() {
 const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 
 function summary() {
-  const { samples, reward, rejected, unscored } = own().overall;
-  const figures = { "Training samples": samples.toLocaleString("en"), "Mean reward": fixed(reward, 3), Rejected: percent(rejected), Unscored: percent(unscored) };
+  const { samples, reward, rejected, unscored } = own().recent;
+  const figures = { Samples: samples.toLocaleString("en"), "Mean reward": fixed(reward, 3), Rejected: percent(rejected), Unscored: percent(unscored) };
   return samples ? Object.entries(figures).map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))) : [];
 }
 
@@ -116,6 +123,8 @@ function rejections() {
 export function showHealth() {
   const calm = el("p", { class: "calm" }, "None. No term, gate or rate has shown a fault in this run.");
   fill("#alarms", own().alarms.length ? own().alarms.map((found) => alarm(found, false)) : [calm]);
+  const { samples, first, last } = own().recent;
+  $("#summary-steps").textContent = samples ? `The latest steps: ${first} to ${last}` : "";
   fill("#summary", summary());
   fill("#rejections", [rejections()]);
   const { averaged } = own();
@@ -125,5 +134,5 @@ export function showHealth() {
     chart({ ...WIDE, title: "Reward by style", lines: Object.entries(own().styles).map(styleLine), legend: true }),
     ...Object.entries(METRICS).map(([name, [title, note]]) => compare("metrics", name, { ...WIDE, title, note })),
   ]);
-  fill("#spread-curves", byWeight().map(([name, weight]) => weight && compare("spreads", name, WIDE)));
+  fill("#spread-curves", byWeight().map(([name, weight]) => (weight || run().conditions.includes(name)) && compare("spreads", name, WIDE)));
 }

@@ -2,7 +2,7 @@
 
 import { $, el, fixed, folded, signed } from "./dom.js";
 import { outlineControls, picture, toggleOutlines } from "./picture.js";
-import { KEYS, enqueue, rate, undo } from "./ratings.js";
+import { KEYS, enqueue, rate, undoOrClear } from "./ratings.js";
 import { scoreSections } from "./score.js";
 import { address, ask, downloadUrl, go, report, run } from "./state.js";
 import { turnColumns } from "./turns.js";
@@ -30,7 +30,7 @@ function facts({ task, sample, score, time }) {
   const about = [task, sample.name, score.engine && `${score.engine} engine`, new Date(time * 1000).toLocaleString()];
   return [
     el("p", { class: "facts" }, [...about, ...timings.map(([stage, t]) => `${stage} ${fixed(t)} s`)].filter(Boolean).join(" · ")),
-    el("p", { class: "facts" }, "← → next sample · U undo · Esc close"),
+    el("p", { class: "facts" }, "← → next sample · U undo or clear · Esc close"),
   ];
 }
 
@@ -38,11 +38,12 @@ const request = ({ sample }) => [folded("Prompt", sample.prompt), folded("Label"
 
 function singleTurn(found) {
   const download = { href: downloadUrl(found), download: "", title: "A file that draws it again" };
+  const png = { href: downloadUrl(found, { png: 1 }), download: "", title: "The picture that was scored" };
   const left = el(
     "div",
     { class: "left" },
     picture(found, found.brief),
-    el("div", { class: "verdicts" }, ratingButtons(found), found.code !== null && el("a", download, "Download")),
+    el("div", { class: "verdicts" }, ratingButtons(found), found.code !== null && el("a", download, "Download"), found.picture && el("a", png, "PNG")),
     outlineControls([found.score]),
     facts(found),
   );
@@ -125,7 +126,7 @@ export function detailKey(key, neighbour) {
   enqueue(async () => {
     if (!current) return;
     if (KEYS[key] && current.picture) await rate(current, KEYS[key]);
-    const undone = key === "u" ? await undo() : null;
+    const undone = key === "u" ? await undoOrClear(current) : null;
     const id = direction ? await neighbour(current.id, direction) : (undone ?? current).id;
     if (!id || !dialog.open) return;
     go({ sample: id }, { replace: true, state: history.state });

@@ -4,7 +4,7 @@ import { openDetail } from "./detail.js";
 import { $, count, el, fixed, setChoices, signed } from "./dom.js";
 import { LABEL, address, ask, go, goToStep, isLabelKey, pictureUrl, run, runNumber } from "./state.js";
 
-const FILTERS = ["step", "style", "status", "term", "low", "high", "order", "ascending"];
+const FILTERS = ["step", "until", "style", "status", "term", "low", "high", "order", "ascending"];
 const STATUSES = ["ok", "rejected", "unscored"];
 const form = $("#filters");
 
@@ -126,6 +126,7 @@ function showFilters() {
     field.dataset.inAddress = value;
   }
   form.elements.style.parentElement.hidden = !styles.length && !chosen.style;
+  $("#report").href = `api/runs/${runNumber()}/report?${new URLSearchParams(filters().map(asParameter))}`;
   $("#clear").hidden = !filters().length;
 }
 

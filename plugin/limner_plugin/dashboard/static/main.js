@@ -14,6 +14,10 @@ const fetched = [];
 /** What the charts on the page were drawn from. */
 let drawn = null;
 
+/** How far each tab was scrolled when it was left. */
+const scrolled = {};
+let shownTab = null;
+
 const tab = () => (["health", "rate"].includes(address().tab) ? address().tab : "gallery");
 
 function showHeader() {
@@ -25,6 +29,7 @@ function showHeader() {
     step !== null && `step ${step}${derivedSteps ? " (derived)" : ""}`,
     count(samples, "sample"),
   ].filter(Boolean).join(" · ");
+  if (shownTab) scrolled[shownTab] = scrollY;
   for (const button of document.querySelectorAll("nav button")) {
     button.setAttribute("aria-current", button.dataset.tab === tab());
     $(`#${button.dataset.tab}`).hidden = button.dataset.tab !== tab();
@@ -39,6 +44,8 @@ async function show() {
   const key = JSON.stringify([tab(), runNumber(), address().step, fetched]);
   if (key !== drawn && tab() !== "rate") (tab() === "health" ? showHealth : showSideCurves)();
   drawn = key;
+  if (shownTab !== tab()) scrollTo(0, scrolled[tab()] ?? 0);
+  shownTab = tab();
   await Promise.all([showDetail(), tab() === "gallery" && showGallery(), tab() === "rate" && showRate()]);
 }
 
@@ -60,6 +67,7 @@ async function poll() {
   setTimeout(poll, known.runs.some((each) => each.progress !== null) ? POLL_MS / 2 : POLL_MS);
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
 addEventListener("unhandledrejection", ({ reason }) => report("server", reason.message));
 addEventListener("keydown", (event) => {

@@ -1,7 +1,7 @@
 // The rating tab. It shows no reward, which would sway the rater.
 
 import { $, el } from "./dom.js";
-import { KEYS, enqueue, givenRatings, rate, undo } from "./ratings.js";
+import { KEYS, enqueue, givenRatings, noteSkip, rate, undo } from "./ratings.js";
 import { ask, pictureUrl, run, runNumber } from "./state.js";
 
 let queue = { number: null };
@@ -26,13 +26,15 @@ function draw() {
   $("#rate-next").textContent = `limner fit ${quoted(folder)} --out probe.json\nlimner rescore ${quoted(folder)} --probe probe.json`;
   const recent = ({ card, rating }) =>
     el("span", { class: "card", "data-rated": rating }, el("img", { src: pictureUrl(card, true), alt: rating }));
-  $("#rate-recent").replaceChildren(...givenRatings().slice(-10).reverse().map(recent));
+  $("#rate-recent").replaceChildren(...givenRatings().filter(({ rating }) => rating).slice(-10).reverse().map(recent));
   $("#undo").disabled = !givenRatings().length;
 }
 
 async function refill() {
   if (queue.number !== runNumber()) queue = { number: runNumber(), cards: [], skipped: [] };
   if (!queue.cards.length) Object.assign(queue, await ask("queue", { skipped: queue.skipped }));
+  // When nothing else is left, the skipped pictures come round again.
+  if (!queue.cards.length && queue.skipped.length) Object.assign(queue, await ask("queue", { skipped: [] }), { skipped: [] });
   draw();
 }
 
@@ -49,11 +51,16 @@ function onCurrent(job) {
 
 const rateCurrent = (rating) => onCurrent((card) => rate(card, rating));
 
-const skip = () => onCurrent((card) => queue.skipped.push(card.picture));
+const skip = () =>
+  onCurrent((card) => {
+    queue.skipped.push(card.picture);
+    noteSkip(card);
+  });
 
 const back = () =>
   enqueue(async () => {
     const card = await undo();
+    queue.skipped = queue.skipped.filter((picture) => picture !== card?.picture);
     if (card) queue.cards = [card, ...queue.cards.filter(({ picture }) => picture !== card.picture)];
     draw();
   });
@@ -66,8 +73,11 @@ export function rateKey(key) {
   else if (key === "u") back();
 }
 
+/** The second half of a double click would fall on a picture that nobody has seen. */
+const onSingleClick = (button, job) => button.addEventListener("click", ({ detail }) => detail < 2 && job());
+
 for (const button of document.querySelectorAll("#rate [data-rating]")) {
-  button.addEventListener("click", () => rateCurrent(button.dataset.rating));
+  onSingleClick(button, () => rateCurrent(button.dataset.rating));
 }
-$("#skip").addEventListener("click", skip);
+onSingleClick($("#skip"), skip);
 $("#undo").addEventListener("click", back);

@@ -35,14 +35,24 @@ export async function rate(card, rating) {
   done.push({ number, card, rating, before: await save(number, card.picture, rating) });
 }
 
-/** The chosen run's ratings since the page was opened, oldest first. */
+/** Remember a skipped picture, so that Undo brings it back. */
+export const noteSkip = (card) => done.push({ number: runNumber(), card, rating: null });
+
+/** The chosen run's ratings and skips since the page was opened, oldest first. */
 export const givenRatings = () => done.filter(({ number }) => number === runNumber());
 
 /** Restore the rating before the last one, and give its card. */
 export async function undo() {
   const last = givenRatings().at(-1);
   if (!last) return null;
-  await save(last.number, last.card.picture, last.before);
+  if (last.rating) await save(last.number, last.card.picture, last.before);
   done.splice(done.indexOf(last), 1);
   return last.card;
+}
+
+/** For an open sample. One that was rated before the page was opened is cleared, and is then the card given. */
+export async function undoOrClear(card) {
+  if (!card.rating || givenRatings().some((given) => given.card.picture === card.picture)) return undo();
+  await save(runNumber(), card.picture, null);
+  return card;
 }

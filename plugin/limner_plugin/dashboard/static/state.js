@@ -7,10 +7,12 @@ export const known = { runs: [], curves: [] };
 
 const ORDERS = [...$("[name=order]").options].map((option) => option.value).filter(Boolean);
 const NUMBER = [(text) => /^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text), "a number"];
+const WHOLE = [(text) => /^-?\d{1,15}$/.test(text), "a whole number"];
 /** For each key whose value can be wrong: a test, and what the value must be. */
 const RULES = new Map([
   ["run", [(text) => /^\d+$/.test(text) && Number(text) < known.runs.length, "the number of an open run, counted from 0"]],
-  ["step", [(text) => /^-?\d{1,15}$/.test(text), "a whole number"]],
+  ["step", WHOLE],
+  ["until", WHOLE],
   ["low", NUMBER],
   ["high", NUMBER],
   ["order", [(text) => ["step", ...ORDERS].includes(text), `one of ${ORDERS.join(", ")}`]],
@@ -47,7 +49,7 @@ export function go(changes, { replace = false, state = null } = {}) {
 
 /** Show every sample of a step, whatever filters were set. `changes` are applied on top. */
 export function goToStep(step, changes) {
-  const filters = ["style", "status", "low", "high", ...Object.keys(address()).filter(isLabelKey)];
+  const filters = ["until", "style", "status", "low", "high", ...Object.keys(address()).filter(isLabelKey)];
   go({ ...Object.fromEntries(filters.map((key) => [key, ""])), tab: "", step, ...changes });
 }
 
@@ -57,7 +59,7 @@ export const run = () => known.runs[runNumber()];
 
 export const pictureUrl = (card, small) => `api/runs/${runNumber()}/${card.picture}${small ? "?small=1" : ""}`;
 
-export const downloadUrl = (card, turn) => `api/runs/${runNumber()}/samples/${card.row}/download${turn ? `?turn=${turn}` : ""}`;
+export const downloadUrl = (card, options = {}) => `api/runs/${runNumber()}/samples/${card.row}/download?${new URLSearchParams(options)}`;
 
 /** Ask the server about one run, or send it `body`. */
 export async function ask(path, body, number = runNumber()) {

@@ -35,7 +35,7 @@ export function turnColumns(found) {
         el("b", { class: "reward" }, fixed(reward, 3)),
         gain !== null && el("span", { class: gain > 0.005 ? "up" : gain < -0.005 ? "down" : null }, signed(gain)),
         status !== "ok" && el("i", { class: status }, status),
-        turn.code !== null && el("a", { href: downloadUrl(found, index + 1), download: "" }, "Download"),
+        turn.code !== null && el("a", { href: downloadUrl(found, { turn: index + 1 }), download: "" }, "Download"),
       ),
       picture(turn, `Turn ${index + 1}`),
       changes(turn),

@@ -1,0 +1,33 @@
+"""`limner report`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limner import InputError
+from limner.files.atomic import write_atomically
+from limner.runs.log import run_names
+from limner_plugin.report.figures import read_results
+from limner_plugin.report.page import page_of
+
+
+def command(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="The others are compared with the first.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
+) -> None:
+    """Write one page that shows or compares runs, with intervals and pictures. It opens offline."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out {out}: the name must end in .html")
+    results = [read_results(folder, name) for folder, name in run_names(runs).items()]
+    for run in results:
+        if not run.entries:
+            raise InputError(f"{run.folder} has no samples yet")
+    try:
+        write_atomically(out, page_of(results))
+    except OSError as error:
+        raise InputError(f"cannot write {out}: {error.strerror}") from None
+    if len({run.rewards for run in results}) > 1:
+        print("warning: these runs were scored with different rewards", file=sys.stderr)
+    print(f"Wrote {out}")
