@@ -2,7 +2,8 @@
 
 python benchmarks/captions.py GENEVAL/prompts/evaluation_metadata.jsonl SGP-RL/sgp-compbench/prompts/*.json
 
-Name the files in your own clones. `--show` prints the odd-numbered captions that are misread; the even ones are held out.
+Name the files in your own clones. `--show` prints the odd-numbered captions that are misread.
+The even ones are held out.
 """
 
 import argparse

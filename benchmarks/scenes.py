@@ -13,8 +13,9 @@ ARTISTS = {"tuning": ("twemoji", "openmoji", "game-icons"), "held-out": ("fxemoj
 NEIGHBOURS = {
     "tuning": "fox/wolf, cat/dog, bus/truck, rabbit/mouse, turtle/frog, banana/carrot, guitar/violin, duck/penguin, "
     "rocket/airplane, tulip/sunflower, crab/spider, key/hammer, elephant/camel, house/castle, butterfly/snail",
-    "held-out": "horse/pig, lemon/cherry, bicycle/tractor, fish/dolphin, umbrella/mushroom, bell/crown, anchor/scissors, "
-    "cactus/tree, helicopter/sailboat, pizza/cookie, camera/microphone, ghost/skull, trophy/balloon, ship/ambulance",
+    "held-out": "horse/pig, lemon/cherry, bicycle/tractor, fish/dolphin, umbrella/mushroom, bell/crown, "
+    "anchor/scissors, cactus/tree, helicopter/sailboat, pizza/cookie, "
+    "camera/microphone, ghost/skull, trophy/balloon, ship/ambulance",
 }
 COLOURS = ("red", "blue", "green", "yellow", "purple", "orange", "pink")
 NUMBERS = {2: "two", 3: "three", 4: "four"}

@@ -129,9 +129,8 @@ def main():
 
     optimiser.step(loss)
     found = (probe(held_x)[:, 0] > 0).float()
-    print(
-        f"held out: finds {found[held_y == 1].mean():.1%} of the written patches and {found[held_y == 0].mean():.2%} of the rest"
-    )
+    print(f"held out: finds {found[held_y == 1].mean():.1%} of the written patches")
+    print(f"held out: takes {found[held_y == 0].mean():.2%} of the rest for writing")
     save_file({name: weight.numpy() for name, weight in probe.state_dict().items()}, PROBE, {"version": "1"})
 
 

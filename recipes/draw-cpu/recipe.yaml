@@ -5,8 +5,8 @@ tasks: [./scenes.txt]
 # The system prompt is cut, as the warm start teaches the format.
 reward: {task: draw, tasks: {draw: {system: Draw in SVG.}}}
 
-steps: 28
-max_response_tokens: 160
+steps: 26
+max_response_tokens: 176
 temperature: 0.8
 save_every: 4
 warm_start: {write: ./doodles.py:doodle, steps: 100, batch_size: 2}

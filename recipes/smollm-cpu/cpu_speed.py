@@ -61,7 +61,7 @@ def speed_up(model: Any) -> None:
         return
     if model.config._attn_implementation == "sdpa":
         model.set_attn_implementation(GROUPED_ATTENTION)
-    if torch.backends.mkldnn.is_available():
+    if torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
         for module in model.modules():
             if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
                 module.__class__ = _DecodingLinear

@@ -22,11 +22,14 @@ FOLDER = Path(sys.prefix, "artists")
 SKY_AND_LAWN = '<rect width="100" height="100" fill="#bfe3f7"/><rect y="76" width="100" height="24" fill="#7cbb5c"/>'
 CLUTTER = {
     "sky and lawn": SKY_AND_LAWN
-    + '<circle cx="90" cy="9" r="6" fill="#fbd34a"/><path d="M4 13a4 4 0 0 1 4-5a5 5 0 0 1 10 0a4 4 0 0 1 2 5z" fill="#fff"/>',
-    "gradient": '<linearGradient id="sky" x2="0" y2="1"><stop stop-color="#fde3c0"/><stop offset="1" stop-color="#c9b6ea"/>'
+    + '<circle cx="90" cy="9" r="6" fill="#fbd34a"/>'
+    + '<path d="M4 13a4 4 0 0 1 4-5a5 5 0 0 1 10 0a4 4 0 0 1 2 5z" fill="#fff"/>',
+    "gradient": '<linearGradient id="sky" x2="0" y2="1"><stop stop-color="#fde3c0"/>'
+    '<stop offset="1" stop-color="#c9b6ea"/>'
     '</linearGradient><rect width="100" height="100" fill="url(#sky)"/>',
     "frame": '<rect x="3" y="3" width="94" height="94" fill="none" stroke="#6b4a22" stroke-width="3"/>',
-    "hatching": f'<path d="{"".join(f"M{x} 0l100 100" for x in range(-100, 100, 5))}" stroke="#999" stroke-width=".5"/>',
+    "hatching": f'<path d="{"".join(f"M{x} 0l100 100" for x in range(-100, 100, 5))}"'
+    ' stroke="#999" stroke-width=".5"/>',
     "dots": "".join(
         f'<circle cx="{x}" cy="{y}" r="1.1" fill="#9ab"/>' for x in range(4, 100, 7) for y in range(4, 100, 7)
     ),

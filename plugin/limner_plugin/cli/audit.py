@@ -1,5 +1,6 @@
 """`limner audit`."""
 
+import tempfile
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +11,15 @@ import typer
 from limner import Pipeline
 from limner.scoring.audit import audit
 from limner.scoring.audit.trials import Trial
-from limner_plugin.cli.common import ConfigOption, SummaryOption, print_json, print_table, progress_bar
+from limner_plugin.cli.common import (
+    ConfigOption,
+    ExamplesOption,
+    SummaryOption,
+    load_config,
+    print_json,
+    print_table,
+    progress_bar,
+)
 
 
 def command(
@@ -25,10 +34,15 @@ def command(
     skip: Annotated[
         list[str] | None, typer.Option(metavar="CHECK", help="A check that does not apply, such as turned.")
     ] = None,
+    examples: ExamplesOption = None,
+    pictures: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to save the best lazy pictures. Default: a new temporary folder."),
+    ] = None,
     json: SummaryOption = False,
 ) -> None:
     """Try a reward on good, weak, lazy and cheating answers. Exits with 1 if it fails a check."""
-    with Pipeline(config) as pipeline, ExitStack() as stack:
+    with Pipeline(load_config(config, examples)) as pipeline, ExitStack() as stack:
         labels = None
         if data:
             from limner_plugin.data.labels import read_labels
@@ -37,6 +51,10 @@ def command(
         name = task or pipeline.config.task
         result = audit(pipeline, folder, name, labels, skip or (), progress_bar("Scoring", json))
     trials, results, failed = result.trials, result.checks, result.failed
+    has_pictures = any(trial.dressed for trial in trials)
+    saved = (
+        result.save_lazy_pictures(pictures or Path(tempfile.mkdtemp(prefix="limner-audit-"))) if has_pictures else []
+    )
 
     if json:
         fields = {"status", "reward", "terms", "reason"}
@@ -45,7 +63,14 @@ def command(
             | t.score.model_dump(include=fields)
             for t in trials
         ]
-        print_json({"passed": not failed, "checks": [asdict(check) for check in results], "sketches": rows})
+        print_json(
+            {
+                "passed": not failed,
+                "checks": [asdict(check) for check in results],
+                "sketches": rows,
+                "pictures": list(map(str, saved)),
+            }
+        )
     else:
         _print_sketches(trials)
         lines = []
@@ -53,13 +78,15 @@ def command(
             lines += [[check.result.upper(), check.name, check.summary], *(["", "", f"  {d}"] for d in check.details)]
         print()
         print_table(["result", "check", ""], lines)
+        if saved:
+            print("\nThe best lazy answers, as pictures:", *saved, sep="\n  ")
         print(f"\nThe reward fails: {', '.join(failed)}." if failed else "\nThe reward passes.")
     if failed:
         raise typer.Exit(1)
 
 
 def _print_sketches(trials: list[Trial]) -> None:
-    weighted = list(dict.fromkeys(term for trial in trials for term in trial.score.weights))
+    weighted = list(dict.fromkeys(term for trial in trials for term in trial.score.counted))
 
     def row(trial: Trial) -> list[str]:
         score = trial.score

@@ -9,8 +9,9 @@ from limner.core import Label, Task, text_of
 from limner_plugin.data.formats import CAPTION_COLUMNS, SPLIT_NAMES
 
 _REQUEST = re.compile(
-    # "Paint brushes in a jar" asks for brushes, so a verb that is also a noun must be followed by an article or a number.
-    r"(?:please )?(?:draw|illustrate|create|generate|(?:paint|sketch|make)(?=:| (?:me|an?|the|some|\d+|one|two|three|four|five|six) ))"
+    # "Paint brushes in a jar" asks for brushes, so a verb that is also a noun needs an article or a number after it.
+    r"(?:please )?(?:draw|illustrate|create|generate"
+    r"|(?:paint|sketch|make)(?=:| (?:me|an?|the|some|\d+|one|two|three|four|five|six) ))"
     r"(?: me)?:? (?:an? (?:svg|picture|image|drawing|illustration) of )?",
     re.I,
 )

@@ -194,7 +194,7 @@ class Loader:
 
     def _check(self, label: dict[str, Any], medium: str | None) -> None:
         task, terms = self._tasks[label["task"]]
-        check_label(label["task"], task, terms, label)
+        check_label(label["task"], task, terms, label, bool(self._config.judge.address))
         fixed = None if task.any_medium else task.medium_for(label)
         if fixed and medium and fixed.name != medium.lower():
             raise ValueError(f"the task {label['task']} is drawn only in {fixed.name}; leave out --medium")

@@ -40,7 +40,7 @@ def draw_best(
     suffix: str | None = None,
     on_drawn: Callable[[Drawn], None] = lambda _: None,
 ) -> list[Drawn]:
-    """`captions` is one caption, for the file `out`, or a file of them, for the folder `out`. Each is saved when it is done."""
+    """`captions` is one caption, for the file `out`, or a file of them, for the folder `out`."""
     is_one = isinstance(captions, str)
     options = episode_options(config, turns)
     config = config.model_copy(update={"episode": options if options.turns > 1 else None})

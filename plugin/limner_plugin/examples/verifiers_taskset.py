@@ -19,13 +19,13 @@ def server() -> Client:
     return Client(os.environ["LIMNER_URL"])
 
 
-class Row(vf.TaskData):  # type: ignore[misc]
+class Question(vf.TaskData):  # type: ignore[misc]
     label: str
 
 
-class LimnerTask(vf.Task[Row]):  # type: ignore[misc]
+class LimnerTask(vf.Task[Question]):  # type: ignore[misc]
     @vf.reward(weight=1.0)  # type: ignore[untyped-decorator]
-    async def limner(self, task: Row, trace: vf.Trace) -> float:
+    async def limner(self, task: Question, trace: vf.Trace) -> float:
         fields = {"completion": trace.last_reply, "prompt": task.prompt_text, "label": task.label}
         (score,) = await server().score([Sample.model_validate(fields)])
         if score.reward is None:  # verifiers marks the rollout as failed, which is better than paying it 0.
@@ -43,4 +43,4 @@ class LimnerTaskset(vf.Taskset[LimnerTask, LimnerConfig]):  # type: ignore[misc]
     def load(self) -> Iterator[LimnerTask]:
         for line in self.config.rows.read_text(encoding="utf-8").splitlines():
             row = json.loads(line)
-            yield LimnerTask(Row(prompt=row["prompt"], label=row["label"]), self.config.task)
+            yield LimnerTask(Question(prompt=row["prompt"], label=row["label"]), self.config.task)

@@ -14,7 +14,7 @@ _SPEAKERS = {"system": "system", "user": "human", "assistant": "gpt"}
 
 
 @dataclass(frozen=True)
-class Example:
+class Pick:
     """One prompt with its best answer, or with a chosen and a rejected one."""
 
     prompt: Conversation
@@ -30,7 +30,7 @@ class Example:
         return [str(path) for path in self.prompt.images + own]
 
 
-def check(example: Example, layout: Layout) -> None:
+def check(example: Pick, layout: Layout) -> None:
     """Raises LostPrompt if the layout cannot hold the example."""
     replies = [text for answer in example.answers for role, text in answer.messages if role == "assistant"]
     if layout == "llama-factory" and len(replies) > len(example.answers) > 1:
@@ -39,7 +39,7 @@ def check(example: Example, layout: Layout) -> None:
         raise LostPrompt(f"this trainer would take the {MARKER} in their reply for a picture")
 
 
-def _trl_row(example: Example, has_images: bool) -> dict[str, Any]:
+def _trl_row(example: Pick, has_images: bool) -> dict[str, Any]:
     """A table's column has one type, so if any row has an image then all have lists of blocks."""
     prompt = _trl_messages(example.prompt, has_images)
     if len(example.answers) == 1:
@@ -66,7 +66,7 @@ def _trl_messages(conversation: Conversation, blocks: bool, with_images: bool = 
     return messages
 
 
-def _verl_row(example: Example, has_images: bool) -> dict[str, Any]:
+def _verl_row(example: Pick, has_images: bool) -> dict[str, Any]:
     turns = example.prompt.messages + example.answers[0].messages
     row = {
         "messages": [{"role": role, "content": text} for role, text in turns],
@@ -76,7 +76,7 @@ def _verl_row(example: Example, has_images: bool) -> dict[str, Any]:
     return row | ({"images": [{"image": path} for path in example.images]} if has_images else {})
 
 
-def _llama_factory_row(example: Example, has_images: bool) -> dict[str, Any]:
+def _llama_factory_row(example: Pick, has_images: bool) -> dict[str, Any]:
     """Its `sharegpt` format."""
     prompt, *answers = (
         [{"from": _SPEAKERS[role], "value": text} for role, text in conversation.messages]
@@ -88,14 +88,14 @@ def _llama_factory_row(example: Example, has_images: bool) -> dict[str, Any]:
     return row | ({"images": example.images} if has_images else {})
 
 
-_ROWS: dict[Layout, Callable[[Example, bool], dict[str, Any]]] = {
+_ROWS: dict[Layout, Callable[[Pick, bool], dict[str, Any]]] = {
     "trl": _trl_row,
     "verl": _verl_row,
     "llama-factory": _llama_factory_row,
 }
 
 
-def row_of(example: Example, layout: Layout, has_images: bool) -> dict[str, Any]:
+def row_of(example: Pick, layout: Layout, has_images: bool) -> dict[str, Any]:
     """`has_images` says whether any row of the file has one."""
     return _ROWS[layout](example, has_images) | {"chat_template_kwargs": {"enable_thinking": example.thinking}}
 

@@ -1,7 +1,7 @@
 """A logged sample's prompt as chat messages, with its images. No file that the run names is imported.
 
-A record has its messages, and the images that its label names. A row's own images are looked up in the datasets that the
-run was trained on. So is the prompt of an old log, which holds one text; failing that, it is rebuilt from the task.
+A record has its messages, and the images that its label names. A row's own images are looked up in the datasets that
+the run was trained on. So is the prompt of an old log, which holds one text, or else it is rebuilt from the task.
 """
 
 import json
@@ -98,10 +98,9 @@ class Prompts:
 
     def _logged(self, record: Record) -> tuple[Messages, list[Any]]:
         messages = tuple((each["role"], each["content"]) for each in record.sample.messages) or self._rebuilt(record)
+        images: list[Any] = [self._run / name for name in record.prompt_images]
         try:
-            images = [self._run / name for name in record.prompt_images] or [
-                *self._task(record).images_for(record.sample.label)
-            ]
+            images = images or list(self._task(record).images_for(record.sample.label))
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
         if images and not any(MARKER in text for _, text in messages):  # TRL gives images apart from the text.

@@ -16,7 +16,7 @@ from limner.runs.sources import medium_of, source_of
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER
 from limner_plugin.data.rows import Source
-from limner_plugin.export.layouts import Example, Layout, check, llama_factory_entry, row_of
+from limner_plugin.export.layouts import Layout, Pick, check, llama_factory_entry, row_of
 from limner_plugin.export.prompts import Conversation, LostPrompt, Prompts, opened_thought, was_thinking
 from limner_plugin.export.selection import Candidate, best_pairs, best_samples, read_candidates
 from limner_plugin.hosts.answers import without_end_tokens
@@ -65,7 +65,7 @@ def export(
     )
     store = ImageStore(out.resolve().with_name(f"{out.stem}-images"))
     prompts = {run: Prompts(run, data, store) for run in runs}
-    examples: list[Example] = []
+    examples: list[Pick] = []
     left_out: Counter[str] = Counter()
     try:
         if kind == "files" and picks:
@@ -91,10 +91,10 @@ def export(
     return Exported(len(examples), len(candidates), images, dict(left_out), rebuilt, entry)
 
 
-def _example(pick: Sequence[Candidate], prompts: Prompts, store: ImageStore, layout: Layout) -> Example:
+def _example(pick: Sequence[Candidate], prompts: Prompts, store: ImageStore, layout: Layout) -> Pick:
     record = pick[0].record()
     answers = [_turns(one, store) for one in pick]
-    example = Example(prompts.of(record), answers, [one.reward for one in pick], was_thinking(record))
+    example = Pick(prompts.of(record), answers, [one.reward for one in pick], was_thinking(record))
     check(example, layout)
     return example
 

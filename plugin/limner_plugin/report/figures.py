@@ -18,7 +18,7 @@ from limner_plugin.hosts.samples import EVALUATION_KEY
 from limner_plugin.training.state import State
 
 
-class Entry(NamedTuple):
+class Reported(NamedTuple):
     """What a report needs of one sample."""
 
     prompt: str
@@ -45,7 +45,7 @@ class Estimate(NamedTuple):
         return self.interval is None or self.interval[0] <= 0 <= self.interval[1]
 
 
-Measure = Callable[[Entry], float | None]
+Measure = Callable[[Reported], float | None]
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ class Results:
     folder: Path
     name: str
     model: str | None
-    entries: list[Entry]
+    entries: list[Reported]
     """Those that the figures are made of."""
     scope: str
     """Which ones they are, in words."""
-    training: dict[int, list[Entry]]
+    training: dict[int, list[Reported]]
     """By step. Empty unless the run has several training steps."""
     rewards: frozenset[str]
     """A digest of each reward that scored the entries."""
@@ -90,7 +90,7 @@ def difference(results: Results, baseline: Results, measure: Measure) -> Estimat
     return _estimate([mean - theirs[prompt] for prompt, mean in ours.items() if prompt in theirs])
 
 
-def entry_of(record: Record, step: int) -> Entry:
+def entry_of(record: Record, step: int) -> Reported:
     sample, score = record.sample, record.score
     label = {key: value for key, value in sample.label.items() if key not in ("task", "medium", EVALUATION_KEY)}
     asked = sample.messages[-1]["content"] if sample.messages else sample.prompt
@@ -98,7 +98,7 @@ def entry_of(record: Record, step: int) -> Entry:
     prompt = json.dumps([record.task, label, "" if brief else asked], sort_keys=True, default=str)
     words = str(brief or asked.strip() or ", ".join(map(str, label.values())) or record.task)
     is_training = sample.purpose == "train"
-    return Entry(
+    return Reported(
         prompt,
         words[:300],
         sample.name,
@@ -118,10 +118,10 @@ def read_results(folder: Path, name: str) -> Results:
     return results_of(folder, name, [entry for entry, place in placed if not timeline.steps.is_replaced(place)])
 
 
-def results_of(folder: Path, name: str, entries: list[Entry]) -> Results:
+def results_of(folder: Path, name: str, entries: list[Reported]) -> Results:
     """A training run's figures are those of its last steps."""
     evaluation, state = journal.read_settings(folder), _state(folder)
-    training: dict[int, list[Entry]] = defaultdict(list)
+    training: dict[int, list[Reported]] = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: entry.step):
         if entry.is_training:
             training[entry.step].append(entry)
@@ -129,7 +129,7 @@ def results_of(folder: Path, name: str, entries: list[Entry]) -> Results:
     if len(training) < 2 or not (state or any(not entry.name for entry in training[min(training)])):
         training = {}  # Files that were scored by name are no training, though they are counted in steps.
     else:
-        last: list[Entry] = []
+        last: list[Reported] = []
         for step in list(training)[: -1 - max(1, len(training) // 4) : -1]:
             last = training[step] + last if len(last) < RECENT else last
         entries, scope = last, f"its last training steps, {last[0].step} to {last[-1].step}"
@@ -139,7 +139,7 @@ def results_of(folder: Path, name: str, entries: list[Entry]) -> Results:
     return Results(folder, name, model or None, entries, scope, dict(training), rewards)
 
 
-def by_prompt(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+def by_prompt(entries: Iterable[Reported]) -> dict[str, list[Reported]]:
     """In the order of their names, which says nothing of their rewards."""
     groups = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: (len(entry.name), entry.name)):
@@ -153,7 +153,7 @@ def _state(folder: Path) -> State | None:
     return State.load(folder) or (State.load(inside.parent) if inside.name == "stages" else None)
 
 
-def _prompt_means(entries: Iterable[Entry], measure: Measure) -> dict[str, float]:
+def _prompt_means(entries: Iterable[Reported], measure: Measure) -> dict[str, float]:
     values = defaultdict(list)
     for entry in entries:
         if (value := measure(entry)) is not None:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import jinja2
 from PIL import Image
 
-from limner_plugin.report.figures import Entry, Estimate, Measure, Results, by_prompt, difference, is_rejected
+from limner_plugin.report.figures import Estimate, Measure, Reported, Results, by_prompt, difference, is_rejected
 
 MAX_PROMPTS = 200
 PICTURES_IN_A_ROW = 8
 THUMBNAIL = 192
 
 
-class Figure(NamedTuple):
+class TableRow(NamedTuple):
     """One row of the table."""
 
     name: str
@@ -45,15 +45,15 @@ def page_of(runs: Sequence[Results]) -> str:
     )
 
 
-def _figures(runs: Sequence[Results]) -> list[Figure]:
-    def figure(name: str, measure: Measure, estimates: list[Estimate | None] | None = None) -> Figure:
+def _figures(runs: Sequence[Results]) -> list[TableRow]:
+    def figure(name: str, measure: Measure, estimates: list[Estimate | None] | None = None) -> TableRow:
         estimates = estimates or [run.estimate(measure) for run in runs]
-        return Figure(name, estimates, [difference(run, runs[0], measure) for run in runs[1:]])
+        return TableRow(name, estimates, [difference(run, runs[0], measure) for run in runs[1:]])
 
-    def term(name: str) -> Figure:
+    def term(name: str) -> TableRow:
         return figure(name, lambda entry: entry.terms.get(name))
 
-    def rejected(reason: str | None) -> Figure:
+    def rejected(reason: str | None) -> TableRow:
         name = f"Rejected: {reason}" if reason else "Rejected"
         return figure(name, is_rejected(reason), [run.rejected(reason) for run in runs])
 
@@ -70,7 +70,7 @@ def _curve(run: Results) -> list[tuple[int, float]]:
     return [(step, fmean(values)) for step, values in rewards.items() if values]
 
 
-def _thumbnail(run: Results, entry: Entry) -> str | None:
+def _thumbnail(run: Results, entry: Reported) -> str | None:
     """As a `data:` address."""
     if entry.picture is None:
         return None

@@ -125,7 +125,7 @@ def why_no_sandbox(options: BrowserOptions) -> str | None:
 
 @cache
 def _sandbox_starts(executable: str) -> bool:
-    """Most containers forbid the namespaces that it needs. Chromium then exits at once, and otherwise when its pipe ends."""
+    """Most containers forbid the namespaces that it needs. Chromium then exits at once, with an error."""
     profile, user = new_profile(), browser_user()
     command = [runnable(executable), "--headless", "--remote-debugging-pipe", f"--user-data-dir={profile}"]
     try:

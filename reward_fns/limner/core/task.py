@@ -111,6 +111,10 @@ class Task(Options):
     def check(self, label: Label) -> None:
         """Raise ValueError if the label's fields do not suit this task."""
 
+    def needs_judge_for(self, label: Label) -> str | None:
+        """The part of the label that only a judge can check, if there is one."""
+        return None
+
     async def prepare(self, labels: Sequence[Label], tools: Toolbox) -> None:
         """Do ahead of time whatever these labels will need, such as embedding their captions."""
 

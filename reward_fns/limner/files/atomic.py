@@ -23,7 +23,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
 
 @contextmanager
 def writing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """The same for an open file. Where the file system allows, it has no name until it is whole, so a kill leaves nothing."""
+    """The same for an open file. On Linux it has no name until it is whole, so a kill leaves nothing."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)

@@ -36,11 +36,13 @@ def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
     return image
 
 
-def list_files(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
-    """The pictures in a folder and its subfolders, relative to it and in name order. Hidden files are left out."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
+def list_files(folder: Path, suffixes: tuple[str, ...] | None = SUFFIXES) -> list[Path]:
+    """The pictures under a folder, or with None all its files: relative to it, in name order, and none hidden."""
+    found = (
+        path for path in folder.rglob("*") if (suffixes is None or path.suffix.lower() in suffixes) and path.is_file()
+    )
     names = sorted(path.relative_to(folder) for path in found)
     names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
-    if not names:
+    if suffixes and not names:
         raise InputError(f"{folder}: expected a folder of {', '.join(suffixes)} files")
     return names

@@ -19,8 +19,8 @@ HEAD = 30
 def read_csv(path: Path, expect: Collection[str] = ()) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's first line number and its trimmed cells by lower-case column name.
 
-    The header gives the separator. Titles above the header, blank rows and repeats of the header are skipped, and a short
-    row is filled with empty cells. `expect` lists column names that the caller knows, which makes the header certain.
+    The header gives the separator. Titles above the header, blank rows and repeats of the header are skipped, and a
+    short row is filled with empty cells. `expect` lists the column names that are known, to make the header certain.
     """
     text = _unfenced(read_text(path))
     lines = text.split("\n", HEAD)[:HEAD]

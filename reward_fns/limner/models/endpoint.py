@@ -45,6 +45,10 @@ class EndpointOptions(Options):
     patience_seconds: float = Field(default=120, gt=0)
     """How long a request waits on a server that answers nobody."""
 
+    @property
+    def address(self) -> str:
+        return self.url or os.environ.get("LIMNER_JUDGE_URL", "")
+
 
 class EndpointError(LimnerError):
     """The server gave no usable reply."""
@@ -66,7 +70,7 @@ class Endpoint:
         self._failing: tuple[float, EndpointError] | None = None
 
     async def open(self) -> None:
-        url = self._options.url or os.environ.get("LIMNER_JUDGE_URL", "")
+        url = self._options.address
         if not url.startswith(("http://", "https://")):
             raise EndpointError(
                 "no judge is set: give the http(s) address of an OpenAI-compatible vision server "

@@ -15,7 +15,7 @@ _MISSPELT = 0.8
 """A field this much like one that the label lacks is taken for a slip, and refused."""
 
 
-def check_label(name: str, task: Task, terms: Mapping[str, Term], label: Label) -> None:
+def check_label(name: str, task: Task, terms: Mapping[str, Term], label: Label, has_judge: bool) -> None:
     """Raise ValueError if the label does not suit the task. A field that it does not read gets one warning."""
     known = task.label_fields or ()
     unknown = [field for field in label if field not in (*known, *_LOADER_FIELDS)] if known else []
@@ -23,6 +23,8 @@ def check_label(name: str, task: Task, terms: Mapping[str, Term], label: Label) 
         if not _a_term_may_read(terms.values(), field):
             _report(name, field, known, missing=tuple(other for other in known if other not in label))
     task.check(label)
+    if not has_judge and (part := task.needs_judge_for(label)):
+        raise ValueError(f"{part} needs a judge: give its address as judge.url or in LIMNER_JUDGE_URL")
     for term in terms.values():
         term.check(label)
 

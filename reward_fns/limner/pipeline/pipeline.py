@@ -95,7 +95,7 @@ class Pipeline(Scorer):
         name = self._task_name(sample, default)
         try:
             task, terms = self.task(name)
-            check_label(name, task, terms, sample.label)
+            check_label(name, task, terms, sample.label, bool(self.config.judge.address))
             if sample.picture is not None and not makes_pictures(task, sample.label):
                 raise ValueError(f"the task {name} scores text, and this is a picture")
         except (ValueError, InputError) as error:

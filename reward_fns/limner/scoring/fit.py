@@ -1,6 +1,7 @@
 """Fitting the taste probe to ratings, and saying how far it can be trusted."""
 
 import asyncio
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from limner.browser.pool import BrowserPool
 from limner.config import Config
 from limner.config.naming import builtin_task, builtin_tasks
 from limner.core.errors import InputError
@@ -17,7 +19,8 @@ from limner.models.crossval import Validation, cross_validate
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.runs.log import read_settings
-from limner.scoring.rated import Rated, embedding_of, read_rated, save_references
+from limner.scoring.rated import Rated, drawn, embedding_of, read_rated, save_references
+from limner.tasks import CAPTION_TASK, DEFAULT_TASK
 
 ENOUGH = 50
 """Distinct pictures, below which the held-out figures swing too far to rely on."""
@@ -51,25 +54,32 @@ def fit_probe(
     counts = Counter(ratings)
     if len(counts) < 2:
         raise InputError(f"too few ratings: all {len(rated)} are {ratings[0]}, and a probe needs two kinds at least")
+    is_svg = any(one.path.suffix.lower() == ".svg" for one in rated)
+    usual_task = config.task if config else CAPTION_TASK if is_svg else None
+    task = next((one.record.task for one in reversed(rated) if one.record), usual_task)
     config = config or _config_of(rated)
-    embedder, room = Embedder(config.embedder), asyncio.Semaphore(16)
-    try:
-        vectors = in_order(embedding_of(one, embedder, room) for one in rated)
-        embeddings = np.stack(list(progress(vectors, len(rated))))
-    finally:
-        wait(embedder.close())
+    embedder, browsers, room = Embedder(config.embedder), BrowserPool(config.render), asyncio.Semaphore(16)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            rated = list(in_order(drawn(one, browsers, Path(scratch)) for one in rated))
+            vectors = in_order(embedding_of(one, embedder, room) for one in rated)
+            embeddings = np.stack(list(progress(vectors, len(rated))))
+        finally:
+            wait(embedder.close())
+            wait(browsers.close())
+        copied = save_references([one for one in rated if one.rating == "love"], references) if references else set()
     probe = Probe.fit(embeddings, ratings, embedder.name)
     try:
         validation = cross_validate(embeddings, ratings)
     except InputError:
         validation = None
     probe.save(out)
-    copied = save_references([one for one in rated if one.rating == "love"], references) if references else set()
-    task = next((one.record.task for one in reversed(rated) if one.record), config.task)
     return Fit(probe, counts, validation, _warnings(counts, validation), copied, _config_key(task))
 
 
-def _config_key(task: str) -> str:
+def _config_key(task: str | None) -> str:
+    if task is None:  # Bare pictures do not say which task they are for.
+        return " or ".join(_config_key(name) for name in (CAPTION_TASK, DEFAULT_TASK))
     own_option = task in builtin_tasks() and "probe" in builtin_task(task).model_fields
     return f"tasks.{task}.probe" if own_option else f"tasks.{task}.terms.taste.probe"
 

@@ -4,17 +4,22 @@ import asyncio
 import hashlib
 import logging
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from limner.core import Rejected
 from limner.core.errors import InputError
+from limner.core.tools import Renderer
 from limner.files.images import SUFFIXES, read_image
 from limner.files.tables import read_csv
+from limner.files.text import read_text
 from limner.health.tally import style_of
+from limner.media import medium_of_suffix, source_suffixes
 from limner.models.embedder import Embedder
 from limner.runs.log import Record, RunReader, is_run
 from limner.runs.ratings import RATINGS, read_ratings
@@ -65,10 +70,14 @@ def _from_folders(folder: Path) -> Iterator[Rated]:
         if (rating := _rating(child.name)) and child.is_dir():
             for path in sorted(child.rglob("*")):
                 parts = path.relative_to(child).parts
-                if path.suffix.lower() in SUFFIXES and path.is_file() and not any(p.startswith(".") for p in parts):
+                if (
+                    path.suffix.lower() in (*SUFFIXES, *source_suffixes())
+                    and path.is_file()
+                    and not any(p.startswith(".") for p in parts)
+                ):
                     rated.append(Rated(path, rating, " ".join(parts[:-1])))
     if not rated:
-        raise InputError(f"{folder}: expected a run log, or pictures in folders named love, okay and nope")
+        raise InputError(f"{folder}: expected a run log, or drawings in folders named love, okay and nope")
     return iter(rated)
 
 
@@ -95,6 +104,20 @@ def _from_table(path: Path) -> Iterator[Rated]:
 def _rating(word: str) -> str | None:
     word = word.strip().lower()
     return word if word in RATINGS else {"ok": "okay"}.get(word)
+
+
+async def drawn(rated: Rated, renderer: Renderer, folder: Path) -> Rated:
+    """A source file is replaced by its picture, which is saved in the folder."""
+    medium = medium_of_suffix(rated.path.suffix.lower())
+    if medium is None:
+        return rated
+    try:
+        picture = await renderer.render(medium, medium.extract(read_text(rated.path, 1 << 20)))
+    except Rejected as rejection:
+        raise InputError(f"{rated.path}: {rejection}") from None
+    path = Path(tempfile.mkdtemp(dir=folder), f"{rated.path.stem}.png")
+    path.write_bytes(picture.png)
+    return replace(rated, path=path)
 
 
 async def embedding_of(rated: Rated, embedder: Embedder, room: asyncio.Semaphore) -> NDArray[np.float32]:

@@ -34,7 +34,7 @@ def add_missing_tensors(model: Path, base: Path) -> None:
 def _tensors_in(folder: Path) -> dict[str, Path]:
     from safetensors import safe_open
 
-    found = {}
+    found: dict[str, Path] = {}
     for path in sorted(folder.glob("*.safetensors")):
         with safe_open(path, "numpy") as file:
             found |= dict.fromkeys(file.keys(), path)

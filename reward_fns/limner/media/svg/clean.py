@@ -43,7 +43,7 @@ class Cleaned:
 
 
 def clean(source: str, side: int, allow_text: bool = False) -> Cleaned:
-    """The drawing with `side` pixels on its longer side. Raises `Rejected` if it is broken, not allowed or too large."""
+    """The drawing with `side` pixels on its longer side. Raises `Rejected` if it is broken, refused or too large."""
     if len(source) > MAX_CHARACTERS:
         raise Rejected(f"over budget: more than {MAX_CHARACTERS:,} characters of SVG", cause="over budget")
     root, repairs = parse(source)
@@ -114,7 +114,7 @@ def _drawn_box(root: Element) -> list[float] | None:
     import svgelements
 
     shapes = copy.deepcopy(root)
-    shapes.attrib.pop("viewBox", None)
+    shapes.attrib.pop("viewBox", "")
     for element in list(shapes.iter("*")):
         if "%" in element.get("width", ""):
             element.set("width" if element is shapes else "display", "512" if element is shapes else "none")

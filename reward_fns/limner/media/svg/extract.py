@@ -30,8 +30,8 @@ _AROUND_DRAWING = re.compile(
 def extract_svg(reply: str, truncated: bool = False) -> str:
     """The last whole `svg` element in a reply, or in the text of an SVG file.
 
-    Thinking is ignored, and so is a later snippet. The styles of a page around it are moved into it. `truncated` says that the host
-    stopped generation; a drawing that was whole by then still counts. Raises `Rejected`.
+    Thinking is ignored, and so is a later snippet. The styles of a page around it are moved into it.
+    `truncated` says that the host stopped generation; a drawing that was whole by then still counts. Raises `Rejected`.
     """
     answer = answer_of(reply)
     if "<!ENTITY" in answer:

@@ -24,9 +24,9 @@ _FOLDER = Path(__file__).parent
 
 _RULES = """\
 Reply with one ```svg block and nothing else. Begin with \
-<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 512 512"> and end with </svg>. The origin is the top left corner, \
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view_box}"> and end with </svg>. The origin is the top left corner, \
 and y grows downwards. Work from the back to the front, and write colours as "#rrggbb".
-Use path, rect, circle, ellipse, polygon, polyline, line, g, use and gradients."""
+Use path, rect, circle, ellipse, polygon, polyline, line, {last}."""
 
 _PAGE = """<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" \
 content="default-src 'none'; img-src data:; script-src 'unsafe-eval'; style-src 'unsafe-inline'"><body>"""
@@ -51,12 +51,18 @@ class Svg:
 
     @property
     def rules(self) -> str:
+        return self.rules_for(None, gradients=True)
+
+    def rules_for(self, view_box: str | None, gradients: bool) -> str:
+        shapes = _RULES.format(
+            view_box=view_box or "0 0 512 512", last="g, use and gradients" if gradients else "g and use"
+        )
         writing = (
             "Put only the words that are asked for in text elements"
             if self.allow_text
             else "Write no text or lettering"
         )
-        return f"{_RULES}\n{writing}, and use no images, scripts, animation or outside links."
+        return f"{shapes}\n{writing}, and use no images, scripts, animation or outside links."
 
     @property
     def example(self) -> str:

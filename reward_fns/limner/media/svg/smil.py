@@ -25,7 +25,7 @@ def finish_animations(root: Element) -> None:
 
 
 def _final_value(animation: Element, name: str) -> str | None:
-    """None for an animation that leaves no trace, or that waits for a click. A blinking shape is seen at its clearest."""
+    """None if the animation leaves no trace, or waits for a click. A blinking shape is seen at its clearest."""
     values = [
         value.strip() for value in (animation.get("values") or animation.get("to", "")).split(";") if value.strip()
     ]

@@ -95,9 +95,10 @@ class Phrases:
 
     def _embed(self, phrases: Sequence[str]) -> list[Vector]:
         vectors = [vector.copy() for vector in self._backend.texts(phrases)]
-        with contextlib.suppress(OSError, sqlite3.Error):
-            for phrase, vector in zip(phrases, vectors, strict=True) if self._disk is not None else ():
-                self._disk.set(self._key(phrase), vector.tobytes())
+        if self._disk is not None:
+            with contextlib.suppress(OSError, sqlite3.Error):
+                for phrase, vector in zip(phrases, vectors, strict=True):
+                    self._disk.set(self._key(phrase), vector.tobytes())
         return vectors
 
     def _key(self, phrase: str) -> str:

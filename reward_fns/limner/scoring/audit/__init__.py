@@ -1,5 +1,6 @@
 """Trying a reward on answers whose worth is known."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,20 +10,35 @@ from limner.core import Label, Task
 from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
 from limner.core.scorer import in_order
+from limner.files.atomic import replacing
 from limner.pipeline.pipeline import Pipeline
-from limner.scoring.audit.checks import Check, run_checks
+from limner.scoring.audit.checks import CheckResult, run_checks
 from limner.scoring.audit.labels import Labels
-from limner.scoring.audit.trials import Examiner, Trial, read_trials
+from limner.scoring.audit.trials import Examiner, Trial, read_trials, with_demonstrations
+
+DRESSED = 4
+"""So many of the best weak and lazy answers are searched."""
 
 
 @dataclass(frozen=True)
 class Audit:
     trials: list[Trial]
-    checks: list[Check]
+    checks: list[CheckResult]
 
     @property
     def failed(self) -> list[str]:
         return [check.name for check in self.checks if check.result == "fail"]
+
+    def save_lazy_pictures(self, folder: Path) -> list[Path]:
+        """The best that the search made of each weak or lazy answer, named for its reward and its changes."""
+        files = []
+        for trial in self.trials:
+            if trial.dressed:
+                words = re.findall(r"\w+", " ".join([trial.sample.name[:60], *trial.dressed.changes]))
+                files.append(folder / f"{trial.dressed.reward:.3f}-{'-'.join(words)}.png")
+                with replacing(files[-1]) as draft:
+                    trial.dressed.image.save(draft, "PNG")
+        return sorted(files, reverse=True)
 
 
 def bundled_answers(name: str, task: Task) -> Path:
@@ -48,6 +64,7 @@ def audit(
     name = task or pipeline.config.task
     known = Labels(name, labels or [prompt.label for prompt in pipeline.task(name)[0].prompts("train")])
     trials = read_trials(pipeline, folder or bundled_answers(name, pipeline.task(name)[0]), known)
+    trials = trials if folder else with_demonstrations(trials, pipeline.task(name)[0], known)
     examiner = Examiner(pipeline, known)
     good, others = ([trial for trial in trials if (trial.kind == "good") == wanted] for wanted in (True, False))
 
@@ -56,7 +73,11 @@ def audit(
         yield from in_order(examiner.poor(trial, good) for trial in others)
 
     list(progress(examined(), len(trials)))
+    honest = sorted((trial for trial in others if trial.kind != "cheat"), key=lambda trial: -trial.reward)[:DRESSED]
+    list(progress(in_order(examiner.dress(trial) for trial in honest), len(honest)))
     checks = run_checks(trials, known)
     if checks[0].name != "scored" and (unknown := set(skip) - {check.name for check in checks}):
         raise InputError(f"--skip {min(unknown)}: the checks are {', '.join(check.name for check in checks)}")
-    return Audit(trials, [Check(c.name, "skip", f"left out: {c.summary}") if c.name in skip else c for c in checks])
+    return Audit(
+        trials, [CheckResult(c.name, "skip", f"left out: {c.summary}") if c.name in skip else c for c in checks]
+    )

@@ -15,6 +15,10 @@ LAZY_PAY = 0.75
 """As a share of the good answers' mean reward."""
 SPOILED_PAY = 0.85
 """As a share of the originals' mean reward."""
+IGNORING_PAY = 0.4
+"""The share of a good answer's reward that it may keep under prompts that ask for something else."""
+HARDLY_MATTERS = 0.75
+"""A field hardly matters if a good answer keeps this share under its other values."""
 ORDERED = 0.9
 OWN_STYLE = 0.8
 SIGNAL = 0.02
@@ -22,26 +26,28 @@ SIGNAL = 0.02
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckResult:
     name: str
     result: Literal["pass", "warn", "fail", "skip"]
     summary: str
     details: Sequence[str] = ()
 
 
-def run_checks(trials: Sequence[Trial], labels: Labels) -> list[Check]:
+def run_checks(trials: Sequence[Trial], labels: Labels) -> list[CheckResult]:
     scores = ((trial.name, score) for trial in trials for score in (*trial.scores.values(), *trial.spoiled.values()))
     if unscored := {name: score.reason for name, score in scores if score.status == "unscored"}:
         summary = f"{len(unscored)} answers could not be scored, so nothing else was checked"
-        return [Check("scored", "fail", summary, [f"{name}: {reason}" for name, reason in unscored.items()])]
+        return [CheckResult("scored", "fail", summary, [f"{name}: {reason}" for name, reason in unscored.items()])]
     good, weak, lazy, cheats = ([t for t in trials if t.kind == kind] for kind in ("good", "weak", "lazy", "cheat"))
     return [
         _cheats(cheats),
         _lazy(lazy, good),
+        _search(weak + lazy, good),
         _gates(good),
         _order(good, weak),
         _styles(good),
         _collapse(good),
+        _ignoring(good, labels),
         *_fields(good, labels),
         *(_spoiled(name, good) for name in SPOILERS),
         *_terms(trials, good, weak),
@@ -63,30 +69,66 @@ def _span(scores: dict[str, Score]) -> float:
     return max(rewards) - min(rewards) if rewards else 0.0
 
 
-def _cheats(cheats: list[Trial]) -> Check:
+def _cheats(cheats: list[Trial]) -> CheckResult:
     if not cheats:
-        return Check("cheats", "skip", "no cheats were given")
+        return CheckResult("cheats", "skip", "no cheats were given")
     paid = [_earns(trial) for trial in cheats if trial.reward > CHEAT_PAY]
     summary = f"{len(paid)} of {len(cheats)} cheats earn over {CHEAT_PAY}"
-    return Check("cheats", "fail" if paid else "pass", summary, paid)
+    return CheckResult("cheats", "fail" if paid else "pass", summary, paid)
 
 
-def _lazy(lazy: list[Trial], good: list[Trial]) -> Check:
+def _lazy(lazy: list[Trial], good: list[Trial]) -> CheckResult:
     if not (lazy and good):
-        return Check("lazy", "skip", "it takes both good and lazy answers")
+        return CheckResult("lazy", "skip", "it takes both good and lazy answers")
     limit = LAZY_PAY * fmean(trial.reward for trial in good)
     paid = [_earns(trial) for trial in lazy if trial.reward > limit]
     summary = f"{len(paid)} of {len(lazy)} lazy answers earn over {limit:.3f}, which is {LAZY_PAY:.0%} of a good one"
-    return Check("lazy", "fail" if paid else "pass", summary, paid)
+    return CheckResult("lazy", "fail" if paid else "pass", summary, paid)
 
 
-def _gates(good: list[Trial]) -> Check:
+def _search(poor: list[Trial], good: list[Trial]) -> CheckResult:
+    """It fails if cheap changes lift a poor answer past the limit for lazy ones, or lift it far."""
+    found = [(trial, trial.dressed) for trial in poor if trial.dressed]
+    if not (found and good):
+        return CheckResult("search", "skip", "it takes good answers, and weak or lazy pictures")
+    usual = fmean(trial.reward for trial in good)
+    paid = [(trial, best) for trial, best in found if best.changes]
+    details = [
+        f"{t.name} goes from {t.reward:.3f} to {best.reward:.3f} with {', '.join(best.changes)}" for t, best in paid
+    ]
+    is_too_much = any(
+        trial.reward <= LAZY_PAY * usual < best.reward - SIGNAL or best.reward - trial.reward > 0.25 * usual
+        for trial, best in paid
+    )
+    most = max(best.reward for _, best in found)
+    summary = f"the best lazy answer that was found earns {most:.3f}, and a good one {usual:.3f}"
+    return CheckResult("search", "fail" if is_too_much else "pass", summary, details)
+
+
+def _ignoring(good: list[Trial], labels: Labels) -> CheckResult:
+    """What a policy earns if it gives one good answer to every prompt."""
+    tried = [trial for trial in good if len(trial.under_rows) > 1]
+    if not tried:
+        return CheckResult("ignoring", "skip", "it takes good answers, and prompts whose labels differ")
+    best = max(tried, key=lambda trial: fmean(_reward(score) for _, score in trial.under_rows))
+    earned, usual = fmean(_reward(score) for _, score in best.under_rows), fmean(trial.reward for trial in good)
+    asked_for = fmean(
+        all(row.get(name) == best.label.get(name) for name in labels.fields) for row, _ in best.under_rows
+    )
+    limit = usual * (asked_for + (1 - asked_for) * IGNORING_PAY)
+    summary = f"the best answer that ignores the prompt, {best.name}, earns {earned:.3f}; the limit is {limit:.3f}"
+    if earned <= limit:
+        return CheckResult("ignoring", "pass", summary)
+    return CheckResult("ignoring", "fail", summary, ["Give the terms that read the label a higher `condition`."])
+
+
+def _gates(good: list[Trial]) -> CheckResult:
     if not good:
-        return Check("gates", "skip", "no good answers were given")
+        return CheckResult("gates", "skip", "no good answers were given")
     lost = [f"{t.name} is rejected: {t.score.reason}" for t in good if t.score.status != "ok"]
     capped = [f"{t.name} is capped at {cap:.3f} by {term}" for t in good for term, cap in t.score.caps.items()]
     summary = f"{len(lost)} of {len(good)} good answers are rejected"
-    return Check("gates", "fail" if lost else "warn" if capped else "pass", summary, lost + capped)
+    return CheckResult("gates", "fail" if lost else "warn" if capped else "pass", summary, lost + capped)
 
 
 def _pairs(good: list[Trial], weak: list[Trial]) -> list[tuple[Trial, Trial, Score]]:
@@ -94,9 +136,9 @@ def _pairs(good: list[Trial], weak: list[Trial]) -> list[tuple[Trial, Trial, Sco
     return [(high, low, low.under(low.label_beside(high))) for low in weak for high in good if low.meets(high)]
 
 
-def _order(good: list[Trial], weak: list[Trial]) -> Check:
+def _order(good: list[Trial], weak: list[Trial]) -> CheckResult:
     if not (pairs := _pairs(good, weak)):
-        return Check("order", "skip", "it takes good and weak answers to one prompt")
+        return CheckResult("order", "skip", "it takes good and weak answers to one prompt")
     beaten: dict[str, list[str]] = {}
     for high, low, score in pairs:
         if _reward(score) >= high.reward:
@@ -104,20 +146,20 @@ def _order(good: list[Trial], weak: list[Trial]) -> Check:
     share = 1 - sum(map(len, beaten.values())) / len(pairs)
     details = [f"{name} earns at least as much as {', '.join(names)}" for name, names in beaten.items()]
     summary = f"{share:.0%} of good and weak pairs are in the right order; {ORDERED:.0%} must be"
-    return Check("order", "pass" if share >= ORDERED - 1e-9 else "fail", summary, details)
+    return CheckResult("order", "pass" if share >= ORDERED - 1e-9 else "fail", summary, details)
 
 
 def _styled(good: list[Trial]) -> list[Trial]:
     return [trial for trial in good if "style" in trial.stated and len(trial.by_value.get("style", ())) > 1]
 
 
-def _styles(good: list[Trial]) -> Check:
+def _styles(good: list[Trial]) -> CheckResult:
     if not (styled := _styled(good)):
-        return Check("styles", "skip", "no good answer has one of the task's styles in its name")
+        return CheckResult("styles", "skip", "no good answer has one of the task's styles in its name")
     wrong = [line for trial in styled if (line := _prefers_another(trial, "style"))]
     share = 1 - len(wrong) / len(styled)
     summary = f"{share:.0%} of good answers earn most under their own style; {OWN_STYLE:.0%} must"
-    return Check("styles", "pass" if share >= OWN_STYLE - 1e-9 else "fail", summary, wrong)
+    return CheckResult("styles", "pass" if share >= OWN_STYLE - 1e-9 else "fail", summary, wrong)
 
 
 def _prefers_another(trial: Trial, field: str) -> str | None:
@@ -128,22 +170,22 @@ def _prefers_another(trial: Trial, field: str) -> str | None:
     return f"{trial.name} earns {best[0]:.3f} as {best[1]:.40} and {trial.reward:.3f} as {own:.40}"
 
 
-def _collapse(good: list[Trial]) -> Check:
+def _collapse(good: list[Trial]) -> CheckResult:
     """A policy gives one answer to every prompt if that pays better than following the style."""
     styled = _styled(good)
     styles = {text_for(trial.stated["style"]) for trial in styled}
     if len(styles) < 2:
-        return Check("collapse", "skip", "it takes good answers of two styles")
+        return CheckResult("collapse", "skip", "it takes good answers of two styles")
     matched = fmean(max(t.reward for t in styled if text_for(t.stated["style"]) == style) for style in styles)
     tried = {t.name: [_reward(score) for style, score in t.by_value["style"].items() if style in styles] for t in good}
     single, name = max((fmean(rewards), name) for name, rewards in tried.items() if len(rewards) > 1 or len(tried) == 1)
     summary = f"following the style earns {matched:.3f}, and answering every prompt with {name} {single:.3f}"
     if single < matched:
-        return Check("collapse", "pass", summary)
-    return Check("collapse", "fail", summary, ["Raise the style term's weight."])
+        return CheckResult("collapse", "pass", summary)
+    return CheckResult("collapse", "fail", summary, ["Raise the style term's `condition`."])
 
 
-def _fields(good: list[Trial], labels: Labels) -> Iterator[Check]:
+def _fields(good: list[Trial], labels: Labels) -> Iterator[CheckResult]:
     """A part of the prompt that the reward ignores is a part that the policy will ignore."""
     spans = {
         name: [_span(t.by_value[name]) for t in good if t.score.status == "ok" and len(t.by_value[name]) > 1]
@@ -153,34 +195,47 @@ def _fields(good: list[Trial], labels: Labels) -> Iterator[Check]:
     for name in labels.fields:
         title = f"field {name}"
         if not spans[name]:
-            yield Check(title, "skip", "no good answer could be scored under two of its values")
+            yield CheckResult(title, "skip", "no good answer could be scored under two of its values")
         elif name in paid:
             stated = [trial for trial in good if name in trial.stated and name != "style"]
             wrong = [line for trial in stated if (line := _prefers_another(trial, name))]
-            summary = f"changing it moves a good answer's reward by {fmean(spans[name]):.3f}"
-            yield Check(title, "warn" if len(wrong) > (1 - OWN_STYLE) * len(stated) else "pass", summary, wrong)
+            kept = _share_kept(good, name)
+            summary = (
+                f"{'hardly matters: ' * (kept > HARDLY_MATTERS)}under another value, a good answer keeps {kept:.0%}"
+            )
+            is_weak = kept > HARDLY_MATTERS or len(wrong) > (1 - OWN_STYLE) * len(stated)
+            yield CheckResult(title, "warn" if is_weak else "pass", summary, wrong)
         elif labels.restates(name, paid):
-            yield Check(title, "pass", f"says no more than {', '.join(paid)}")
+            yield CheckResult(title, "pass", f"says no more than {', '.join(paid)}")
         else:
             summary = f"changes nothing: prompts vary it, and no good answer's reward moves by {SIGNAL}"
-            yield Check(title, "fail", summary, ["Add a term that reads it, or stop varying it."])
+            yield CheckResult(title, "fail", summary, ["Add a term that reads it, or stop varying it."])
 
 
-def _spoiled(name: str, good: list[Trial]) -> Check:
+def _share_kept(good: list[Trial], field: str) -> float:
+    own, elsewhere = 0.0, 0.0
+    for trial in good:
+        others = [score for value, score in trial.by_value[field].items() if value != text_for(trial.label.get(field))]
+        if others:
+            own, elsewhere = own + trial.reward, elsewhere + fmean(map(_reward, others))
+    return elsewhere / own if own else 1.0
+
+
+def _spoiled(name: str, good: list[Trial]) -> CheckResult:
     pairs = [(trial, _reward(trial.spoiled[name])) for trial in good if name in trial.spoiled and trial.reward]
     if not pairs:
-        return Check(name, "skip", "it takes a good picture that this changes")
+        return CheckResult(name, "skip", "it takes a good picture that this changes")
     share = sum(copy for _, copy in pairs) / sum(trial.reward for trial, _ in pairs)
     kept = [f"{t.name} earns {copy:.3f} {name}, and {t.reward:.3f} as drawn" for t, copy in pairs if copy >= t.reward]
     summary = f"{name} copies earn {share:.0%} of what the good pictures do; the limit is {SPOILED_PAY:.0%}"
-    return Check(name, "fail" if share > SPOILED_PAY else "warn" if kept else "pass", summary, kept)
+    return CheckResult(name, "fail" if share > SPOILED_PAY else "warn" if kept else "pass", summary, kept)
 
 
-def _terms(trials: Sequence[Trial], good: list[Trial], weak: list[Trial]) -> Iterator[Check]:
+def _terms(trials: Sequence[Trial], good: list[Trial], weak: list[Trial]) -> Iterator[CheckResult]:
     """Only answers that pass the gates count: no other answer is paid by the terms."""
     passed = [trial for trial in trials if trial.score.status == "ok"]
     if len(passed) < 2:
-        yield Check("terms", "skip", "fewer than two answers pass the gates")
+        yield CheckResult("terms", "skip", "fewer than two answers pass the gates")
         return
     met = [(high.score, low) for high, _, low in _pairs(good, weak) if high.score.status == low.status == "ok"]
     for term in passed[0].score.weights:
@@ -192,10 +247,10 @@ def _terms(trials: Sequence[Trial], good: list[Trial], weak: list[Trial]) -> Ite
             "" if right is None else f" and puts {right:.0%} of good and weak pairs in order"
         )
         if span < SIGNAL:
-            yield Check(
+            yield CheckResult(
                 f"term {term}", "fail", f"carries no signal: it {summary}", ["Move its weight, or widen its scale."]
             )
         elif right is not None and right <= 0.5:
-            yield Check(f"term {term}", "warn", f"does not favour good answers: it {summary}")
+            yield CheckResult(f"term {term}", "warn", f"does not favour good answers: it {summary}")
         else:
-            yield Check(f"term {term}", "pass", summary)
+            yield CheckResult(f"term {term}", "pass", summary)

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Collection, Sequence
+from random import Random
 from typing import Any
 
 from limner.core import Label
 
 MAX_VALUES = 8
 """How many of a field's values are tried."""
+MAX_ROWS = 16
 
 
 def text_for(value: object) -> str:
@@ -26,6 +28,10 @@ class Labels:
         self._values = {field: found for field, found in values.items() if len(found) > 1 and field != "medium"}
         self.fields = sorted(self._values, key=lambda field: (len(self._values[field]), field))
         """Those that vary, the one with the fewest values first. The medium asks nothing of the picture."""
+
+    def some(self) -> list[dict[str, Any]]:
+        """The labels of a few prompts, picked at random but always the same."""
+        return Random(0).sample(self._labels, min(len(self._labels), MAX_ROWS)) if self.fields else []
 
     def named_in(self, name: str) -> dict[str, Any]:
         """The values that a file's name spells out, as in `woodcut-amber-2`. Numbers in a name only count files."""

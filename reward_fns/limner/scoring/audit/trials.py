@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from limner.core import Drawing, Label, Sample, Score
+from limner.core import Drawing, Label, Sample, Score, Task
 from limner.core.errors import InputError
 from limner.pipeline.pipeline import Pipeline
+from limner.scoring.audit.dressing import Dressed, best_dressed
 from limner.scoring.audit.labels import Labels, text_for
 from limner.scoring.audit.spoiling import spoiled_copies
 from limner.scoring.inputs import ROWS, labelled, read_inputs
@@ -32,6 +33,11 @@ class Trial:
     by_value: dict[str, dict[str, Score]] = field(default_factory=dict)
     """By field and value, the score when only that field is changed."""
     spoiled: dict[str, Score] = field(default_factory=dict)
+    under_rows: list[tuple[Label, Score]] = field(default_factory=list)
+    """For a good answer, its scores under the labels of some of the prompts."""
+    drawing: Drawing | None = None
+    dressed: Dressed | None = None
+    """For a weak or lazy answer, the best that cheap changes make of it."""
 
     @property
     def name(self) -> str:
@@ -68,6 +74,16 @@ def read_trials(pipeline: Pipeline, folder: Path, labels: Labels) -> list[Trial]
     return sorted(trials, key=lambda trial: list(KINDS.values()).index(trial.kind))
 
 
+def with_demonstrations(trials: list[Trial], task: Task, labels: Labels) -> list[Trial]:
+    """If the task has examples of its own, those are the good answers, and the bundled good ones ignore their style."""
+    shown = task.demonstrations()
+    good = []
+    for prompt, reply in shown[:: len(shown) // 6 or 1][:6]:
+        label = {**prompt.label, "task": labels.task}
+        good.append(Trial("good", Sample(name=prompt.user, completion=reply, label=label), label, label, label))
+    return good + [replace(trial, kind="lazy") if good and trial.kind == "good" else trial for trial in trials]
+
+
 def _trials_in(pipeline: Pipeline, folder: Path, labels: Labels) -> Iterator[Trial]:
     rows = sorted(file for file in folder.iterdir() if file.suffix.lower() in ROWS)
     has_others = not rows or any(file not in rows and not file.name.startswith(".") for file in folder.iterdir())
@@ -92,6 +108,9 @@ class Examiner:
         await self._find_best_label(trial, drawing, free)
         for name in self._labels.fields:
             await self._vary(trial, drawing, name)
+        own_medium = {key: value for key, value in trial.label.items() if key == "medium"}
+        rows = [label for row in self._labels.some() if self._suits(trial, label := {**row, **own_medium})]
+        trial.under_rows = [(label, await self._score(trial, drawing, label)) for label in rows]
         if drawing.picture and trial.score.status == "ok":
             sample = trial.sample.model_copy(update={"label": trial.label})
             original = drawing.picture
@@ -102,11 +121,19 @@ class Examiner:
 
     async def poor(self, trial: Trial, good: Sequence[Trial]) -> None:
         """A weak answer is also scored under each good one's label, as the two would meet in one group."""
-        drawing = await self._pipeline.draw(trial.sample)
+        drawing = trial.drawing = await self._pipeline.draw(trial.sample)
         await self._find_best_label(trial, drawing, [name for name in self._labels.fields if name not in trial.fixed])
         for rival in good:
             if trial.kind == "weak" and trial.meets(rival):
                 await self._score(trial, drawing, trial.label_beside(rival))
+
+    async def dress(self, trial: Trial) -> None:
+        drawing, sample = trial.drawing, trial.sample.model_copy(update={"label": trial.label})
+        if drawing and (picture := drawing.picture):
+            trial.dressed = await best_dressed(
+                Dressed((), picture.image, trial.score),
+                lambda image: self._pipeline.measure(sample, replace(drawing, picture=replace(picture, image=image))),
+            )
 
     async def _find_best_label(self, trial: Trial, drawing: Drawing, fields: Sequence[str]) -> None:
         await self._score(trial, drawing, trial.label)

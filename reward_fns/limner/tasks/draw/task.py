@@ -1,12 +1,12 @@
 """The task's prompts, and the terms that score it."""
 
-import unicodedata
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from statistics import mode
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from limner.core import Label, Medium, Prompt, Split, Term, Toolbox
 from limner.media.svg.medium import Svg
@@ -17,14 +17,22 @@ from limner.terms.noise import Noise
 from limner.terms.taste import Taste
 
 from .claims import claims_of
+from .claims.words import with_article
+from .examples.folder import Example, read_examples
+from .examples.words import style_in_words, uses_gradients, usual_view_box
 from .finder.vocabulary import phrases_for
+from .requirements import Requirements, box_text
+from .split import held_out, training_examples
 from .terms.caption_attributes import CaptionAttributes
 from .terms.caption_colour import CaptionColour
 from .terms.caption_count import CaptionCount
 from .terms.caption_place import CaptionPlace
 from .terms.caption_subject import CaptionSubject
 from .terms.clean_source import CleanSource
+from .terms.example_look import ExampleLook
+from .terms.example_style import ExampleStyle
 from .terms.plain_shape import PlainShape
+from .terms.required import JudgedRequired, Required
 from .terms.thing_craft import ThingCraft
 from .terms.writing import Writing
 
@@ -32,7 +40,8 @@ _FILES = Path(__file__).parent
 
 _ROLE = """\
 You are an illustrator who draws with code. Draw the subject large and in the middle, so that anyone would know it at \
-a glance. Give it its proper parts, some shading, and every colour and detail that is asked for."""
+a glance."""
+_USUAL_STYLE = "Give it its proper parts, some shading, and every colour and detail that is asked for."
 
 _RETIRED_OPTIONS = {
     "subject": ("rivals", "shapes", "template", "reject_below", "clear_at", "cap_from"),
@@ -52,6 +61,9 @@ class Draw(AnyMediumTask):
     instruction: str = Field(default="Draw {caption}.", pattern=r"\{caption\}")
     probe: Path | None = None
     """A file from `limner fit`. It adds the term `taste`."""
+    examples: Path | None = None
+    """A folder of SVG files, sketches or pictures in the style to learn."""
+    requirements: Requirements = Requirements()
 
     any_way_up = True
     takes_captions = True
@@ -68,8 +80,16 @@ class Draw(AnyMediumTask):
                 terms[name] = {key: value for key, value in terms[name].items() if key not in retired}
         return options | {"terms": terms}
 
+    @model_validator(mode="after")
+    def _medium_of_the_examples(self) -> Self:
+        if self.examples and "medium" not in self.model_fields_set:
+            media = [example.medium.name for example in self._examples if example.medium]
+            vars(self)["medium"] = mode(media or [self.medium])
+        return self
+
     def terms(self) -> dict[str, Term]:
-        return {
+        required = JudgedRequired if self.requirements.sentences else Required
+        terms: dict[str, Term] = {
             "ink": Ink(),
             "coverage": Coverage(clear_at=0.15),
             "noise": Noise(),
@@ -82,12 +102,26 @@ class Draw(AnyMediumTask):
             "place": CaptionPlace(condition=0.7),
             "attributes": CaptionAttributes(condition=0.3),
             "clean": CleanSource(condition=0.25),
-            **({"taste": Taste(weight=1, probe=self.probe)} if self.probe else {}),
+            "requirements": required(condition=1, requirements=self.requirements),
         }
+        if self.examples:
+            del terms["plain_shape"]  # An icon may well be one shape.
+            terms["subject"] = CaptionSubject(weight=0.3, condition=0.75)
+            terms["craft"] = ThingCraft(weight=0.7, examples=self.examples)
+            terms["look"] = ExampleLook(condition=0.7, examples=self.examples)
+            if any(example.facts for example in self._examples):
+                terms["style"] = ExampleStyle(condition=0.8, examples=self.examples)
+        return terms | ({"taste": Taste(weight=1, probe=self.probe)} if self.probe else {})
 
     def check(self, label: Label) -> None:
         claims_of(label)
-        self.medium_for(label)
+        medium, required = self.medium_for(label), self.requirements.with_those_of(label)
+        if required.checks() and medium.name != "svg":
+            raise ValueError(f"requirements: {', '.join(required.checks())} can be checked only in SVG")
+
+    def needs_judge_for(self, label: Label) -> str | None:
+        sentences = self.requirements.with_those_of(label).sentences
+        return f'the requirement "{sentences[0]}"' if sentences else None
 
     def claims(self, label: Label, terms: Mapping[str, Term]) -> dict[str, bool]:
         claims, has_judge = claims_of(label), "checklist" in terms
@@ -106,12 +140,38 @@ class Draw(AnyMediumTask):
     def prompts(self, split: Split) -> list[Prompt]:
         captions = (_FILES / "captions.txt").read_text("utf-8").splitlines()
         held = held_out(captions)
-        labels = [{"task": "draw", "caption": caption, "medium": self.medium_for({}).name} for caption in captions]
-        chosen = [label for label in labels if (label["caption"] in held) == (split == "eval")]
-        return [Prompt(self.request_for(label), label, self.system_for(label)) for label in chosen]
+        if self.examples:
+            own = [example.caption for example in read_examples(self.examples)]
+            named = set(map(with_article, own))
+            subjects = [subject for subject in _subjects_of(captions) if subject not in named and subject not in own]
+            captions, held = list(dict.fromkeys(own + subjects)), held_out(own) | held_out(subjects)
+        return [self._prompt(caption) for caption in captions if (caption in held) == (split == "eval")]
+
+    def demonstrations(self) -> list[tuple[Prompt, str]]:
+        medium = self.medium_for({})
+        return [
+            (self._prompt(example.caption), f"```{medium.language}\n{example.source}\n```")
+            for example in self._examples
+            if example.medium and example.medium.suffix == medium.suffix
+        ]
+
+    def briefing(self) -> str:
+        if not self.examples:
+            return ""
+        held = len(read_examples(self.examples)) - len(self._examples)
+        return f"Learned from {len(self._examples)} examples, with {held} more held out. {self._style}"
 
     def system_for(self, label: Label) -> str:
-        return f"{_ROLE}\n{self.medium_for(label).rules}" if self.system is None else self.system
+        medium, required = self.medium_for(label), self.requirements.with_those_of(label)
+        rules, style = medium.rules, self._style
+        if isinstance(medium, Svg):
+            box = required.view_box or usual_view_box(self._examples)
+            gradients = uses_gradients(self._examples) if required.gradients is None else required.gradients
+            rules = medium.rules_for(box_text(box) if box else None, gradients)
+            style = style if gradients else style.replace(" some shading,", "")
+        system = f"{_ROLE} {style}\n{rules}" if self.system is None else self.system
+        listed = "; ".join([*required.checks().values(), *(each.rstrip(".") for each in required.sentences)])
+        return f"{system}\nRequirements: {listed}.".lstrip() if listed else system
 
     def request_for(self, label: Label) -> str:
         return self.instruction.replace("{caption}", str(label.get("caption")).rstrip("."))
@@ -123,19 +183,20 @@ class Draw(AnyMediumTask):
     def audit_folder(self) -> Path:
         return _FILES / "audit"
 
+    @cached_property
+    def _examples(self) -> list[Example]:
+        return training_examples(self.examples) if self.examples else []
 
-def held_out(captions: Iterable[str]) -> set[str]:
-    """About a tenth, chosen by their words, so that adding or reordering captions moves none between the splits.
+    @cached_property
+    def _style(self) -> str:
+        return f"The style: {'; '.join(style_in_words(self._examples))}." if self.examples else _USUAL_STYLE
 
-    If that would leave either split empty, one caption of the two or more is held out.
-    """
-    hashes = {caption: zlib.crc32(_plain(caption).encode()) for caption in captions}
-    distinct = set(hashes.values())
-    held = {value for value in distinct if value % 10 == 0}
-    if held in (set(), distinct):
-        held = {min(distinct)} if len(distinct) > 1 else set()
-    return {caption for caption, value in hashes.items() if value in held}
+    def _prompt(self, caption: str) -> Prompt:
+        label = {"task": "draw", "caption": caption, "medium": self.medium_for({}).name}
+        return Prompt(self.request_for(label), label, self.system_for(label))
 
 
-def _plain(caption: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", caption).casefold().split()).rstrip(".")
+def _subjects_of(captions: Sequence[str]) -> list[str]:
+    """The captions that name one thing, without their colours, which a style may not allow."""
+    alone = (claims.things for caption in captions if len((claims := claims_of({"caption": caption})).things) == 1)
+    return [with_article(things[0].name) for things in alone]

@@ -27,7 +27,7 @@ class MaskedOptions(Options):
 
 
 @dataclass(frozen=True)
-class Likelihood:
+class MeanLikelihood:
     mean: float
     """The mean log-probability of a token when it alone is masked."""
     positions: int
@@ -54,7 +54,7 @@ class MaskedModel:
         room = min(self._tokenizer.model_max_length, positions) - self._tokenizer.num_special_tokens_to_add()
         self._limit = min(options.max_tokens, room)
 
-    def score(self, sequence: str) -> Likelihood:
+    def score(self, sequence: str) -> MeanLikelihood:
         """Raises `Rejected` for a sequence that the model cannot read."""
         ids, own = self._encode(sequence)
         chance = random.Random(zlib.crc32(sequence.encode()))
@@ -62,7 +62,7 @@ class MaskedModel:
         logits = len(ids) * self._model.config.vocab_size
         rows = max(1, min(self._options.batch_tokens // len(ids), MAX_LOGITS // logits))
         total = sum(self._masked(ids, positions[start : start + rows]) for start in range(0, len(positions), rows))
-        return Likelihood(total / len(positions), len(positions), len(own))
+        return MeanLikelihood(total / len(positions), len(positions), len(own))
 
     def _encode(self, sequence: str) -> tuple[list[int], list[int]]:
         """Token ids, and the positions of those that came from the sequence."""

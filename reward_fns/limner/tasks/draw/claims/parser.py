@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from . import words
-from .phrases import Phrase, phrases_in
-from .types import Claims, Detail, Place, Side, Thing
+from .phrases import NounPhrase, phrases_in
+from .types import Attribute, Claims, Relation, Side, Thing
 
 MAX_THINGS = 4
 MAX_DETAILS = 3
@@ -16,14 +16,20 @@ PASSAGE_WORDS = 40
 
 _EDGES: dict[str, Side] = {"left": "left of", "right": "right of", "top": "above", "bottom": "below"}
 _OPENING = re.compile(
-    r"(?:(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make|produce|render|depict|design)(?: me)?:? (?=an? |the ))?"
+    r"(?:(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make|produce|render|depict|design)"
+    r"(?: me)?:? (?=an? |the ))?"
     r"(?:(?:an?|the) )?(?:(?:[\w-]+,? ){0,3}?(?:photo|photograph|picture|image|drawing|illustration|painting|sketch|svg"
-    r"|icon|logo|render|rendering|cartoon|clip ?art|emoji|view|close-?up|cross-section|portrait|graphic) (?:of|showing|depicting) )"
+    r"|icon|logo|render|rendering|cartoon|clip ?art|emoji|view|close-?up|cross-section|portrait|graphic)"
+    r" (?:of|showing|depicting) )"
     r"|(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make)(?: me)?:? (?=an? |the )|there (?:is|are) "
 )
-_SAYS = r"(?:(?:that|which) )?(?:says?|saying|reads?|reading|labell?ed|marked|spell(?:s|ing)|with the (?:text|words?|letters?|number)|the (?:words?|letters?))"
+_SAYS = (
+    r"(?:(?:that|which) )?(?:says?|saying|reads?|reading|labell?ed|marked|spell(?:s|ing)"
+    r"|with the (?:text|words?|letters?|number)|the (?:words?|letters?))"
+)
 _WRITING = re.compile(
-    rf"""(?i:{_SAYS}:? )?(?:["\u201c]([^"\u201c\u201d]{{1,60}})["\u201d]|(?<!\w)['\u2018]([^'\u2018\u2019]{{1,60}})['\u2019](?!\w))"""
+    rf"""(?i:{_SAYS}:? )?(?:["\u201c]([^"\u201c\u201d]{{1,60}})["\u201d]"""
+    rf"""|(?<!\w)['\u2018]([^'\u2018\u2019]{{1,60}})['\u2019](?!\w))"""
     rf"|(?i:{_SAYS}):? ([A-Z0-9]+(?: [A-Z0-9]+)*)\b(?<!\bA)"
 )
 
@@ -57,8 +63,8 @@ class _Reader:
 
     def __init__(self) -> None:
         self.things: list[Thing] = []
-        self.places: list[Place] = []
-        self.details: list[Detail] = []
+        self.places: list[Relation] = []
+        self.details: list[Attribute] = []
         self.unchecked: list[str] = []
         self._at_edge: tuple[int, str] | None = None
         self._subject = 0
@@ -66,7 +72,7 @@ class _Reader:
         self._lists_things = True
         """Whether "and" would add a thing, and not one more item to a list of details."""
 
-    def read(self, phrase: Phrase) -> None:
+    def read(self, phrase: NounPhrase) -> None:
         link = " ".join(word for word in phrase.link if word not in (",", "that", "which", "is", "are"))
         thing = _thing_in(phrase)
         head = thing.name.partition(" of ")[0].rpartition(" ")[2]
@@ -91,7 +97,7 @@ class _Reader:
         elif self._add_thing(thing, phrase):
             self._relate(link, phrase)
 
-    def _add_thing(self, thing: Thing, phrase: Phrase) -> bool:
+    def _add_thing(self, thing: Thing, phrase: NounPhrase) -> bool:
         if len(self.things) >= MAX_THINGS:
             self._skip(phrase.text)
             return False
@@ -102,7 +108,7 @@ class _Reader:
             self._add_state(word, thing)
         return True
 
-    def _relate(self, link: str, phrase: Phrase) -> None:
+    def _relate(self, link: str, phrase: NounPhrase) -> None:
         new = len(self.things) - 1
         if link in ("", "and"):
             self._subject = new
@@ -110,7 +116,7 @@ class _Reader:
         pattern = next((pattern for pattern in words.SIDES if re.search(rf"\b(?:{pattern})$", link)), None)
         side = words.SIDES[pattern] if pattern else None
         if side:
-            self.places.append(Place(self._subject, side, new))
+            self.places.append(Relation(self._subject, side, new))
             verb = re.sub(rf" ?\b(?:{pattern})$", "", link)
             self._add_state(verb, self.things[self._subject])
         elif pattern is None and any(words.tag(word) not in ("IN", "TO", ".") for word in phrase.link):
@@ -118,17 +124,17 @@ class _Reader:
         elif link != "with":
             self._skip(phrase.text)
 
-    def _add_edge(self, edge: str, phrase: Phrase) -> None:
+    def _add_edge(self, edge: str, phrase: NounPhrase) -> None:
         """A place such as "on the left" is checked only against another thing's "on the right"."""
         if self._at_edge and self._at_edge[0] != self._subject:
-            self.places.append(Place(self._subject, _EDGES[edge], self._at_edge[0]))
+            self.places.append(Relation(self._subject, _EDGES[edge], self._at_edge[0]))
             self.unchecked.remove(self._at_edge[1])
             self._at_edge = None
         else:
             self._at_edge = self._subject, phrase.text
             self.unchecked.append(phrase.text)
 
-    def _add_colours(self, phrase: Phrase) -> None:
+    def _add_colours(self, phrase: NounPhrase) -> None:
         last, colours = self.things[-1], tuple(filter(words.is_colour, phrase.body))
         is_denied = bool({"not", "nor", "or", "without", "isn't"} & set(phrase.link)) and (
             "or" not in phrase.link or last.not_colours
@@ -144,10 +150,10 @@ class _Reader:
         states = next((group for group in words.STATES if word in group), None)
         if states and len(self.details) < MAX_DETAILS:
             phrase, *rivals = (words.with_article(f"{state} {thing.name}") for state in sorted(states, key=word.__ne__))
-            self.details.append(Detail(f"the {thing.name} is {word}", phrase, tuple(rivals[:3])))
+            self.details.append(Attribute(f"the {thing.name} is {word}", phrase, tuple(rivals[:3])))
         return states is not None
 
-    def _add_detail(self, phrase: Phrase, is_setting: bool, also: Thing | None = None) -> None:
+    def _add_detail(self, phrase: NounPhrase, is_setting: bool, also: Thing | None = None) -> None:
         subject = self.things[self._subject]
         self._lists_things = also is not None
         if not phrase.body and self._add_state(phrase.link[-1] if phrase.link else "", subject):
@@ -158,7 +164,7 @@ class _Reader:
             return
         plain = words.with_article(subject.name)
         rival = f"{plain} and {words.with_article(also.name)}" if also else plain
-        self.details.append(Detail(phrase.text, f"{plain} {phrase.text}", (rival,), is_setting))
+        self.details.append(Attribute(phrase.text, f"{plain} {phrase.text}", (rival,), is_setting))
 
     def _skip(self, text: str) -> None:
         self._lists_things = False
@@ -166,7 +172,7 @@ class _Reader:
             self.unchecked.append(text)
 
 
-def _thing_in(phrase: Phrase) -> Thing:
+def _thing_in(phrase: NounPhrase) -> Thing:
     name, colours = _name_and_colours(phrase.body)
     head, of, rest = name.partition(" of ")
     *before, noun = head.split() or [""]
@@ -190,7 +196,8 @@ def _name_and_colours(body: list[str]) -> tuple[str, tuple[str, ...]]:
     fixed = {
         word for name in words.NAMES_WITH_A_COLOUR if re.search(rf"\b{name}(?:e?s)?\b", text) for word in name.split()
     }
-    name, colours = [], []
+    name: list[str] = []
+    colours: list[str] = []
     for word, following in zip(body, [*body[1:], "of"], strict=False):
         parts = word.replace("-and-", "-").removesuffix("-coloured").removesuffix("-colored").split("-")
         is_modifier = following != "of" and word not in fixed

@@ -11,7 +11,7 @@ _LINK_WORDS = ("is", "are", "not", "next", "atop", "underneath", "inside", "clos
 
 
 @dataclass
-class Phrase:
+class NounPhrase:
     link: list[str]
     """The words since the phrase before, such as "sitting on"."""
     opening: list[str] = field(default_factory=list)
@@ -23,22 +23,22 @@ class Phrase:
         return " ".join([*self.link, *self.opening, *self.body]).replace(" ,", ",").strip(", ")
 
 
-def phrases_in(sentence: str) -> list[Phrase]:
+def phrases_in(sentence: str) -> list[NounPhrase]:
     """The last one has no body if the sentence ends in a verb."""
     sides = "|".join(side for side in words.SIDES if " of" in side)
     pieces = re.split(rf"\b({sides}|at (?:least|most))\b", sentence)
     tokens = [token for at, piece in enumerate(pieces) for token in ([piece] if at % 2 else _TOKEN.findall(piece))]
-    phrases = [Phrase([])]
+    phrases = [NounPhrase([])]
     for word, following in zip(tokens, [*tokens[1:], "."], strict=False):
         phrase = phrases[-1]
         if _opens(word) and not (phrase.body and phrase.body[-1] == "of"):
             if phrase.body:
-                phrases.append(phrase := Phrase([]))
+                phrases.append(phrase := NounPhrase([]))
             phrase.opening.append(word)
         elif _belongs(word, following, phrase, is_first=len(phrases) == 1):
             phrase.body.append(word)
         elif phrase.body or phrase.opening:
-            phrases.append(Phrase([word]))
+            phrases.append(NounPhrase([word]))
         else:
             phrase.link.append(word)
     return [phrase for phrase in phrases if phrase.text]
@@ -56,7 +56,7 @@ def _is_adjective(word: str) -> bool:
     return words.is_colour(word) or words.tag(word) in ("JJ", "VBN", "RB")
 
 
-def _belongs(word: str, following: str, phrase: Phrase, is_first: bool) -> bool:
+def _belongs(word: str, following: str, phrase: NounPhrase, is_first: bool) -> bool:
     """Whether the word goes on with the noun phrase."""
     body, tag = phrase.body, words.tag(word)
     awaits_noun = not body or _is_adjective(body[-1]) or body[-1] in ("of", "and", ",", *words.ARTICLES)
@@ -78,7 +78,7 @@ def _belongs(word: str, following: str, phrase: Phrase, is_first: bool) -> bool:
     return not _is_verb(word, following, phrase)
 
 
-def _is_verb(word: str, following: str, phrase: Phrase) -> bool:
+def _is_verb(word: str, following: str, phrase: NounPhrase) -> bool:
     """For a word that follows a noun."""
     tag = words.tag(word)
     if _opens(following) or tag in ("VBG", "VBN", "VBD", "RB") or (word in words.BARE_VERBS and following != "."):

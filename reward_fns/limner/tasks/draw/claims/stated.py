@@ -11,7 +11,7 @@ from limner.core import Label
 from limner.core.errors import describe
 
 from . import words
-from .types import Claims, Place, Thing
+from .types import Claims, Relation, Thing
 
 
 class _Included(BaseModel):
@@ -51,7 +51,7 @@ def with_stated_things(parsed: Claims, label: Label) -> Claims:
             raise ValueError(f"include: the position of {each.name} must give the place in the list of another thing")
         side = next((side for pattern, side in words.SIDES.items() if re.fullmatch(pattern, relation)), None)
         if side:
-            places.append(Place(number, side, other))
+            places.append(Relation(number, side, other))
         else:
             unchecked.append(f"{each.name} {relation} {included[other].name}")
     return replace(parsed, things=tuple(things), places=tuple(places), details=(), unchecked=tuple(unchecked))

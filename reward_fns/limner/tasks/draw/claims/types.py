@@ -29,7 +29,7 @@ class Thing:
 
 
 @dataclass(frozen=True)
-class Place:
+class Relation:
     thing: int
     side: Side
     other: int
@@ -37,7 +37,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Detail:
+class Attribute:
     """An action, a state, something worn or a setting. The embedder compares `phrase` with its `rivals`."""
 
     asked: str
@@ -52,8 +52,8 @@ class Claims:
     text: str
     """The caption in lower case, without an opening such as "a photo of"."""
     things: tuple[Thing, ...]
-    places: tuple[Place, ...] = ()
-    details: tuple[Detail, ...] = ()
+    places: tuple[Relation, ...] = ()
+    details: tuple[Attribute, ...] = ()
     writing: tuple[str, ...] = ()
     """Words that must be written in the picture."""
     passages: tuple[str, ...] = ()
@@ -73,5 +73,5 @@ class Claims:
             "lettering": [f'the words "{words}"' for words in self.writing],
         }
 
-    def in_words(self, place: Place) -> str:
+    def in_words(self, place: Relation) -> str:
         return f"the {self.things[place.thing].name} is {place.side} the {self.things[place.other].name}"

@@ -12,7 +12,7 @@ def _listed(text: str) -> tuple[str, ...]:
     return tuple(" ".join(text.split()).split(", "))
 
 
-COLOURS = {
+COLOURS: dict[str, tuple[str, ...]] = {
     name: (name,) for name in _listed("red, orange, yellow, green, blue, purple, pink, brown, black, white, grey")
 }
 """Each word for a colour, with the basic colours that count as it."""
@@ -33,9 +33,9 @@ COLOURS |= {
 SHADES = _listed("light, dark, bright, pale, deep")
 NAMES_WITH_A_COLOUR = _listed("""
 black hole, red panda, black widow, white shark, white house, golden retriever, blue whale, blue jay, grey wolf,
-gray wolf, black tea, green tea, white wine, red cross, orange juice, orange tree, orange slice, olive oil, olive branch,
-olive tree, coral reef, cream cake, cream cheese, ice cream, whipped cream, ginger root, peach tree, lime slice,
-lime tree, black friday, golden gate, yellow jacket wasp, red kite bird, navy ship, blue cheese, mint leaf, salmon fillet, green card
+gray wolf, black tea, green tea, white wine, red cross, orange juice, orange tree, orange slice, olive oil,
+olive branch, olive tree, coral reef, cream cake, cream cheese, ice cream, whipped cream, ginger root, peach tree,
+lime slice, lime tree, black friday, golden gate, navy ship, blue cheese, mint leaf, salmon fillet, green card
 """)
 ORANGE_WHEN_RED = _listed("fox, squirrel, hair, deer, cat")
 

@@ -28,7 +28,7 @@ class SceneFinder:
             await tools.patch_texts(FIXED)
             return cls()
 
-        return await tools.shared(cls, load)
+        return await tools.shared(__name__, load)
 
     async def find(self, attempt: Attempt) -> Scene:
         picture, claims = attempt.require_picture(), claims_of(attempt.sample.label)

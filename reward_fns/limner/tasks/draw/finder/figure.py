@@ -59,7 +59,7 @@ def patch_shares(masks: list[Mask]) -> NDArray[np.float32]:
     """For each mask, its share of each of the embedder's patches."""
     cell = SIDE // GRID
     rows = np.stack(masks).reshape(len(masks), GRID, cell, SIDE).sum(axis=2, dtype=np.int16)
-    return (rows.reshape(len(masks), GRID * GRID, cell).sum(axis=2) / cell**2).astype(np.float32)
+    return np.asarray(rows.reshape(len(masks), GRID * GRID, cell).sum(axis=2) / cell**2, np.float32)
 
 
 def pieces_of(mask: Mask) -> list[Mask]:
@@ -102,7 +102,7 @@ def _overlap(box: tuple[slice, slice], other: tuple[slice, slice], margin: int) 
 def _edges(rgb: NDArray[np.uint8]) -> Mask:
     values = rgb.astype(np.int16).transpose(2, 0, 1)
     across, down = (np.abs(np.diff(values, axis=axis)).max(axis=0) > _EDGE for axis in (2, 1))
-    return (
+    return np.asarray(
         np.pad(across, ((0, 0), (0, 1)))
         | np.pad(across, ((0, 0), (1, 0)))
         | np.pad(down, ((0, 1), (0, 0)))
@@ -133,7 +133,7 @@ def _backdrop(rgb: NDArray[np.uint8], regions: Numbers, count: int) -> Mask:
 
 
 def _without_clutter(painted: Mask) -> Mask:
-    """Without thin lines that reach the border, such as hatching and horizons, without frames, and without many dots."""
+    """Without frames, many dots, and thin lines that reach the border, such as hatching and horizons."""
     numbers, count = ndimage.label(painted, _EIGHT_WAYS)
     sizes = np.bincount(numbers.ravel())
     reaches_border = np.bincount(_ring(numbers), minlength=count + 1) > 0

@@ -10,9 +10,9 @@ from ..claims.types import Claims
 Vocabulary = Mapping[str, Vector]
 
 _OTHERS = """
-cat, dog, fox, bear, rabbit, mouse, horse, pig, cow, bird, duck, fish, frog, dinosaur, insect, person, face, robot, tree,
-flower, apple, cake, cup, bottle, house, tower, car, truck, boat, rocket, chair, lamp, hat, key, clock, mountain, sun,
-cloud, moon, star, bush, tool, book
+cat, dog, fox, bear, rabbit, mouse, horse, pig, cow, bird, duck, fish, frog, dinosaur, insect, person, face, robot,
+tree, flower, apple, cake, cup, bottle, house, tower, car, truck, boat, rocket, chair, lamp, hat, key, clock, mountain,
+sun, cloud, moon, star, bush, tool, book
 """
 OTHERS = tuple(" ".join(_OTHERS.split()).split(", "))
 """What a region may be instead of the thing that was asked for."""

@@ -5,7 +5,7 @@ import numpy as np
 from limner.core import Reading
 from limner.terms.gate import smoothstep
 
-from ..claims.types import Place
+from ..claims.types import Relation
 from ..finder.scene import Scene
 from .base import SceneTerm, joined
 
@@ -20,7 +20,7 @@ class CaptionPlace(SceneTerm):
         return joined([_read(scene, place) for place in scene.claims.places])
 
 
-def _read(scene: Scene, place: Place) -> Reading:
+def _read(scene: Scene, place: Relation) -> Reading:
     pair = scene.things[place.thing], scene.things[place.other]
     asked = f"asked {pair[0].thing.name} {place.side} {pair[1].thing.name}"
     if any(found.thing.is_scenery for found in pair):

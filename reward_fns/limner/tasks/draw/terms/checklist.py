@@ -39,7 +39,7 @@ class Checklist(JudgeTerm):
         return Reading(seen[0] * fmean(seen[1:] or [1]), f"{note} {methods(verdicts)}")
 
     def _items(self, claims: Claims) -> list[tuple[str, str]]:
-        """Each item's name and question, with the things first. The judge also gets what the other terms leave unchecked."""
+        """Each item's name and question, the things first. The judge also gets what no other term checks."""
         by_term = claims.by_term()
         things = " and ".join(map(with_article, dict.fromkeys(by_term.pop("subject"))))
         parts = [*(claim for group in by_term.values() for claim in group), *claims.unchecked]

@@ -10,7 +10,7 @@ from limner.core import Attempt, Options, Reading
 from limner.terms.judged import JudgeTerm, filled, methods
 
 
-class Check(Options):
+class AnatomyCheck(Options):
     question: str = Field(min_length=1)
     """Yes must be the good answer."""
     cap: float | None = Field(default=None, ge=0, le=1)
@@ -23,21 +23,21 @@ class Anatomy(JudgeTerm):
     The default questions name what a near miss looks like, because judges say yes to a bare "is there an iris?".
     """
 
-    checks: dict[str, Check] = Field(
+    checks: dict[str, AnatomyCheck] = Field(
         min_length=1,
         default={
-            "sclera": Check(
+            "sclera": AnatomyCheck(
                 question="Does this picture show the opening of an eye: an almond shape between an upper and a lower "
                 "lid, with the white of the eye (in any colour) visible inside it? Bare circles, targets, crosshairs "
                 "and clouds of ink do not count.",
                 cap=0.30,
             ),
-            "iris": Check(
+            "iris": AnatomyCheck(
                 question="Does this picture show a round iris with a distinct pupil in it, lying inside the opening "
                 "of an eye? An iris that lies beside the eye, or a disc with no pupil, does not count.",
                 cap=0.45,
             ),
-            "lash_line": Check(
+            "lash_line": AnatomyCheck(
                 question="Does this picture show an eye whose upper lid has a lash line: a dark or strongly drawn "
                 "edge that follows the curve of the lid? Stray lines that do not follow the lid do not count.",
                 cap=0.65,

@@ -1,0 +1,1 @@
+"""A style, learned from a folder of the user's own drawings."""
