@@ -39,7 +39,7 @@ MARKS = {
 }
 CSS_NAMES = {"orange": "amber", "sienna": "brown", "purple": "violet", "gray": "grey"}
 GAZES = ("ahead", "left", "right", "up")
-NARROWED = {"ahead": False, "sleepy": True, "fierce": True}
+NARROWED = {"ahead": False, "sleepy": True}
 SWAPS = (("colour", "pose"), ("style",))
 
 
@@ -48,8 +48,6 @@ class Drawn(NamedTuple):
     gaze: str | None
     narrowed: bool | None
     style: str | None
-    lashes: bool
-    fibres: bool
 
 
 def read_code(reply):
@@ -67,8 +65,6 @@ def read_code(reply):
         gaze=gaze,
         narrowed=narrowed,
         style=styles[0] if len(styles) == 1 else None,
-        lashes="for(x=-9" in code,
-        fibres="cos(i)" in code,
     )
 
 
@@ -122,7 +118,8 @@ def compare(name, rows, values, ratio=False):
     by_prompt = {}
     for row, value in zip(rows, values, strict=True):
         if value is not None:
-            by_prompt.setdefault(row["label"]["brief"], {stage: [] for stage in STAGES})[row["stage"]].append(value)
+            prompt = row["label"].get("brief") or row["label"]["caption"]
+            by_prompt.setdefault(prompt, {stage: [] for stage in STAGES})[row["stage"]].append(value)
     means = np.array([[np.mean(each[stage]) for stage in STAGES] for each in by_prompt.values()])
     resampled = np.random.default_rng(0).choice(means, (10_000, len(means))).mean(1)
 
@@ -149,7 +146,6 @@ def compare_code(rows, scores):
             eye.narrowed == NARROWED[label["pose"]] if label["pose"] in NARROWED else None
         ),
         "The asked style": lambda eye, label: eye.style == label["style"],
-        "Both lashes and iris fibres": lambda eye, _: eye.lashes and eye.fibres,
     }
     for name, check in checks.items():
         found = [check(read_code(row["completion"]), row["label"]) for row in rows]

@@ -1,6 +1,6 @@
 """Processor time to draw an SVG of 100 shapes, in Limner and in CairoSVG, in the same run.
 
-Limner's time includes parsing, checking, and all of Chromium's and Playwright's processes.
+Limner's time includes parsing, checking, and all of Chromium's processes.
 """
 
 import asyncio

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from limner import Pipeline, Sample
 from limner.media.p5.extract import extract_sketch
-from limner.models.completions import Reply
+from limner.models.completions import Choice
 from limner.replies.answer import answer_in_place, answer_of
 from limner.scoring.inputs import read_inputs
 
@@ -69,7 +69,7 @@ def test_a_number_matches_whole(text, expected):
 
 @pytest.mark.parametrize("name", ["blocks", "empty-thought", "wrapper"])
 def test_the_judge_says_yes(name):
-    reply = Reply.model_validate(json.loads((CASES / f"judge-{name}.json").read_text())["choices"][0])
+    reply = Choice.model_validate(json.loads((CASES / f"judge-{name}.json").read_text())["choices"][0])
     assert reply.choice(("yes", "no")) == "yes"
 
 

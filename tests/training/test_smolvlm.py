@@ -7,7 +7,6 @@ import pytest
 from safetensors.torch import load_file
 
 from limner import Pipeline, Sample, read_run
-from limner_plugin.hosts.base import link_model
 from limner_plugin.training.inputs import prepare_data
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import RECIPES
@@ -52,16 +51,18 @@ def test_the_published_table_follows_from_the_published_replies(compare):
 
 def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, monkeypatch, compare):
     from limner_plugin.hosts.trl import grpo, warm_start
+    from limner_plugin.training import warm_start as supervised
 
     plan = plan_of(tmp_path, SHORT)
-    job, host, inputs = plan.jobs[0], plan.host, prepare_data(plan)[""].inputs
+    job, host, data = plan.jobs[0], plan.host, prepare_data(plan)[""]
     save_config(job.config, tmp_path)
     monkeypatch.setattr("limner_plugin.hosts.scorers._scorers", {})
     monkeypatch.setenv("LIMNER_CONFIG", str(tmp_path / "reward.yaml"))
     monkeypatch.setenv("LIMNER_RUN", str(tmp_path))
-    warm_start.main([*host.warm_start_arguments(job, inputs)[2:], "--save_steps", "6"])
-    link_model(tmp_path / "warm-start/model", plan.warm_start_checkpoint(job).path)
-    grpo.main(host.write_flags(host.all_flags(job, inputs)))
+    steps = supervised.write_examples(plan, data.prepared.train_rows)
+    warm_start.main([*supervised.command(plan, steps)[3:], "--save_steps", "6"])
+    supervised.export(plan)
+    grpo.main(host.write_flags(host.all_flags(job, data.inputs)))
     host.export(job)
 
     records = read_run(tmp_path)
