@@ -61,9 +61,7 @@ def main(split: str, rounds: int, clone: Path | None) -> None:
                 leads[kind].append((right.reward - wrong.reward, right_cosine - wrong_cosine))
             rights += [right] if kind in ("things", "count", "place", "colour") else []
 
-    print(
-        "| The right one wins | Pairs | By over 0.03 | By over 0.05 | At all | A cosine, at all |\n|---|---|---|---|---|---|"
-    )
+    print("| The right one wins | Pairs | By over 0.03 | By over 0.05 | At all | A cosine, at all |")
     for kind, found in leads.items():
         if kind not in CLUTTER:
             clearly = (fmean(lead > margin for lead, _ in found) for margin in (0.03, 0.05))

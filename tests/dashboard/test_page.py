@@ -6,6 +6,7 @@ import time
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import httpx
 import numpy as np
 import pytest
 from PIL import Image
@@ -16,9 +17,11 @@ from limner.browser.chromium import FLAGS, find_chromium
 from limner.config.sections import EpisodeOptions
 from limner.core import Turn
 from limner.core.scorer import wait
+from limner.media import medium_named
 from limner.pipeline.episode import Episode
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
+from support import sketch
 from support.view import png, simulate, store, viewer
 
 PATIENCE_MS = 120_000
@@ -452,8 +455,8 @@ def test_an_svg_is_shown_and_downloaded_with_nothing_running(page, browser, url,
         opened.goto(saved.as_uri(), timeout=PATIENCE_MS)
         shot = np.asarray(Image.open(io.BytesIO(opened.screenshot(timeout=PATIENCE_MS))).convert("RGB"))
         assert ((shot == (255, 0, 0)).all(2).sum() > 10_000) == pictures
-        for each in page, opened:
-            assert each.evaluate("[window.ran, document.querySelector('circle[r=\"120\"]')]") == [None, None]
+        assert [each.evaluate("window.ran") for each in (page, opened)] == [None, None]
+    assert f"-step-{step}-" in saved.name and saved.suffix == (".svg" if pictures else ".txt")
 
 
 def test_each_turn_of_a_real_episode_has_its_own_outcome_and_download(page, url):
@@ -464,7 +467,7 @@ def test_each_turn_of_a_real_episode_has_its_own_outcome_and_download(page, url)
     expect(turns.locator("img")).to_have_count(3)
     with page.expect_download() as download:
         turns.nth(1).get_by_text("Download").click()
-    assert "r=&quot;40&quot;" in download.value.path().read_text()
+    assert 'r="40"' in download.value.path().read_text()
     page.goto(f"{url}#run=6&tab=health")
     expect(page.locator("[data-title='Unchanged copies'] .legend li").first).to_contain_text("1.00")
 
@@ -474,7 +477,7 @@ def test_a_finished_picture_has_no_code_and_drawings_are_rated_by_their_caption(
     page.locator("#cards .card").click()
     expect(page.locator("#detail img")).to_be_visible()
     expect(page.locator("#detail summary")).to_have_text(["Reply", "Label"])
-    expect(page.locator("#detail a")).to_have_count(0)
+    expect(page.locator("#detail a")).to_have_text(["PNG"])
     page.keyboard.press("Escape")
     page.click("nav >> text=Rate")
     expect(page.locator("#rate-brief")).to_have_text("a red disc")
@@ -482,3 +485,81 @@ def test_a_finished_picture_has_no_code_and_drawings_are_rated_by_their_caption(
     page.keyboard.press("1")
     expect(page.locator("#rate-counts")).to_contain_text("1 love")
     assert read_ratings(drawings) == {shown: "love"}
+
+
+def test_without_the_token_nothing_can_be_read(url):
+    origin = url.rsplit("/", 2)[0]
+    paths = "/", "/api/runs", "/wrong/api/runs", f"/{url.split('/')[-2][:-1]}/api/runs"
+    assert {httpx.get(origin + path, trust_env=False).status_code for path in paths} == {403}
+
+
+def test_a_heavy_sketch_downloads_and_paints_in_a_browser_with_its_usual_settings(browser, tmp_path):
+    suffix, text = medium_named("p5").download(sketch("eyes/woodcut-a"), 0, png(0))
+    (saved := tmp_path / f"eye{suffix}").write_text(text)
+    with browser.browser_type.launch(executable_path=find_chromium(), args=["--site-per-process"]) as ordinary:
+        opened = ordinary.new_page()
+        opened.goto(saved.as_uri(), timeout=PATIENCE_MS)
+        expect(opened.locator("img")).to_be_hidden()
+        assert "never finishes" not in opened.inner_text("body")
+
+
+def test_each_tab_keeps_its_own_scroll_position(page, url):
+    page.goto(url)
+    expect(page.locator("#total")).to_have_text("256 samples")
+    page.evaluate("scrollTo(0, 700)")
+    page.click("nav >> text=Health")
+    expect(page.locator("#summary-steps")).to_have_text("The latest steps: 0 to 3")
+    assert page.evaluate("scrollY") == 0
+    page.click("nav >> text=Gallery")
+    assert page.evaluate("scrollY") == 700
+
+
+def test_an_alarm_leads_to_its_own_steps_and_the_listing_has_a_report(page, url):
+    page.goto(f"{url}#run=4&tab=health")
+    expect(page.locator("#alarms .active code").first).to_have_text("max_response_tokens")
+    page.locator("#alarms >> text=See the samples").first.click()
+    expect(page.locator("#total")).to_have_text("42 samples")
+    page.fill("[name=until]", "1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#total")).to_have_text("28 samples")
+    with page.expect_download() as download:
+        page.click("#report")
+    assert "Rejected: no drawing" in download.value.path().read_text()
+
+
+def test_skipping_undoing_double_clicking_and_clearing(browser, tmp_path):
+    good = Score(status="ok", reward=0.5, engine="fast")
+    run = store(tmp_path / "run", [(Sample(completion="", step=0), good, None)] * 3)
+    with viewer(run) as (_, address), browser.new_page() as page:
+        page.goto(f"{address}#tab=rate")
+        shown = page.locator("#rate-picture")
+        expect(shown.locator("img")).to_be_visible()
+        page.dblclick("#rate [data-rating=nope]", delay=150)
+        expect(page.locator("#rate-counts")).to_contain_text("1 nope")
+        skipped = shown.get_attribute("data-shows")
+        for key in "sus":
+            page.keyboard.press(key)
+            (expect(shown).to_have_attribute if key == "u" else expect(shown).not_to_have_attribute)(
+                "data-shows", skipped
+            )
+        page.keyboard.press("1")
+        expect(shown).to_have_attribute("data-shows", skipped)
+        assert sorted(read_ratings(run).values()) == ["love", "nope"]
+
+        page.goto(f"{address}#status=love")
+        page.reload()
+        page.locator("#cards .card").click()
+        expect(page.locator("#detail [aria-pressed=true]")).to_have_count(1)
+        page.keyboard.press("u")
+        expect(page.locator("#detail [aria-pressed=true]")).to_have_count(0)
+    assert list(read_ratings(run).values()) == ["nope"]
+
+
+def test_a_turns_notes_stay_in_its_column_and_its_arithmetic_gives_its_reward(page, url):
+    page.set_viewport_size({"width": 700, "height": 800})
+    page.goto(f"{url}#run=6&status=unchanged")
+    page.locator("#cards .card").click()
+    turn = page.locator(".turn").nth(1)
+    expect(turn.locator(".explanation")).to_contain_text("the floor of 0.050")
+    assert turn.locator(".explanation").inner_text().endswith(f"= {turn.locator('.reward').inner_text()}.")
+    assert turn.evaluate("(column) => column.scrollWidth <= column.clientWidth")

@@ -15,7 +15,9 @@ from limner.tasks.draw import Draw
 from limner_plugin.data import Source, prepare
 from support import ROOT
 from support.data import GOLD, png, read_jsonl, write_jsonl
+from support.hosts import host_module
 from support.qwen import tiny_qwen
+from support.verl import needs_verl
 from support.view import invoke
 
 FOX = {"task": "draw", "caption": "a fox"}
@@ -190,3 +192,60 @@ def test_trls_own_trainers_take_a_step(run, tmp_path, qwen, kind, with_images):
     before = trainer.model.lm_head.weight.detach().clone()
     assert trainer.train().training_loss > 0
     assert not trainer.model.lm_head.weight.equal(before)
+
+
+def test_no_file_that_a_run_names_is_imported(run, tmp_path):
+    (tmp_path / "theirs.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    use = {"use": f"{tmp_path}/theirs.py:Thing"}
+    run.add("a", 0.9)
+    (settings,) = (run.folder / "settings").iterdir()
+    for options in use, {"medium": use}, {"terms": {"theirs": use}}:
+        stored = json.loads(settings.read_text())
+        settings.write_text(json.dumps(stored | {"config": stored["config"] | {"tasks": {"draw": options}}}))
+        assert replies(run.export("sft")) == ["a"]
+        invoke("report", run.folder, "--out", tmp_path / "page.html")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_rows_say_whether_thinking_was_on(run):
+    run.add("a", 0.9)
+    run.add("hm</think>b", 0.9, prompt="<|im_start|>user\nDraw.<|im_end|>\n<|im_start|>assistant\n<think>\n")
+    assert [row["chat_template_kwargs"] for row in run.export("sft")] == [
+        {"enable_thinking": on} for on in (False, True)
+    ]
+
+
+@needs_verl
+def test_verls_own_dataset_reads_the_parquet(run, tmp_path):
+    from transformers import AutoTokenizer
+
+    run.add("a fine fox", 0.9)
+    invoke("export", run.folder, "--format", "sft", "--out", tmp_path / "best.parquet")
+    tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+    module = host_module("verl.utils.dataset.multiturn_sft_dataset")
+    (row,) = map(module.MultiTurnSFTDataset(str(tmp_path / "best.parquet"), tokenizer, {}).__getitem__, [0])
+    assert tokenizer.decode(row["input_ids"][row["loss_mask"].bool()]).startswith("a fine fox")
+
+
+def test_llama_factory_gets_one_message_for_each_side_of_a_pair(run):
+    run.add("good", 0.9)
+    run.add("bad", 0.1)
+    assert run.export("dpo", "--layout", "llama-factory") == [
+        {
+            "conversations": [{"from": "human", "value": "Draw a fox."}],
+            "chosen": {"from": "gpt", "value": "good"},
+            "rejected": {"from": "gpt", "value": "bad"},
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+    ]
+
+
+def test_files_are_the_pictures_and_their_cleaned_sources(run, tmp_path):
+    drawn = {"medium": "svg", "engine": "svg"}
+    run.add(
+        'Here: <svg viewBox="0 0 9 9"><path d="M0 0h9v9"/></svg>', 0.9, label=FOX | {"caption": "../a fox"}, score=drawn
+    )
+    invoke("export", run.folder, "--format", "files", "--out", tmp_path / "best")
+    (row,) = read_jsonl(tmp_path / "best/metadata.jsonl")
+    assert row["source"].startswith("a-fox-") and Image.open(tmp_path / "best" / row["file_name"]).size == (32, 32)
+    assert (tmp_path / "best" / row["source"]).read_text().startswith('<svg xmlns="http://www.w3.org/2000/svg"')

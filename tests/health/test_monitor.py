@@ -248,3 +248,46 @@ def test_threads_lose_no_sample():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda row: monitor.observe(*row), simulate(steps=1)))
     assert [report.samples for report in monitor.flush()] == [64]
+
+
+def coloured(follows, steps=30):
+    """The pictures always show the style, and show the colour in the steps for which `follows` is true."""
+    random = np.random.default_rng(0)
+    looks = random.normal(size=(2, 6, 64))
+    for step in range(steps):
+        for group in range(8):
+            style, colour = random.integers(6, size=2).tolist()
+            label = {"style": f"s{style}", "colour": f"c{colour}", "batch": group % 2}
+            for _ in range(8):
+                drawn = colour if follows(step) else random.integers(6)
+                vector = looks[0, style] + 0.4 * looks[1, drawn] + 0.5 * random.normal(size=64)
+                score = Score(status="ok", reward=random.uniform(0.4, 0.6), terms={"taste": 0.5})
+                yield Sample(completion="", label=label, step=step, group=str(group)), score, vector.astype(np.float32)
+
+
+def test_pictures_that_stop_depending_on_a_field_raise_an_alarm_that_names_it():
+    assert not any(report.alarms for report in watch(coloured(lambda _: True)))
+    (alarm,) = watch(coloured(lambda step: step < 15))[-1].alarms
+    assert (alarm.kind, alarm.subject, alarm.is_harmful) == ("ignored_field", "colour", True)
+
+
+def test_a_falling_reward_is_harmful_and_a_saturated_term_is_not():
+    def decay(draw):
+        draw.terms["taste"] *= 0.3
+        draw.terms["style"] = draw.random.choice([0.57, 0.63])
+
+    assert [(a.kind, a.is_harmful) for a in watch(simulate(decay, since=16, steps=22))[-1].alarms] == [
+        ("reward_falls", True)
+    ]
+    assert [(a.kind, a.is_harmful) for a in watch(simulate(saturate))[-1].alarms] == [("saturated", False)]
+
+
+def test_a_rise_in_rejections_is_told_from_the_best_stretch():
+    def rows():
+        for step in range(24):
+            for number in range(64):
+                rejected = number < 3 + max(0, step - 4) * 2.5
+                score = Score(status="rejected", reward=0) if rejected else Score(status="ok", reward=0.5)
+                yield Sample(completion="", step=step, group=str(number % 8)), score, None
+
+    assert "up from 5%" in watch(rows())[-1].alarms[0].message

@@ -18,7 +18,7 @@ from limner_plugin.hosts import groups
 from limner_plugin.hosts.openrlhf.text_reward import RunStopped
 from support import sketch
 from support.data import read_jsonl
-from support.hosts import host_module, needs_openrlhf
+from support.hosts import REPEATING, VARIETY, assert_varied, host_module, needs_openrlhf
 from support.openrlhf import PROMPT, OpenRLHF
 from support.server import serving
 
@@ -238,3 +238,10 @@ def test_a_launch_and_an_evaluation_are_recorded(host, executor_for, tmp_path, m
     trained, evaluated = (record.sample for record in read_run(tmp_path / "run"))
     assert (trained.launch, trained.first_step, trained.purpose, evaluated.purpose) == ("second", 10, "train", "eval")
     assert trained.label.keys() == evaluated.label.keys()
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_variety_reorders_a_group(host, executor_for, route, tmp_path):
+    script = {"replies": REPEATING, "prompt": PROMPT, "label": '{"task": "swatch"}'}
+    responses = host.rollout(executor_for(route, "swatch", **VARIETY), script)
+    assert_varied([response["reward"] for response in responses], tmp_path / "run")

@@ -12,7 +12,7 @@ from PIL import Image
 
 from limner import InputError, OutageError, read_run
 from limner_plugin.hosts import slime
-from support.hosts import host_module, needs_slime, slime_args, stand_ins
+from support.hosts import REPEATING, VARIETY, assert_varied, host_module, needs_slime, slime_args, stand_ins
 from support.logs import tensorboard_contents, wandb_contents
 from support.server import light_sketch, serving
 from support.slime import slime_rollouts
@@ -222,3 +222,11 @@ def test_an_evaluation_is_kept_apart_from_training(configure, rollout, tmp_path)
         *(("0.25", "train", 7), ("0.5", "train", 7), ("1", "eval", 7))
     }
     assert len({sample.launch for sample in samples} - {None}) == 1
+
+
+@needs_slime
+def test_variety_reorders_a_group(configure, rollout, tmp_path):
+    configure("swatch", **VARIETY)
+    data, _ = rollout(REPEATING, flags=f"--custom-reward-post-process-path {HOOKS}.post_process")
+    lowest, *repeats, highest = sorted(data["rewards"])
+    assert_varied([*repeats, highest, lowest], tmp_path / "run")

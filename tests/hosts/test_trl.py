@@ -12,6 +12,7 @@ import torch
 from limner import Config, InputError, OutageError, read_run
 from limner_plugin.hosts.trl import Reward, reward
 from support.data import qwen_tokenizer
+from support.hosts import REPEATING, VARIETY, assert_varied
 from support.logs import tensorboard_contents, wandb_contents
 from support.qwen import GEMMA_MARKS
 from support.server import config_file, light_sketch, serving
@@ -150,3 +151,8 @@ def test_bad_settings_and_labels_are_named(configure):
     configure()
     with pytest.raises(InputError, match=r"label: not a JSON object.*'anime'"):
         reward(["1"], ["1"], label=["anime"])
+
+
+def test_variety_reorders_a_group(configure, train, tmp_path):
+    configure("swatch", **VARIETY)
+    assert_varied(train(reward, REPEATING, label='{"task": "swatch"}')[0], tmp_path / "run")

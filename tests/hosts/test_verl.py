@@ -13,6 +13,7 @@ from limner_plugin.hosts import groups
 from limner_plugin.hosts.verl import compute_score
 from limner_plugin.hosts.verl.overrides import as_overrides, read_overrides
 from support.data import write_jsonl
+from support.hosts import REPEATING, VARIETY, assert_varied
 from support.training import prepared_job, write_recipe
 from support.verl import Store, Verl, advantages, needs_verl, verl_config
 
@@ -39,7 +40,12 @@ def verl(configure, qwen, tmp_path, monkeypatch):
         Store(monkeypatch)
         rows = [{"prompt": f"Prompt {n}.", **(label or {"task": "scripted"})} for n in range(len(scripts))]
         sizes = {"prompts": len(scripts), "samples": len(scripts[0]), "steps": 1, "max_response_tokens": 20}
-        settings = {"config": str(configure(**reward)), "reward": {}, "verl": {"gpus": 1}, **sizes}
+        settings = {
+            "config": str(configure(*filter(None, [(label or {}).get("task")]), **reward)),
+            "reward": {},
+            "verl": {"gpus": 1},
+            **sizes,
+        }
         tasks = [str(write_jsonl(tmp_path / "rows.jsonl", rows))]
         *_, words = prepared_job(write_recipe(tmp_path, model=qwen, tasks=tasks, **settings), "verl", tmp_path / "job")
         left = [list(script) for script in scripts]
@@ -156,3 +162,9 @@ def test_typed_overrides_reach_hydra_unchanged():
     assert as_overrides(read_overrides(words)) == words
     with pytest.raises(InputError, match="as KEY=VALUE"):
         read_overrides(["--lr", "1"])
+
+
+def test_variety_reorders_a_group(verl, tmp_path):
+    samples, _ = verl(REPEATING, label={"task": "swatch"}, **VARIETY).step(1)
+    lowest, *repeats, highest = sorted(rewards(samples))
+    assert_varied([*repeats, highest, lowest], tmp_path / "run")

@@ -15,6 +15,8 @@ from unittest import mock
 
 import pytest
 
+from limner import read_run
+
 STAND_INS = ("vllm", "deepspeed", "flash_attn", "sglang", "sglang_router", "wandb")
 """The hosts import these, but need them only on a GPU or to report to a service."""
 
@@ -102,3 +104,14 @@ def slime_args(argv):
         vars(args).update(vars(arguments._pre_parse_mode()))
         arguments.slime_validate_args(args)
     return args, left_over
+
+
+VARIETY = {"variety": {"weight": 1, "alike_from": 0.99}}
+REPEATING = ["0.9 red", "0.9 red", "0.88 blue", "0.5 gold"]
+"""Replies to the task `swatch`. Under VARIETY, the third overtakes the two that are the same."""
+
+
+def assert_varied(paid, run):
+    """`paid` is the rewards or advantages of REPEATING, in its order."""
+    assert paid[3] < paid[0] == pytest.approx(paid[1]) and paid[1] < paid[2]
+    assert sorted(record.score.reward > record.after_variety for record in read_run(run)) == [False, False, True, True]

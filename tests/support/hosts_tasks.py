@@ -4,8 +4,9 @@ import asyncio
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-from limner import Reading, Rejected, SketchTask, Task, Term
+from limner import Picture, Reading, Rejected, SketchTask, Task, Term
 
 
 class Said(Term):
@@ -44,3 +45,19 @@ class Painted(SketchTask):
 
     def terms(self):
         return {"red": Red(weight=1)}
+
+
+class Looked(Term):
+    async def measure(self, attempt):
+        await attempt.embedding()
+        return Reading(float(attempt.sample.completion.split()[0]))
+
+
+class Swatch(Task):
+    """The reply is a reward and then a colour, which is its picture."""
+
+    def terms(self):
+        return {"looked": Looked(weight=1)}
+
+    async def picture(self, sample, tools):
+        return Picture(Image.new("RGB", (64, 64), sample.completion.split()[1].removesuffix("<|im_end|>")))

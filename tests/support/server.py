@@ -19,12 +19,13 @@ from limner_plugin.server.app import create_app
 from limner_plugin.server.monitored import MonitoredScorer
 
 TASKS = Path(__file__).with_name("hosts_tasks.py")
+OWN_TASKS = ("scripted", "painted", "swatch")
 
 
 def config_file(folder, *tasks, **settings):
     """A config of tasks from hosts_tasks.py or built in. The first is the default one."""
     names = tasks or ["scripted"]
-    table = {name: {"use": f"{TASKS}:{name.title()}"} if name in ("scripted", "painted") else {} for name in names}
+    table = {name: {"use": f"{TASKS}:{name.title()}"} if name in OWN_TASKS else {} for name in names}
     path = folder / "reward.yaml"
     path.write_text(json.dumps({"task": names[0], "tasks": table, "failures": {"retries": 0}} | settings))
     return path

@@ -1,16 +1,24 @@
+from collections import Counter
 from random import Random
+
+import pytest
 
 from limner.config.naming import load_named
 from limner.media.svg.clean import clean
-from limner_plugin.training.recipe import load_recipe
+from limner_plugin.training.recipe import RECIPES, load_recipe
 from limner_plugin.training.reward_config import reward_config
+from support import ROOT
 
 
-def test_the_recipe_pays_draw_and_its_warm_start_writes_valid_svg_in_many_colours():
+def test_the_warm_start_writes_valid_scenes_that_follow_the_caption_only_by_chance(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from scene_learning import follows
+
     recipe = load_recipe("draw-cpu")
-    config = reward_config(recipe)
-    assert config.task == "draw"
-    write, random = load_named(recipe.trl.warm_start.write), Random(0)
-    replies = {write({"caption": caption}, random) for caption in ("a red fish", "a teapot") for _ in range(20)}
-    assert len(replies) > 10
-    assert {clean(reply, 512).repairs for reply in replies} == {("added the missing xmlns",)}
+    assert reward_config(recipe).task == "draw"
+    write, random, followed = load_named(recipe.warm_start.write), Random(0), Counter()
+    labels = [{"caption": caption} for caption in (RECIPES / "draw-cpu/scenes.txt").read_text().splitlines()] * 4
+    for label in labels:
+        followed.update(follows({"label": label, "completion": write(label, random)}))
+    assert [count / len(labels) for count in followed.values()] == pytest.approx([1 / 4, 1 / 12], abs=0.03)
+    assert clean(write({"caption": "a teapot"}, random), 512).repairs == ("added the missing xmlns",)

@@ -10,6 +10,9 @@ from limner.media.svg.medium import Svg
 _SHEET = re.compile(r"<style[^>]*>(.*?)</style>", re.S)
 _PAINT = re.compile(r"(?:fill|stroke|(?<![\w-])color)\s*:\s*([^;}!]+)", re.I)
 _OTHER_PAINT = re.compile(r"""(?:stop-color|flood-color|background(?:-color)?)\s*(?::|=")\s*([^;}!"]+)""", re.I)
+_WIDTH_IN_COMPLEX_RULE = re.compile(
+    r"(?:[>+~:\[*]|\w\s+[\w.#])[^{}]{0,200}\{[^{}]{0,400}?stroke-width\s*:\s*(\d*\.?\d+)"
+)
 
 
 @dataclass(frozen=True)
@@ -47,17 +50,19 @@ def facts_of(source: str) -> SourceFacts:
     filled = [shape for shape in shapes if _shows(shape.fill) and not isinstance(shape, svgelements.SimpleLine)]
     stroked = [shape for shape in shapes if _shows(shape.stroke) and shape.stroke_width]
 
-    # svgelements knows only simple selectors, so every colour in a style sheet counts as used.
+    # svgelements knows only simple selectors, so whatever it may have missed in a style sheet counts as used.
     sheets = "".join(_SHEET.findall(text))
     written = [shape.values.get("fill", "black") for shape in filled] + [shape.values["stroke"] for shape in stroked]
     written += _PAINT.findall(sheets) + _OTHER_PAINT.findall(text)
     colours = {svgelements.Color(paint.strip()).hexrgb for paint in map(str, written) if _is_colour(paint)}
+    widths = [float(shape.implicit_stroke_width) for shape in stroked]
+    widths += [float(width) for width in _WIDTH_IN_COMPLEX_RULE.findall(sheets) if float(width)]
     return SourceFacts(
         view_box,
         len(source.encode(errors="replace")),
         len(shapes),
         len(filled),
-        tuple(float(shape.implicit_stroke_width) for shape in stroked),
+        tuple(widths),
         tuple(shape.values.get("stroke-linecap", "butt") for shape in stroked),
         frozenset(colours),
         bool(re.search(r"<(?:linear|radial)Gradient|gradient\(", text)),

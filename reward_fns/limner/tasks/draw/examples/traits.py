@@ -67,7 +67,7 @@ class Ranges:
 
 def source_traits(facts: SourceFacts, palette: Values) -> Traits:
     """The stroke width is a share of the picture's side."""
-    shapes, strokes = max(facts.shapes, 1), len(facts.stroke_widths)
+    shapes, strokes = max(facts.shapes, 1), len(facts.caps)
     traits = {
         "share of stroked shapes": strokes / shapes,
         "share of filled shapes": facts.filled / shapes,

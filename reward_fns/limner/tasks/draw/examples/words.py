@@ -54,7 +54,7 @@ def style_in_words(examples: Sequence[Example]) -> list[str]:
 
 
 def _strokes_and_fills(sources: Sequence[SourceFacts], side: float) -> list[str]:
-    stroked = [facts for facts in sources if facts.stroke_widths]
+    stroked = [facts for facts in sources if facts.caps]
     if len(stroked) < len(sources) / 2:
         return ["filled shapes, with no strokes" if len(stroked) < len(sources) / 10 else "mostly filled shapes"]
     width = median(side * median(facts.stroke_widths) / facts.side for facts in stroked)

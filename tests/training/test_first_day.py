@@ -1,0 +1,88 @@
+"""What would otherwise first go wrong on rented GPUs."""
+
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from limner import LimnerError
+from limner_plugin.generation import load_model
+from limner_plugin.hosts.slime.weights import add_missing_tensors
+from limner_plugin.training.plan import make_plan
+from support.data import read_jsonl, write_jsonl
+from support.qwen import tiny_qwen
+from support.training import dry_run, make_checkpoint, train, value, write_recipe
+
+SMALL = {"steps": 100, "prompts": 1, "samples": 2, "max_response_tokens": 4}
+
+
+@pytest.fixture(scope="module")
+def qwen(tmp_path_factory):
+    return tiny_qwen(tmp_path_factory.mktemp("qwen"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "rate", "dtype"),
+    [
+        ("seed=0", 1e-5, "bfloat16"),
+        ("learning_rate=3e-6", 3e-6, "bfloat16"),
+        ("trl.args.use_peft=false", 1e-6, "float32"),
+    ],
+)
+def test_trl_trains_at_a_rate_and_precision_that_can_learn_and_generates_with_vllm(setting, rate, dtype):
+    (flags,) = dry_run("qwen3.5-4b", "--host", "trl", "--set", setting)
+    assert (float(value(flags, "--learning_rate")), value(flags, "--dtype")) == (rate, dtype)
+    assert value(flags, "--vllm_importance_sampling_mode") == "token_truncate" and "--use_vllm" in flags
+
+
+def test_verl_loses_the_checkpoints_that_a_resume_would_strand(tmp_path):
+    plan = make_plan("qwen3.5-4b", "verl", [], tmp_path / "run", None, None)
+    for step in 10, 20, 30, 40:
+        make_checkpoint("verl", plan.jobs[0].checkpoints, step)
+    plan.host.prune_checkpoints(plan.jobs[0], launching=False)
+    assert sorted(path.name for path in plan.jobs[0].checkpoints.glob("global*")) == [
+        "global_step_30",
+        "global_step_40",
+    ]
+
+
+def test_slimes_result_gets_the_vision_tower_that_it_did_not_save(qwen, tmp_path):
+    saved, whole = shutil.copytree(qwen, tmp_path / "model"), load_file(qwen / "model.safetensors")
+    save_file({name: 2 * each for name, each in whole.items() if "visual" not in name}, saved / "model.safetensors")
+    add_missing_tensors(saved, qwen)
+    loaded = load_model(str(saved), True).state_dict()
+    assert all(torch.equal(loaded[name], each * (1 if "visual" in name else 2)) for name, each in whole.items())
+
+
+def test_the_smoke_test_goes_from_a_lora_warm_start_to_a_merged_model(qwen, tmp_path):
+    turns = [{"role": "user", "content": "One"}, {"role": "assistant", "content": "red " * 400}]
+    examples = write_jsonl(tmp_path / "best.jsonl", [{"messages": turns}])
+    lora = {"args": {"use_peft": True, "lora_r": 2, "lora_target_modules": ["down_proj"]}}
+    recipe = write_recipe(tmp_path, model=str(qwen), trl=lora, warm_start={"batch_size": 1}, **SMALL)
+    said = train(recipe, "--host", "trl", "--smoke", "--warm-start", examples, "--run", tmp_path / "run").stdout
+    assert "The smoke test passed" in said and "100 steps take" in said
+    for folder in "warm-start/model", "model":
+        weights = load_file(tmp_path / "run" / folder / "model.safetensors")
+        assert weights.keys() == load_file(qwen / "model.safetensors").keys()
+    assert not (tmp_path / "run/model").is_symlink()
+    assert read_jsonl(tmp_path / "run/warm-start/examples.jsonl")[0]["chat_template_kwargs"] == {
+        "enable_thinking": False
+    }
+
+
+def test_the_smoke_test_names_the_stage_that_failed(qwen, tmp_path):
+    recipe = write_recipe(tmp_path, model=str(qwen), trl={}, warm_start={"write": "./gone.py:write"}, **SMALL)
+    with pytest.raises(LimnerError, match=r"(?s)the smoke test failed in .*gone\.py"):
+        train(recipe, "--host", "trl", "--smoke", "--run", tmp_path / "run")
+
+
+def test_a_resume_uses_the_stored_recipe_and_a_run_holds_no_password(tmp_path):
+    reward = {"task": "phrase", "judge": {"url": "http://me:sesame@127.0.0.1:9/v1"}}
+    recipe = write_recipe(tmp_path, model="m", trl={}, reward=reward, temperature=0.5)
+    plan = make_plan(str(recipe), "trl", [], tmp_path / "run", None, None)
+    plan.state.save(plan.run)
+    make_checkpoint("trl", plan.run / "checkpoints", 2)
+    recipe.write_text(recipe.read_text().replace("temperature: 0.5", "temperature: 0.9"))
+    (flags,) = dry_run(recipe, "--host", "trl", "--resume", plan.run)
+    assert value(flags, "--temperature") == "0.5" and "sesame" not in (plan.run / "train.json").read_text()
