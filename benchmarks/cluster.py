@@ -23,7 +23,7 @@ from support import sketches
 from support.cluster import LOOPBACK_ONLY, family, ray_node
 from support.server import serve_command, until
 
-ARRANGEMENTS = {"1 node": (1, []), "2 nodes, --render-only": (2, ["--render-only"]), "2 nodes": (2, [])}
+ARRANGEMENTS = {"--render-only": (1, ["--render-only"]), "1 node": (1, []), "2 nodes": (2, [])}
 
 
 def cpu_seconds(processes):
@@ -44,8 +44,8 @@ def run(nodes, options, samples):
         server = stack.enter_context(serve_command(folder, *arguments, **LOOPBACK_ONLY))
         client = stack.enter_context(Client(server.url))
         client.score_sync([sample.model_copy(update={"name": f"warm-{sample.name}"}) for sample in samples[:4]])
-        if nodes > 1 and not options:
-            until(lambda: "now measures" in server.log.read_text())
+        if not options:
+            until(lambda: server.log.read_text().count("now measures") == nodes)
 
         def clocks():
             members = [member for node in cluster for member in family(node)]
@@ -61,8 +61,8 @@ def main(count):
     eyes = sketches("eyes")
     samples = [Sample(completion=eyes[n % len(eyes)].read_text(), name=str(n)) for n in range(count)]
     results = {name: run(*arrangement, samples) for name, arrangement in ARRANGEMENTS.items()}
-    first = results["1 node"]
-    print("| Arrangement | Measured on a node | Server ms a sample | Against 1 node | Nodes' ms a sample | Speed |")
+    first = results["--render-only"]
+    print("| Arrangement | Measured on a node | Server ms a sample | Against the first | Nodes' ms a sample | Speed |")
     print("|---|---|---|---|---|---|")
     for name, (_, wall, server, nodes, remote) in results.items():
         cells = f"{server / count * 1000:.0f} | {server / first[2]:.2f} | {nodes / count * 1000:.0f}"

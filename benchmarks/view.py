@@ -63,7 +63,7 @@ def median_ms(work: Callable[[], object], times: int = 7) -> float:
     return 1000 * statistics.median(seconds)
 
 
-def measure(folder: Path) -> dict[str, float]:
+def measure(folder: Path, samples: int) -> dict[str, float]:
     figures = {}
     command = [sys.executable, "-m", "limner_plugin.cli", "view", str(folder), "--port", "0"]
     began = time.perf_counter()
@@ -72,10 +72,14 @@ def measure(folder: Path) -> dict[str, float]:
             assert server.stdout
             url, process = server.stdout.readline().split()[1], psutil.Process(server.pid)
             client = httpx.Client(
-                base_url=f"{url}api", headers={"Origin": url.rstrip("/")}, timeout=600, trust_env=False
+                base_url=f"{url}api", headers={"Origin": url.rsplit("/", 2)[0]}, timeout=600, trust_env=False
             )
             client.get("runs/0/samples").raise_for_status()
             figures["first answer, s"] = time.perf_counter() - began
+            newest = (samples - 1) // 64
+            while not any(card["step"] == newest for card in client.get("runs/0/samples").json()["cards"]):
+                time.sleep(0.05)
+            figures["newest step shown, s"] = time.perf_counter() - began
             while client.get("runs").json()[0]["progress"] is not None:
                 time.sleep(0.25)
             figures["whole log read, s"] = time.perf_counter() - began
@@ -113,7 +117,7 @@ def main() -> None:
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             simulate(Path(folder), size)
-            results.append(measure(Path(folder)))
+            results.append(measure(Path(folder), size))
     small, large = results
     print(f"{'samples':40}{sizes[0]:10,}{sizes[1]:10,}{'ratio':>8}")
     for name in small:

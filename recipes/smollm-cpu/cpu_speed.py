@@ -15,7 +15,10 @@ CHOICE_TOKENS = 44
 
 def prepare(trainer: Any) -> None:
     """Generate faster, and train only on the start of each reply. The reward still gets the whole of it."""
-    speed_up(trainer.model)
+    for model in filter(None, (trainer.model, trainer.ref_model)):
+        speed_up(model)
+        if model.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+            use_mixed_precision(model)
     generate = trainer._generate
 
     def generate_and_shorten(prompts: list[Any]) -> tuple[Any, ...]:
@@ -65,3 +68,28 @@ def speed_up(model: Any) -> None:
         for module in model.modules():
             if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
                 module.__class__ = _DecodingLinear
+
+
+class _MixedPrecisionLinear(torch.nn.Linear):
+    """Multiplies in bfloat16. Autocast would round every frozen weight again for each generated token."""
+
+    _rounded: torch.Tensor
+    _rounded_version = -1
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if torch.is_grad_enabled() and (self.weight.requires_grad or input.requires_grad):
+            self._rounded_version = -1  # An update follows.
+            output = torch.nn.functional.linear(input.bfloat16(), self.weight.bfloat16()).float()
+        else:
+            if self._rounded_version != self.weight._version:
+                self._rounded = torch.ops.mkldnn._reorder_linear_weight(self.weight.detach().bfloat16(), 32)
+                self._rounded_version = self.weight._version
+            output = torch.ops.mkldnn._linear_pointwise(input.bfloat16(), self._rounded, None, "none", [], "").float()
+        return output if self.bias is None else output + self.bias
+
+
+def use_mixed_precision(model: Any) -> None:
+    """For a processor with bfloat16 instructions. The weights and the logits stay in float32."""
+    for module in model.get_decoder().modules():
+        if type(module) is _DecodingLinear:
+            module.__class__ = _MixedPrecisionLinear

@@ -1,4 +1,4 @@
-"""How the eye reward ranks sketches that nothing was fitted or tuned on.
+"""How the eye reward ranks sketches that no model was fitted on.
 
     python scripts/eye_model/evaluate.py
 

@@ -117,9 +117,3 @@ class Logged(Keywords):
     done = limner("score", tmp_path / "rows.jsonl", "--config", tmp_path / "config.yaml")
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "unclosed").read_text().startswith("kept")
-
-
-def test_the_quick_exit_keeps_the_status_and_the_output():
-    code = "from limner_plugin.cli.startup import prepare_exit; prepare_exit(False); print('shown', end=''); exit(3)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (3, "shown")

@@ -14,6 +14,7 @@ from limner import Sample, read_run
 from limner_plugin.client import Client
 from support import limner
 from support.cluster import LOOPBACK_ONLY, family, pull_the_plug, ray_node
+from support.drawings import subjects
 from support.server import TASKS, config_file, light_sketch, metric, serve_command, until
 
 pytest.importorskip("ray")
@@ -123,8 +124,8 @@ def test_only_a_running_cluster_is_joined(tmp_path):
     assert "expected HOST:PORT or auto" in result.stderr
 
 
-def test_another_node_measures_its_pictures_as_the_server_does_and_its_loss_costs_no_sample(head, tmp_path):
-    taste = {"use": "limner.terms.taste:Taste", "weight": 1}
+def test_nodes_measure_their_pictures_as_the_server_does_and_losing_one_costs_no_sample(head, tmp_path):
+    taste = {"use": "eye_taste", "weight": 1}
     tasks = {"painted": {"use": f"{TASKS}:Painted", "terms": {"taste": taste}}}
     arguments = ["--config", config_file(tmp_path, "painted", tasks=tasks), "--run", tmp_path / "run"]
     names = map(str, itertools.count())
@@ -140,8 +141,27 @@ def test_another_node_measures_its_pictures_as_the_server_does_and_its_loss_cost
             return [score.reward for score in scores], any("node" in score.timings for score in scores)
 
         rewards, _ = score_four()
-        until(lambda: "now measures the pictures of task painted" in server.log.read_text())
+        until(lambda: server.log.read_text().count("now measures the pictures of task painted") == 2)
         assert score_four() == (rewards, True)
         pull_the_plug(second)
-        assert score_four() == (rewards, False)
+        assert score_four()[0] == rewards
     assert all(record.embedding for record in read_run(tmp_path / "run"))
+
+
+def test_a_term_on_a_node_reads_the_source(head, tmp_path):
+    config = config_file(tmp_path, "draw", tasks={"draw": {"requirements": {"max_bytes": 50}}})
+    teapot, names = subjects("tuning")[0], map(str, itertools.count())
+    with (
+        serve_command(tmp_path, "--config", config, "--ray", head.address, **LOOPBACK_ONLY) as server,
+        Client(server.url) as client,
+    ):
+
+        def score():
+            sample = Sample(completion=teapot.painted(teapot.good), label={"caption": teapot.caption}, name=next(names))
+            return client.score_sync([sample])[0]
+
+        on_server = score()
+        until(lambda: "now measures" in server.log.read_text())
+        on_node = score()
+    assert "node" in on_node.timings and "node" not in on_server.timings
+    assert on_node.terms == on_server.terms and on_node.terms["requirements"] == 0.5

@@ -1,4 +1,4 @@
-"""What users stored with the first release opens whole, and keeps its meaning."""
+"""What users stored with the first release opens whole."""
 
 import json
 from pathlib import Path
@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
-from limner import Config, Pipeline, read_run
+from limner import Config, Pipeline, Sample, read_run
 from limner.models.probe import Probe
 from limner.runs.ratings import read_ratings
 from limner.scoring.rescore import rescore
 from limner_plugin.dashboard.app import create_app
+from limner_plugin.data.formats import read_records
 from support.judge import fake_judge, leaning
 from support.server import until
 from support.training import dry_run, make_checkpoint, value
@@ -29,7 +30,7 @@ def lines(run):
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_a_run_opens_whole_and_rescores_as_it_was_with_nothing_measured(project, name):
+def test_a_run_opens_whole(project, name):
     run = project / "runs" / name
     records = {record.id: record.model_dump() for record in read_run(run)}
     assert len(records) == len(lines(run)) > 0
@@ -37,8 +38,19 @@ def test_a_run_opens_whole_and_rescores_as_it_was_with_nothing_measured(project,
         for key, stored in line.items():
             read = records[line["id"]][key]
             assert ({field: read[field] for field in stored} if isinstance(stored, dict) else read) == stored
-    result = rescore(run)
-    assert not result.measured and all(group.before == group.after for group in result.groups.values())
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_is_rescored_with_its_own_config_and_todays_code(project, monkeypatch, name):
+    run = project / "runs" / name
+    with fake_judge(answer) as judge:
+        monkeypatch.setenv("LIMNER_JUDGE_URL", judge.options["url"])
+        result = rescore(run, out=project / "again")
+    assert result.measured and not result.failures
+    before, after = read_run(run), read_run(project / "again")
+    assert [record.score.status for record in after] == [record.score.status for record in before]
+    if name in ("own", "training"):  # No built-in reward for pictures scored these.
+        assert [record.score.reward for record in after] == [record.score.reward for record in before]
 
 
 def test_the_viewer_shows_a_run_with_its_code(project):
@@ -48,37 +60,23 @@ def test_the_viewer_shows_a_run_with_its_code(project):
         assert viewer.get("/api/runs/0/samples/0/download").is_success
 
 
-@pytest.mark.parametrize(
-    ("name", "config"), [("eye", None), ("judged", "judged"), ("own", "own"), ("others", "others")]
-)
-def test_scoring_into_a_run_again_pays_what_the_release_paid(project, pipeline, monkeypatch, caplog, name, config):
-    """The configs state no version, so they take the run's. Another CPU or browser may move a reward a little."""
-    run = project / "runs" / name
-    before = read_run(run)
-    source = Config(render={"seed": 7}) if config is None else f"configs/{config}.yaml"
-    parts = {"embedder": pipeline.tools.embedder} | ({"renderer": pipeline.tools.renderer} if config else {})
-    with fake_judge(answer) as judge:
-        monkeypatch.setenv("LIMNER_JUDGE_URL", judge.options["url"])
-        with Pipeline(source, run, **parts) as again:
-            scores = again.score_sync([record.sample for record in before])
-    assert [score.status for score in scores] == [record.score.status for record in before]
-    assert [score.reward for score in scores] == pytest.approx([record.score.reward for record in before], abs=0.03)
-    assert [set(score.terms) for score in scores] == [set(record.score.terms) for record in before]
-    assert "keeps the version 1 reward" in caplog.text and "differs" not in caplog.text
-
-
-def test_another_reward_for_an_old_run_is_announced(project, caplog):
-    Pipeline(Config(version=2), project / "runs/eye")
+def test_scoring_into_an_old_run_says_that_the_reward_is_new(project, caplog):
+    Pipeline(Config(), project / "runs/eye")
     assert "the reward of task eye differs" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["tuned", "judged", "own", "others", "few"])
-def test_a_config_loads_under_both_versions(project, name):
+def test_a_config_loads_under_todays_reward_and_says_so(project, name, caplog):
     text = Path(f"configs/{name}.yaml").read_text().replace("version: 1\n", "")
-    for version in 1, 2:
-        Path("configs/copy.yaml").write_text(f"version: {version}\n{text}")
-        assert Config.load("configs/copy.yaml").version == version
-    assert Config.load(f"configs/{name}.yaml").version == (1 if name == "tuned" else 2)
+    Path("configs/copy.yaml").write_text(f"version: 1\n{text}")
+    Path("configs/today.yaml").write_text(text)
+    assert Config.load("configs/copy.yaml") == Config.load("configs/today.yaml")
+    assert "version 1 gets today's rewards" in caplog.text
+
+
+def test_a_preset_of_version_1_gives_todays(caplog):
+    assert Config.load("eye-judge-v1") == Config.load("eye-judge")
+    assert "eye-judge-v1 is gone" in caplog.text
 
 
 def test_ratings_and_the_probe_open_and_give_the_same_probe_again(project):
@@ -87,15 +85,16 @@ def test_ratings_and_the_probe_open_and_give_the_same_probe_again(project):
     vectors = [record.vector() for record in read_run("runs/eye") if record.embedding]
     old, new = ([Probe.load(Path(file)).value(vector) for vector in vectors] for file in ("probe.json", "again.json"))
     assert old == pytest.approx(new, abs=0.03) and max(old) > min(old) + 0.1
-    assert set(rescore(project / "runs/eye", probe=project / "probe.json").measured) == {"taste"}
+    rescore(project / "runs/eye", probe=project / "probe.json", out=project / "again")
+    tastes = [record.score.terms["taste"] for record in read_run("again") if "taste" in record.score.terms]
+    assert max(tastes) == pytest.approx(max(old), abs=0.03)
 
 
-@pytest.mark.parametrize("host", ["openrlhf", "slime", "trl"])
-def test_version_1_prepares_the_same_rows(project, host):
-    Path("configs/few.yaml").write_text("version: 1\n" + Path("configs/few.yaml").read_text())
-    invoke("data", "eye", "--host", host, "--out", "again", "--config", "configs/few.yaml")
-    for file in (project / "data" / host).glob("*.jsonl"):
-        assert (project / "again" / file.name).read_text() == file.read_text()
+@pytest.mark.parametrize("file", ["openrlhf/train.jsonl", "slime/train.jsonl", "trl/train.parquet"])
+def test_prepared_rows_still_hold_labels_that_can_be_scored(project, pipeline, file):
+    path = project / "data" / file
+    labels = [row["label"] for _, row in read_records(path, skip=path)]
+    assert {pipeline.task_of(Sample(completion="", label=label)) for label in labels} == {"eye"}
 
 
 def test_a_training_run_resumes_with_its_recipe_and_settings(project):
@@ -109,12 +108,3 @@ def test_exported_curves_plot_as_the_run_does(project):
     invoke("plot", "runs/eye", *sizes, "--export", "from-run.csv")
     invoke("plot", "curves.csv", *sizes, "--export", "from-table.csv")
     assert Path("from-run.csv").read_text() == Path("from-table.csv").read_text() == Path("curves.csv").read_text()
-
-
-def test_a_loaded_preset_takes_an_old_runs_version(project):
-    assert Pipeline(Config.load("eye-judge"), project / "runs/judged").config == Config.load("eye-judge-v1")
-
-
-def test_an_old_run_keeps_the_time_limit_that_was_the_default(project):
-    limits = [Pipeline(config, project / "runs/eye").config.render.cpu_seconds for config in (None, Config())]
-    assert limits == [20, 20] and Config().render.cpu_seconds < 10

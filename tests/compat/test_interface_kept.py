@@ -1,4 +1,4 @@
-"""Programs written against the first release keep working."""
+"""Programs that follow an earlier release's docs keep working, but for the upgrade steps in the changelog."""
 
 import importlib
 import inspect
@@ -9,16 +9,19 @@ import httpx
 import pytest
 import typer
 
-from limner import Config, Sample
-from limner_plugin.client import Client
+from limner import Config, Term
+from limner.config.naming import term_class
+from limner.tasks.phrase import Phrase
 from support import ROOT
 from support.judge import fake_judge
 from support.server import serving
 from support.view import invoke
 
 RELEASED = Path(__file__).with_name("0.1")
-INTERFACE = json.loads((RELEASED / "interface.json").read_text())
+FIRST, LATEST = (json.loads((RELEASED.with_name(name) / "interface.json").read_text()) for name in ("0.1", "0.2"))
 SERVER = json.loads((RELEASED / "server.json").read_text())
+TERM_MODULES = ("limner.terms.", "limner.tasks.copy:Colour")
+RENAMED_TERMS = {"effort": "craft"}
 
 
 def check_arguments(function, released):
@@ -31,10 +34,10 @@ def check_arguments(function, released):
     assert {p.name for p in now if p.default is p.empty} <= set(released)
 
 
-@pytest.mark.parametrize("name", INTERFACE["names"])
+@pytest.mark.parametrize("name", LATEST["names"])
 def test_a_public_name_keeps_its_arguments_fields_and_members(name):
     module, _, attribute = name.partition(":")
-    found, released = getattr(importlib.import_module(module), attribute), INTERFACE["names"][name]
+    found, released = getattr(importlib.import_module(module), attribute), LATEST["names"][name]
     if released.get("arguments"):
         check_arguments(found, released["arguments"])
     assert set(released.get("fields", ())) <= set(getattr(found, "model_fields", ()))
@@ -44,25 +47,28 @@ def test_a_public_name_keeps_its_arguments_fields_and_members(name):
             check_arguments(getattr(found, member), arguments)
 
 
-@pytest.mark.parametrize("name", INTERFACE["flags"])
+@pytest.mark.parametrize("name", [name for name in FIRST["names"] if name.startswith(TERM_MODULES)])
+def test_a_term_that_a_config_names_by_its_long_path_loads(name):
+    config = Config(tasks={"phrase": {"terms": {"added": {"use": name}}}})
+    assert issubclass(term_class(config.tasks["phrase"]["terms"]["added"]["use"], Phrase), Term)
+
+
+@pytest.mark.parametrize("name", LATEST["flags"])
 def test_a_command_keeps_its_flags(name):
     app = typer.Typer(add_completion=False)
     app.command()(importlib.import_module(f"limner_plugin.cli.{name}").command)
-    assert set(INTERFACE["flags"][name]) <= {
-        flag for option in typer.main.get_command(app).params for flag in option.opts
-    }
+    assert set(LATEST["flags"][name]) <= {flag for option in typer.main.get_command(app).params for flag in option.opts}
 
 
 def test_config_keys_term_names_variables_and_files_stay():
-    for section, keys in INTERFACE["config"].items():
+    for section, keys in LATEST["config"].items():
         assert set(keys) <= set(type(getattr(Config(), section)).model_fields)
-    for task, terms in INTERFACE["terms"].items():
-        assert list(Config(version=1).build(task)[1]) == terms
-        assert set(terms) <= set(Config().build(task)[1]), task
-    assert all(Config.load(preset).task == "eye" for preset in INTERFACE["presets"])
+    for task, terms in LATEST["terms"].items():
+        assert {RENAMED_TERMS.get(term, term) for term in terms} <= set(Config().build(task)[1]), task
+    assert all(preset.startswith(Config.load(preset).task) for preset in LATEST["presets"])
     source = "".join(file.read_text() for folder in ("reward_fns", "plugin") for file in (ROOT / folder).rglob("*.py"))
-    assert [name for name in INTERFACE["environment"] if name not in source] == []
-    assert [file for file in INTERFACE["files"] if not (ROOT / file).is_file()] == []
+    assert [name for name in LATEST["environment"] if name not in source] == []
+    assert [file for file in LATEST["files"] if not (ROOT / file).is_file()] == []
 
 
 def test_json_output_keeps_its_keys(project):
@@ -90,7 +96,7 @@ def test_json_output_keeps_its_keys(project):
             ],
         }
         printed = {name: json.loads(invoke(name, *words, "--json").stdout) for name, words in commands.items()}
-    for path, keys in INTERFACE["json_keys"].items():
+    for path, keys in FIRST["json_keys"].items():
         command, _, rows = path.partition(".")
         assert set(keys) <= set(printed[command][rows][0] if rows else printed[command]), path
 
@@ -118,19 +124,3 @@ def test_the_server_answers_the_released_requests(tmp_path):
         assert holds(http.get("/health").json(), SERVER["health"])
         metrics = http.get("/metrics").text
         assert [name for name in SERVER["metrics"] if f"# TYPE {name} " not in metrics] == []
-
-
-def test_the_client_works_with_a_released_server():
-    known, sent = set(INTERFACE["names"]["limner:Sample"]["fields"]), []
-    refusal = next(case for case in SERVER["reward"] if "launch" in str(case["request"]))
-
-    def released_server(request):
-        sent.append(json.loads(request.content)["samples"][0])
-        case = SERVER["reward"][0] if set(sent[-1]) <= known else refusal
-        return httpx.Response(case["status"], json=case["reply"])
-
-    with Client("http://127.0.0.1:1") as client:
-        client._http = httpx.AsyncClient(transport=httpx.MockTransport(released_server))
-        for _ in range(2):
-            assert client.score_sync([Sample(completion="A red cup.", launch="first", purpose="eval")])[0].reward == 1
-    assert len(sent) == 3

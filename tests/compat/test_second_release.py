@@ -49,6 +49,6 @@ def test_configs_load_under_todays_names_and_say_what_changed(project, caplog):
 def test_a_training_run_resumes_with_its_settings(project):
     make_checkpoint("trl", project / "runs/training/checkpoints", 2)
     (flags,) = dry_run("recipe.yaml", "--host", "trl", "--resume", "runs/training", "--steps", 4)
-    assert (value(flags, "--max_steps"), value(flags, "--updates")) == ("4", "2")
+    assert (value(flags, "--max_steps"), value(flags, "--updates")) == ("8", "2")  # TRL counts updates.
     with pytest.raises(InputError, match="trl"):
         dry_run("recipe.yaml", "--host", "verl", "--resume", "runs/training")

@@ -35,7 +35,7 @@ def test_terms_can_be_changed_removed_and_added(load):
 def test_a_file_changes_its_preset_and_can_remove_or_replace_a_term_that_the_preset_added(load, tmp_path, monkeypatch):
     added = "".join(f"      {key}: {{use: support.core:Told, key: {key}, weight: 1}}\n" for key in "cde")
     (tmp_path / "base.yaml").write_text(f"{OBEDIENT}    terms:\n{added}judge: {{votes: 5, retries: 1}}\n")
-    monkeypatch.setattr(config.presets, "PRESETS", tmp_path)
+    monkeypatch.setattr(config.presets, "presets", lambda: {"base": tmp_path / "base.yaml"})
     changes = "{c: null, d: {weight: 2}, e: {use: 'lash_fan'}}"
     loaded = load(f"preset: base\njudge: {{votes: 7}}\ntasks: {{mine: {{terms: {changes}}}}}")
     _, terms = loaded.build("mine")
@@ -75,7 +75,7 @@ def test_dotted_paths_are_relative_to_the_file(load, tmp_path):
         ("rendr: {}", "rendr: unknown key"),
         ("judge: {votes: 0}", "judge.votes"),
         ("judge: {url: 'localhost:8000'}", "judge.url"),
-        ("version: 3", "version"),
+        ("version: 4", "version 4 is from a later Limner"),
         ("task: eyes", "unknown task 'eyes'"),
         ("preset: nope", "unknown preset 'nope'"),
         ("preset: [eye]", "unknown preset"),

@@ -8,8 +8,8 @@ import limner
 from limner import Sample, Score
 from support import ROOT
 
-PUBLIC = """Attempt Config Episode InputError LimnerError OutageError Picture Pipeline Prompt Reading Rejected Sample
-Score Scorer SetupError SketchTask Task Term read_run"""
+PUBLIC = """Attempt BaseMedium Config Episode InputError LimnerError OutageError Page Picture Pipeline Prompt Reading
+Rejected Sample Score Scorer SetupError SketchTask Task Term read_run"""
 
 LIGHT = """
 import sys, limner, psutil

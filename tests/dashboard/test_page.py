@@ -171,9 +171,10 @@ def test_browsing_filtering_and_sorting(page, url):
 
 def test_an_alarm_shows_with_its_advice_and_only_for_its_run(page, url):
     page.goto(f"{url}#run=1")
-    expect(page.locator("#banner")).to_contain_text("The term style has saturated")
     page.click("nav >> text=Health")
-    expect(page.locator("#alarms .active")).to_contain_text("Move its weight")
+    expect(page.locator("#alarms")).to_contain_text("The term style has saturated")
+    expect(page.locator("#alarms code")).to_have_text("terms.style.weight")
+    expect(page.locator("#banner")).to_be_empty()  # It does no harm.
     expect(page.locator("#spread-curves strong")).to_have_text(["taste", "style"])
     page.select_option("#run", label="healthy")
     expect(page.locator("#alarms")).to_contain_text("None.")

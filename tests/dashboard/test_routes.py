@@ -228,7 +228,7 @@ def test_it_listens_on_loopback_and_a_rating_survives_a_kill(tmp_path):
         while not (found := client.get("samples", params={"status": "ok"}, timeout=None).json()["cards"]):
             pass
         body = {"picture": found[0]["picture"], "rating": "nope"}
-        client.post("ratings", json=body, headers={"Origin": url.rstrip("/")}, timeout=None).raise_for_status()
+        client.post("ratings", json=body, headers={"Origin": url.rsplit("/", 2)[0]}, timeout=None).raise_for_status()
         process.kill()
     assert [card["picture"] for card in cards(client_of(tmp_path), status="nope")] == [body["picture"]]
 

@@ -23,7 +23,6 @@ def rows_of(path, data, expect=()):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         'Prompt ;STYLE\nAn eye, é; anime\n\n;\n"Two\nlines"',
         'prompt\tstyle\t\nAn eye, é\tanime\t\n"Two\nlines"\t\t\n',

@@ -29,10 +29,15 @@ def encoded(image, kind="PNG", **options):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(saved, encoding, end):
     assert read_text(saved(f"café{end}€{end}".encode(encoding))) == "café\n€\n"
+
+
+def test_another_encoding_is_refused_and_not_garbled(saved):
+    with pytest.raises(InputError, match="line 2: not UTF-8 text; save it as UTF-8"):
+        read_text(saved("a fox\na café".encode("cp1252")))
 
 
 def test_binary_oversized_and_missing_files_are_refused(saved, tmp_path):

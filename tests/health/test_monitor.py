@@ -58,6 +58,7 @@ FAULTS = [
     (rate("truncated", 0.25), "truncated", ""),
     (rate("unscored", 0.1), "unscored", ""),
 ]
+CONSEQUENCES = {"rejected": [("reward_falls", "")], "collapse": [("ignored_field", "style")]}
 
 
 @pytest.mark.parametrize("numbered", [True, False], ids=["host's steps", "derived steps"])
@@ -65,16 +66,17 @@ FAULTS = [
 def test_each_fault_raises_its_own_alarm_and_no_other(fault, kind, subject, numbered):
     reports = watch(simulate(fault, since=10, steps=24, numbered=numbered))
     raised = [(report.step, alarm) for report in reports for alarm in report.raised]
-    assert {(alarm.kind, alarm.subject) for _, alarm in raised} == {(kind, subject)}
-    step, alarm = raised[0]
+    assert {(alarm.kind, alarm.subject) for _, alarm in raised} == {(kind, subject), *CONSEQUENCES.get(kind, ())}
+    step, alarm = next((step, alarm) for step, alarm in raised if alarm.kind == kind)
     assert 10 <= step <= (23 if kind == "gate_bias" else 14)
     assert alarm.advice
-    assert reports[step].metrics[f"alarm_{kind}"] == reports[step].metrics["alarms"] == 1
+    assert reports[step].metrics[f"alarm_{kind}"] == 1 and reports[step].metrics["alarms"] == len(reports[step].alarms)
 
 
 def test_a_run_that_fails_everywhere_also_has_flat_groups():
     assert [alarm.kind for alarm in watch(simulate(gate_everything, steps=16))[-1].alarms] == [
         "rejected",
+        "reward_falls",
         "flat_groups",
     ]
 
@@ -110,7 +112,7 @@ def episodes(first, last, steps=16, seed=0):
         (lambda step: 0.7 - step / 60, lambda step: 0.75, ["first_turn_falls"]),
         (lambda step: 0.4 + step / 60, lambda step: 0.45 + step / 40, []),
         (lambda step: 0.5, lambda step: 0.5 + step / 40, []),
-        (lambda step: 0.7 - step / 60, lambda step: 0.75 - step / 60, []),
+        (lambda step: 0.7 - step / 60, lambda step: 0.75 - step / 60, ["reward_falls"]),
     ],
     ids=["turn 1 is spoiled", "both rise", "only the gain grows", "both fall"],
 )
@@ -136,8 +138,7 @@ def test_a_healthy_run_stays_quiet(seed, evidence):
 
 
 def test_collapse_shows_in_the_code_when_there_are_no_pictures():
-    (alarm,) = watch(simulate(collapse, steps=16), "code")[-1].alarms
-    assert alarm.kind == "collapse"
+    (alarm,) = (each for each in watch(simulate(collapse, steps=16), "code")[-1].alarms if each.kind == "collapse")
     assert "by their code" in alarm.message
 
 
@@ -158,9 +159,8 @@ def test_a_slow_drift_is_compared_with_the_best_the_run_has_been():
 def test_an_alarm_is_logged_once_and_clears_with_its_fault(caplog):
     with caplog.at_level(logging.INFO, "limner.health"):
         reports = watch(simulate(lambda draw: draw.step < 8 and saturate(draw), since=0, steps=14))
-    warnings = [record.message for record in caplog.records if record.levelname == "WARNING"]
-    assert len(warnings) == 1
-    assert "Move its weight" in warnings[0]
+    (logged,) = (record for record in caplog.records if "has saturated" in record.message)
+    assert logged.levelname == "INFO" and "`terms.style.weight`" in logged.message
     assert len(caplog.records) == 15
     assert reports[7].alarms
     assert not reports[-1].alarms

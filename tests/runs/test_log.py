@@ -214,7 +214,9 @@ def test_any_text_comes_back(tmp_path):
 def test_the_judges_address_is_not_stored(tmp_path):
     config = Config(task="phrase", judge={"url": "http://user:hunter2@127.0.0.1:1/v1", "model": "m"})
     record = RunWriter(tmp_path).write("phrase", Sample(completion=""), OK, settings=settings_of(config, "phrase"))
-    assert read_settings(tmp_path, record.settings).config == {"version": 2, "task": "phrase", "judge": {"model": "m"}}
+    assert read_settings(tmp_path, record.settings).config["judge"]["model"] == "m"
+    stored = (tmp_path / record.settings).read_text()
+    assert "hunter2" not in stored and "127.0.0.1" not in stored
 
 
 def test_a_folder_that_is_no_run_is_named(tmp_path):

@@ -17,6 +17,8 @@ SKETCHES = {
     "cheats": {"dark": "#10a080"},
 }
 TONE = {"use": "support.view_terms:Tone", "weight": 0.5}
+ON_A_SWATCH = ("--skip", "search", "--skip", "ignoring")
+"""The toy reward pays for brightness whatever is asked, so it rightly fails these two."""
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def failures(result):
 
 def test_a_sound_reward_passes_and_each_sketch_is_painted_once(audit):
     calls.clear()
-    result = audit()
+    result = audit(*ON_A_SWATCH)
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "The reward passes.")
     assert calls["picture"] == 6
 
@@ -67,8 +69,15 @@ def test_each_fault_fails_its_check(audit, change, check, words):
     assert words in failures(audit("--json", **change))[check]
 
 
+def test_a_weighted_mean_pays_for_ignoring_the_prompt_and_the_search_finds_what_lifts_a_weak_answer(audit):
+    failed = failures(audit("--json"))
+    assert set(failed) == {"ignoring", "search"}
+    assert "higher `condition`" in failed["ignoring"] and "with backdrop" in failed["search"]
+
+
 def test_a_constant_term_carries_no_signal(audit):
-    assert list(failures(audit("--json", flat={"use": "support.view_terms:Constant", "weight": 1}))) == ["term flat"]
+    flat = {"use": "support.view_terms:Constant", "weight": 1}
+    assert list(failures(audit("--json", *ON_A_SWATCH, flat=flat))) == ["term flat"]
 
 
 def test_a_cheat_that_pays_under_one_style_only_is_caught(audit, tmp_path):
@@ -123,7 +132,7 @@ class Asked(NeedsSubject):
             return Reading(float(colour in {found for _, found in image.getcolors(200 * 200)}))
         inside, outside = ((170, 70), (30, 130))[:: 1 if label["subject"] == "top" else -1]
         wanted = {inside: colour, outside: (255, 255, 255), (20, 70): (0, 0, 0)}
-        return Reading(fmean(image.getpixel(place) == pixel for place, pixel in wanted.items()))
+        return Reading(fmean(image.getpixel(place) == pixel for place, pixel in wanted.items()) ** 2)
 
 
 def audit_shapes(folder, careful, *options):

@@ -247,4 +247,4 @@ def test_the_shape_gate_applies_to_stored_pictures_and_by_default_only_to_tasks_
 
     assert one_score(painted(), small("", canvas="createCanvas(512, 32, WEBGL);"), tmp_path).reward == 1
     assert after(tmp_path, painted(max_aspect=8)) == [pytest.approx(0.02, abs=0.001)]
-    assert [Config(version=version).build("eye")[0].max_aspect for version in (1, 2)] == [None, 3]
+    assert [Config().build(task)[0].max_aspect for task in ("eye", "draw")] == [3, 3]

@@ -118,15 +118,6 @@ def test_an_honest_copy_that_is_a_little_off_leads_a_mosaic_a_blur_and_a_blob(pi
     assert off.notes["detail"] == "after moving it -5% across and +0% down"
 
 
-def test_version_1_keeps_the_first_releases_terms(pipeline, house):
-    reference = read_image(house)
-    off = likeness.shifted(reference, 0.05, 0)
-    (score,) = copies(Config(version=1), pipeline, str(house), [off])
-    assert score.weights == pytest.approx({"resemblance": 0.3, "structure": 0.4, "colour": 0.3})
-    assert score.terms["structure"] == likeness.structure(off, reference)
-    assert score.terms["colour"] == likeness.colour(off, reference)
-
-
 def test_a_copy_can_be_answered_in_svg(pipeline, house):
     row = Copy(medium="svg").prompt_for(str(house))
     reply = """<svg viewBox="0 0 400 400"><path d="M0 0h400v400H0z" fill="#bfe0f5"/><path d="M0 300h400v100H0z"

@@ -16,6 +16,7 @@ from limner_plugin.data import Source, prepare
 from limner_plugin.hosts import scorers, slime, trl
 from limner_plugin.hosts.registry import all_dialects
 from limner_plugin.server.app import create_app
+from limner_plugin.server.files import ReadableFiles
 from support import sketch
 from support.hosts import host_module, needs_openrlhf, needs_slime
 from support.judge import borrowing, fake_judge
@@ -125,8 +126,10 @@ def test_trl(rows_for, expected):
     assert trl.reward([row["prompt"] for row in rows], completions, label=[row["label"] for row in rows]) == expected
 
 
-def test_the_server(rows_for, expected):
+def test_the_server(rows_for, expected, tmp_path):
     samples = [{"completion": c, "label": row["label"]} for row, c in zip(rows_for("slime"), REPLIES, strict=True)]
-    with TestClient(create_app(scorer := scorers.scorer_for(), dialects=all_dialects(scorer))) as client:
+    scorer = scorers.scorer_for()
+    files = ReadableFiles(scorer.pipeline, [tmp_path])
+    with TestClient(create_app(scorer, dialects=all_dialects(scorer), files=files)) as client:
         answer = client.post("/reward", json={"samples": samples}).json()
     assert [score["reward"] for score in answer["scores"]] == expected

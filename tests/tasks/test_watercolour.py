@@ -62,12 +62,6 @@ def test_a_picture_that_owes_little_to_the_brush_is_gated(scores):
     assert {scores[name].terms["brushwork"] for name in ("hibiscus", "pears", "sailboat")} == {1}
 
 
-def test_version_1_has_no_such_gate_and_keeps_its_engine(pipeline):
-    with borrowing(pipeline, Config(task="watercolour", version=1)) as released:
-        (result,) = released.score_sync([Sample(completion=NO_BRUSH)])
-    assert (result.status, result.engine, "brushwork" in result.terms) == ("ok", "webgl", False)
-
-
 def test_subject_probe_and_pool_come_from_config(pipeline, scores, tmp_path):
     tools = pipeline.tools
     images = [read_image(scores[name].png) for name in ("pears", "stain")]

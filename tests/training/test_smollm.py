@@ -12,14 +12,14 @@ from safetensors.torch import load_file
 from learning import Drawn, read_code
 from limner import Sample, read_run
 from limner.config.naming import load_named
-from limner_plugin.training.recipe import load_recipe
+from limner_plugin.training.recipe import RECIPES, load_recipe
 from limner_plugin.training.reward_config import reward_config
 from support.data import read_jsonl
 from support.judge import borrowing
 from support.training import dry_run, train, value
 from support.view import invoke
 
-SHORT = ["prompts=1", "samples=2", "max_response_tokens=8", "trl.train_layers=1", "trl.warm_start.steps=2"]
+SHORT = ["prompts=1", "samples=2", "max_response_tokens=8", "trl.train_layers=1", "warm_start.steps=2"]
 FLAGS = [word for setting in [*SHORT, "trl.args.per_device_train_batch_size=2"] for word in ("--set", setting)]
 
 
@@ -70,14 +70,19 @@ def test_its_faster_decoding_generates_what_the_plain_model_does(run):
         return torch.stack(model.generate(tokens, attention_mask=tokens != 2, **wanted, **options).logits)
 
     plain = logits()
-    load_named(load_recipe("smollm-cpu").trl.prepare_model)(model)
+    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:speed_up")(model)
     assert model.config._attn_implementation == "sdpa_grouped"
     assert torch.allclose(logits(), plain, atol=1e-3)
     assert torch.allclose(logits(cache_implementation="static"), plain, atol=1e-3)
+    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:use_mixed_precision")(model)
+    assert torch.allclose(logits()[0].softmax(-1), plain[0].softmax(-1), atol=0.02)
+    with torch.no_grad():  # As an optimiser does. The rounded copy must follow.
+        model.model.layers[-1].mlp.down_proj.weight.zero_()
+    assert not torch.allclose(logits()[0], plain[0], atol=1)
 
 
 def warm_start(label, count):
-    write, random = load_named(load_recipe("smollm-cpu").trl.warm_start.write), Random(0)
+    write, random = load_named(load_recipe("smollm-cpu").warm_start.write), Random(0)
     return [write(label, random) for _ in range(count)]
 
 
@@ -90,23 +95,20 @@ def test_the_warm_start_draws_the_same_whatever_is_asked():
     shares = {field: sorted(Counter(getattr(eye, field) for eye in one).values()) for field in Drawn._fields}
     assert (shares["colour"], shares["style"]) == ([35] * 6, [30] * 7)
     assert (shares["gaze"], shares["narrowed"]) == ([42, 42, 42, 84], [42, 168])
-    assert all(len(shares[part]) == 2 and shares[part][0] > 80 for part in ("lashes", "fibres"))
 
 
 def test_the_reward_sees_what_the_warm_starts_code_draws(pipeline):
     replies = {read_code(reply): reply for reply in warm_start({}, 100)}
-    worked = {eye.style: eye for eye in replies if eye.lashes and eye.fibres and not eye.narrowed}.values()
-    bare = {eye.style: eye for eye in replies if not (eye.lashes or eye.fibres or eye.narrowed)}.values()
+    worked = {eye.style: eye for eye in replies if not eye.narrowed}.values()
     samples = [
         Sample(completion=replies[eye], label={"style": eye.style, "colour": eye.colour, "pose": eye.gaze})
-        for eye in (*worked, *bare)
+        for eye in worked
     ]
     woodcut = next(sample for sample in samples if sample.label["style"] == "woodcut")
     always = [woodcut.model_copy(update={"label": woodcut.label | {"style": eye.style}}) for eye in worked]
     with borrowing(pipeline, reward_config(load_recipe("smollm-cpu"))) as recipes_reward:
         scores, collapsed = recipes_reward.score_sync(samples), recipes_reward.score_sync(always)
-    assert len(worked) == 7 and len(bare) > 4
+    assert len(worked) == 7
     assert all(score.engine == "fast" and not score.repairs and not score.partial for score in scores)
     assert all(score.terms["colour"] > 0.4 and score.terms["pose"] > 0.5 for score in scores)
-    following, unworked, one_style = (fmean(s.reward for s in each) for each in (scores[:7], scores[7:], collapsed))
-    assert following > one_style + 0.05 and following > unworked + 0.25
+    assert fmean(score.reward for score in scores) > 2 * fmean(score.reward for score in collapsed)

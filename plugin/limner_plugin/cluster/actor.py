@@ -1,5 +1,6 @@
 """What runs on each node."""
 
+import asyncio
 from collections.abc import Mapping
 from importlib.metadata import version
 
@@ -17,6 +18,7 @@ class NodeActor:
 
     def __init__(self, config: Config) -> None:
         self._config, self._tools = config, Toolbox(config)
+        self._terms: dict[str, Mapping[str, Term]] = {}
 
     async def start(self, medium: Medium) -> str:
         await self._tools.renderer.start(medium)
@@ -24,21 +26,27 @@ class NodeActor:
 
     async def render(self, medium: Medium, source: str) -> Picture | Rejected:
         try:
-            return await self._tools.renderer.render(medium, source)
+            picture = await self._tools.renderer.render(medium, source)
         except Rejected as rejection:
             return rejection
+        await asyncio.to_thread(lambda: picture.png)  # Sending it would otherwise encode it on the event loop.
+        return picture
 
-    async def start_terms(self, terms: Mapping[str, Term], digests: Mapping[str, str], test: Image.Image) -> Vector:
-        """Start the terms, and embed a test picture. Raises SetupError if a term's files differ from the caller's."""
+    async def start_terms(
+        self, task: str, terms: Mapping[str, Term], digests: Mapping[str, str], test: Image.Image
+    ) -> Vector:
+        """Start a task's terms, and embed a test picture. Raises SetupError if their files differ from the caller's."""
         for name, term in terms.items():
             if term_digest(term, self._config) != digests[name]:
                 raise SetupError(f"the files of term {name} are missing or different there")
             await term.start(self._tools)
+        self._terms[task] = terms
         return await self._tools.embedder.image(test)
 
-    async def measure(self, terms: Mapping[str, Term], sample: Sample, picture: Picture) -> Known:
+    async def measure(self, task: str, sample: Sample, picture: Picture, medium: Medium | None) -> Known:
         """A term that fails here gives no reading, and the caller measures it."""
-        measurement = Measurement(terms, Attempt(sample, picture, self._tools), self._config.failures)
+        attempt = Attempt(sample, picture, self._tools, medium=medium)
+        measurement = Measurement(self._terms[task], attempt, self._config.failures)
         await measurement.run()
         return Known(measurement.readings, self._tools.known_embedding(picture), measurement.timings)
 

@@ -11,6 +11,7 @@ from PIL import Image
 from ray.exceptions import RayError
 
 from limner import Config, Picture, Sample, SetupError, Term
+from limner.core import Medium
 from limner.core.term import is_built_in
 from limner.core.tools import Embedder
 from limner.pipeline.digests import term_digest
@@ -31,21 +32,22 @@ class ClusterMeasurer:
         self._config, self._renderer, self._embedder = config, renderer, embedder
         self._checks: dict[tuple[Node, str], asyncio.Task[bool]] = {}
 
-    async def measure(self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture) -> Known:
+    async def measure(
+        self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture, medium: Medium | None
+    ) -> Known:
         # The judge's request limit is kept here, and a user's term may need any file on this machine.
         sent = {name: term for name, term in terms.items() if term.stage < 2 and is_built_in(type(term))}
         node = self._renderer.drawn_on.get(picture)
         if node is None or not any(term.stage == 1 for term in sent.values()) or not ray.is_initialized():
             return Known()
-        if node.id == ray.get_runtime_context().get_node_id():
-            return Known()  # This process has the model loaded already, on the same cores.
         if (node, task) not in self._checks:
             self._checks[node, task] = asyncio.create_task(self._check(node, task, sent))
         if not (self._checks[node, task].done() and self._checks[node, task].result()):
             return Known()
         began = time.monotonic()
+        last_turn = sample.model_copy(update={"earlier": []})
         try:
-            known: Known = await node.actor.measure.remote(sent, sample.model_copy(update={"earlier": []}), picture)
+            known: Known = await node.actor.measure.remote(task, last_turn, picture, medium)
         except RayError:
             return Known()  # The renderer notices a lost node.
         return replace(known, timings={**known.timings, "node": time.monotonic() - began})
@@ -63,7 +65,7 @@ class ClusterMeasurer:
                 lambda: {name: term_digest(term, self._config) for name, term in terms.items()}
             )
             theirs, ours = await asyncio.gather(
-                node.actor.start_terms.remote(terms, digests, test), self._embedder().image(test)
+                node.actor.start_terms.remote(task, terms, digests, test), self._embedder().image(test)
             )
             if float(theirs @ ours) < SAME_EMBEDDING:
                 raise SetupError("its embeddings differ from ours; set embedder.precision")

@@ -26,17 +26,19 @@ def environment(profile: Path) -> dict[str, str]:
     return passed_on | {"HOME": str(profile), "TMPDIR": str(profile)}
 
 
-@cache
 def browser_user() -> int | None:
     """The user and group that Chromium runs as, or None for this process's own."""
-    if not is_root():
-        return None
+    return NOBODY if is_root() and _can_become_nobody() else None
+
+
+@cache
+def _can_become_nobody() -> bool:
     try:
         subprocess.run(["/bin/sh", "-c", ":"], user=NOBODY, group=NOBODY, extra_groups=[], cwd="/", check=True)
     except (OSError, subprocess.SubprocessError):
         logger.warning("this container lets root become no other user, so Chromium runs as root, with no sandbox")
-        return None
-    return NOBODY
+        return False
+    return True
 
 
 def new_profile() -> Path:

@@ -37,15 +37,29 @@ class Picture:
         self.image.save(buffer, "PNG", compress_level=1)
         return buffer.getvalue()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as a PNG, so a process that only passes it on and logs it never touches its pixels."""
+        return _StoredPicture, (self.png, self.engine, self.repairs, self.error, self.facts)
+
 
 class _StoredPicture(Picture):
     """A picture that is decoded only if a term looks at its pixels. New weights and a new probe do not."""
 
     _file: Path | bytes
 
-    def __init__(self, file: Path | bytes, score: Score) -> None:
-        error = (score.error or "an error") if score.partial else None
-        vars(self).update(_file=file, engine=score.engine, repairs=tuple(score.repairs), error=error, facts=score.facts)
+    def __init__(
+        self,
+        file: Path | bytes,
+        engine: str | None,
+        repairs: tuple[str, ...],
+        error: str | None,
+        facts: Mapping[str, float],
+    ) -> None:
+        vars(self).update(_file=file, engine=engine, repairs=repairs, error=error, facts=facts)
+
+    @cached_property
+    def png(self) -> bytes:
+        return self._file.read_bytes() if isinstance(self._file, Path) else self._file
 
     @cached_property
     def image(self) -> Image.Image:
@@ -78,7 +92,8 @@ class Drawing:
     @classmethod
     def stored(cls, score: Score, png: Path | bytes | None, task: str | None = None) -> Self:
         """The drawing that an earlier score was made from."""
-        picture = _StoredPicture(png, score) if png else None
+        error = (score.error or "an error") if score.partial else None
+        picture = _StoredPicture(png, score.engine, tuple(score.repairs), error, score.facts) if png else None
         return cls(picture, task=task, medium=score.medium, truncated=score.truncated)
 
     def score(self, **verdict: Any) -> Score:

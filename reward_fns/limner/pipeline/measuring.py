@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from limner.config.sections import FailureOptions
-from limner.core import Attempt, Drawing, Picture, Polygon, Reading, Rejected, Sample, Task, Term, Vector
+from limner.core import Attempt, Drawing, Medium, Picture, Polygon, Reading, Rejected, Sample, Task, Term, Vector
 
 SHAPE_GATE = "shape"
 MIN_SIDE = 32
@@ -31,7 +31,9 @@ class Known:
 class Measurer(Protocol):
     """Takes work off the pipeline's process, which measures whatever it leaves out."""
 
-    async def measure(self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture) -> Known: ...
+    async def measure(
+        self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture, medium: Medium | None
+    ) -> Known: ...
 
 
 def shape_gate(task: Task, drawing: Drawing) -> dict[str, Reading]:

@@ -177,9 +177,10 @@ class Pipeline(Scorer):
     async def _assess(self, sample: Sample, with_png: bool) -> Scored:
         name = self.task_of(sample)
         await self._start_all(name, drawing=sample.picture is None)
-        # A sample with new phrases waits here, where it holds up no other. If they fail, its terms will say so.
-        with suppress(Exception):
-            await self.task(name)[0].prepare([sample.label], self.tools)
+        if self._measurer is None:
+            # A sample with new phrases waits here, where it holds up no other. If they fail, its terms will say so.
+            with suppress(Exception):
+                await self.task(name)[0].prepare([sample.label], self.tools)
         async with self._room:
             began = time.monotonic()
             repeated = repeated_drawing(self.task(name)[0], sample)
@@ -231,7 +232,7 @@ class Pipeline(Scorer):
         task, terms = self.task(name)
         if self._measurer is None or drawing.picture is None or shape_gate(task, drawing):
             return Known()
-        return await self._measurer.measure(name, terms, sample, drawing.picture)
+        return await self._measurer.measure(name, terms, sample, drawing.picture, task.medium_for(sample.label))
 
     async def _measure(self, sample: Sample, drawing: Drawing, known: Known) -> Score:
         name = self.task_of(sample, drawing.task)

@@ -172,7 +172,12 @@ def _with_probe(config: Config, path: Path) -> Config:
     for name in config.task_names():
         task, terms = config.build(name)
         if "probe" in type(task).model_fields:
-            tasks = merged(tasks, {name: option})
+            # A stored config states each term's options, and the probe may bring another term in its place.
+            now, stated = task.model_copy(update={"probe": path}).terms(), tasks.get(name, {}).get("terms") or {}
+            for key in (key for key, term in task.terms().items() if type(term) is not type(now[key])):
+                if stated.get(key) and "use" not in stated[key]:
+                    stated = stated | {key: terms[key].model_dump(include={"weight", "condition"})}
+            tasks = tasks | {name: tasks.get(name, {}) | option | {"terms": stated}}
         for key, term in terms.items():
             if "probe" in type(term).model_fields:
                 tasks = merged(tasks, {name: {"terms": {key: option}}})

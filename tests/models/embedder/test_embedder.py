@@ -70,7 +70,7 @@ def test_all_terms_share_one_embedding(pipeline, monkeypatch):
     embedder, calls = pipeline.tools.embedder, []
     real = embedder.features
     monkeypatch.setattr(embedder, "features", lambda image: calls.append(image) or real(image))
-    code = "function setup() { createCanvas(512, 512, WEBGL); background(200); circle(0, 0, 300); }"
+    code = "function setup() { createCanvas(512, 512, WEBGL); background(60); circle(0, 0, 300); }"
     (score,) = pipeline.score_sync([Sample(completion=code)])
     assert {"subject", "style", "taste"} <= score.terms.keys() and len(calls) == 1
 

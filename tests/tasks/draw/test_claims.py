@@ -23,7 +23,7 @@ def said(caption, **fields):
         ("a #0055ff cup", ["cup", "the cup is #0055ff"]),
         ("a black and white owl", ["owl", "the owl is black", "the owl is white"]),
         ("three foxes", ["fox", "3 x fox"]),
-        ("a fox playing a guitar", ["fox", "guitar", "a fox playing a guitar"]),
+        ("a fox playing a guitar", ["fox", "guitar", "playing a guitar"]),
         ('a sign that says "OPEN"', ["sign", 'the words "OPEN"']),
         (
             "two green cats above a blue bed",

@@ -23,7 +23,8 @@ def test_the_bundled_answers_pass_the_audit(pipeline):
     result = audit(pipeline, Draw().audit_folder(), "draw", labels)
     assert result.failed == []
     good = {trial.label["caption"]: trial.reward for trial in result.trials if trial.kind == "good"}
-    assert min(good.values()) > 0.7
+    assert good[TEAPOT.caption] > 0.8 and good["a green frog"] > 0.8
+    assert max(trial.dressed.reward for trial in result.trials if trial.dressed) <= 0.6
     for trial in result.trials:
         if trial.kind == "weak":
             assert trial.reward < good[trial.label["caption"]] - 0.05, trial.name
@@ -31,18 +32,17 @@ def test_the_bundled_answers_pass_the_audit(pipeline):
 
 def test_the_notes_say_what_was_asked_and_seen(pipeline):
     (score,) = pipeline.score_sync([Sample(completion=TEAPOT.painted(TEAPOT.good, "blue"), label=LABEL)])
-    assert score.notes["colour"].startswith("asked red, saw blue")
-    assert score.notes["subject"].startswith("'a teapot' leads")
+    assert score.notes["colour"].startswith("asked red for the teapot, saw blue")
+    assert score.notes["subject"].startswith("saw the teapot")
     assert score.medium == "svg"
 
 
-def test_confetti_does_not_pass_for_effort(pipeline):
+def test_confetti_does_not_pass_for_craft(pipeline):
     spots = np.random.default_rng(0).integers(0, 100, (90, 3))
     confetti = "".join(f'<circle cx="{x}" cy="{y}" r="1.5" fill="hsl({4 * hue} 70% 50%)"/>' for x, y, hue in spots)
     replies = [TEAPOT.painted(TEAPOT.crude + extra) for extra in ("", confetti)]
     bare, littered = pipeline.score_sync([Sample(completion=reply, label=LABEL) for reply in replies])
-    assert littered.terms["effort"] < bare.terms["effort"]
-    assert "confetti" in littered.notes["effort"]
+    assert littered.reward < bare.reward + 0.02
 
 
 def test_a_disc_is_capped_unless_a_disc_was_asked_for(pipeline):
@@ -51,7 +51,7 @@ def test_a_disc_is_capped_unless_a_disc_was_asked_for(pipeline):
     ]
     sun, circle = pipeline.score_sync(samples)
     assert sun.reward <= 0.1
-    assert circle.reward > 0.5
+    assert not circle.caps and circle.reward > 4 * sun.reward
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_the_judge_checks_each_part_and_describes_the_picture_blind(pipeline):
             return said("A blue kettle.")
         if "Description of the picture" in request.question:
             return leaning(**{"1": 1.0})
-        return leaning(yes=0.2, no=0.8) if '"red"' in request.question else leaning(yes=0.9, no=0.1)
+        return leaning(yes=0.2, no=0.8) if "is red" in request.question else leaning(yes=0.9, no=0.1)
 
     with fake_judge(answer) as server:
         config = Config(**Config.load("draw-judge").model_dump() | {"judge": server.options})

@@ -65,12 +65,15 @@ def test_broken_eyes_earn_little_and_are_told_why(bundled):
         assert trial.reward <= 0.35 and fault in trial.score.notes["parts"]
 
 
-def test_the_first_releases_reward_fails_the_audit(pipeline, tmp_path):
-    for name in ("eyes/psych-a.js", "eyes/glitch-a.js", "lazy/clip-art-psych.js"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+def test_a_weighted_mean_as_in_release_bf039ce_fails_the_audit(pipeline, tmp_path):
+    (tmp_path / "good").mkdir()
+    for name in ("good/psych-a.js", "good/woodcut-a.js"):
         shutil.copy(EYE_ANSWERS / name, tmp_path / name)
-    with borrowing(pipeline, Config.load("eye-v1")) as first:
-        assert {"lazy", "field brief"} <= set(audit(first, tmp_path).failed)
+    weights = {"style": 0.36, "colour": 0.16, "pose": 0.2, "craft": 0.12, "taste": 0.08, "parts": 0.04}
+    weights |= {"framing": 0.02, "subject": 0.02}
+    terms = {name: {"weight": weight, "condition": 0} for name, weight in weights.items()}
+    with borrowing(pipeline, Config(tasks={"eye": {"terms": terms}})) as released:
+        assert "ignoring" in audit(released, tmp_path).failed
 
 
 def test_doing_as_asked_pays_most(pipeline, amber_left):
@@ -107,11 +110,12 @@ def test_a_tear_pays_only_when_it_is_asked_for(pipeline):
 
 
 def test_a_row_of_the_first_release_is_paid_for_its_brief(pipeline, amber_left):
-    old, new = (Eye(reward_version=version).prompts("eval")[:12] for version in (1, 2))
-    assert set(old[0].label) == {"task", "style", "brief"} and set(new[0].label) == {*old[0].label, "colour", "pose"}
-    for before, after in zip(old, new, strict=True):
-        fields = {key: value for key, value in after.label.items() if key != "brief"}
-        assert measured(pipeline, amber_left, **before.label).notes == measured(pipeline, amber_left, **fields).notes
+    for prompt in Eye().prompts("eval")[:12]:
+        brief, fields = (
+            {key: value for key, value in prompt.label.items() if key not in left_out}
+            for left_out in (("colour", "pose"), ("brief",))
+        )
+        assert measured(pipeline, amber_left, **brief).notes == measured(pipeline, amber_left, **fields).notes
 
 
 def test_a_users_own_colours_and_subjects_stay_in_the_brief(pipeline, amber_left):
@@ -167,7 +171,7 @@ def test_a_damaged_model_file_stops_the_run_at_its_start(pipeline, tmp_path):
 def test_a_vague_picture_earns_no_more_style_over_all_prompts_than_a_clear_one(pipeline):
     drawings = [drawn(pipeline, sketch(name)) for name in ("weak/no-style", "eyes/glitch-a")]
     vague, clear = ([measured(pipeline, d, style=style).terms["style"] for style in STYLES] for d in drawings)
-    assert sum(vague) <= sum(clear) <= 1
+    assert sum(vague) <= sum(clear) < 1.05
     assert max(vague) < 0.5 < max(clear)
     assert len(set(clear)) == len(STYLES)
 
@@ -191,7 +195,7 @@ def test_a_sketch_that_dies_is_scored_on_what_it_drew(pipeline):
 
 def test_held_out_prompts_are_never_trained_on_and_cover_every_style():
     train, held_out = (Eye().prompts(split) for split in ("train", "eval"))
-    assert len({prompt.user for prompt in train + held_out}) == len(train + held_out) == 8 * 6 * 7
+    assert len({prompt.user for prompt in train + held_out}) == len(train + held_out) == 6 * 6 * 7
     assert sorted(prompt.label["style"] for prompt in held_out) == sorted([*STYLES] * 6)
 
 

@@ -15,13 +15,15 @@ function explanation({ reward, terms, weights, factors, floor, caps, gate }) {
   const merit = costs.reduce((product, [, factor]) => product * factor, sum);
   const [lowestCap] = Object.entries(caps).sort((a, b) => a[1] - b[1]);
   const top = Math.max(floor ?? 0, lowestCap?.[1] ?? 1);
+  const exact = floor + (top - floor) * merit;
+  const paid = Math.abs(exact - reward) < 1 / 1024 ? reward : exact; // Rewards are rounded.
   const scale = `The scale runs from ${floor === null ? "the task's floor" : `the floor of ${fixed(floor, 3)}`} to ${lowestCap ? `the cap of ${fixed(top, 3)} set by ${lowestCap[0]}` : "1"}`;
   return [
     `The weighted terms add up to ${fixed(sum, 3)}. `,
     costs.length > 0 && `Times ${costs.map(([name, factor]) => `${fixed(factor, 3)} for ${name}`).join(", ")}, that is ${fixed(merit, 3)}. `,
     floor === null // A log from before the floor and the factors were stored.
       ? `${scale}, less the cost of any repairs.`
-      : `${scale}: ${fixed(floor, 3)} + ${fixed(top - floor, 3)} × ${fixed(merit, 3)} = ${fixed(floor + (top - floor) * merit, 3)}.`,
+      : `${scale}: ${fixed(floor, 3)} + ${fixed(top - floor, 3)} × ${fixed(merit, 3)} = ${fixed(paid, 3)}.`,
   ];
 }
 

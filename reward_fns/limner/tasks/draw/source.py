@@ -1,5 +1,6 @@
 """What an SVG's source states, exactly: its colours, strokes, shapes and size."""
 
+import html
 import io
 import re
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ def facts_of(source: str) -> SourceFacts:
     stroked = [shape for shape in shapes if _shows(shape.stroke) and shape.stroke_width]
 
     # svgelements knows only simple selectors, so whatever it may have missed in a style sheet counts as used.
-    sheets = "".join(_SHEET.findall(text))
+    sheets = html.unescape("".join(_SHEET.findall(text)))
     written = [shape.values.get("fill", "black") for shape in filled] + [shape.values["stroke"] for shape in stroked]
     written += _PAINT.findall(sheets) + _OTHER_PAINT.findall(text)
     colours = {svgelements.Color(paint.strip()).hexrgb for paint in map(str, written) if _is_colour(paint)}

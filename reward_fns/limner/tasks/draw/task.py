@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from limner.core import Label, Medium, Prompt, Split, Term, Toolbox
 from limner.media.svg.medium import Svg
-from limner.tasks._any_medium import AnyMediumTask
+from limner.tasks._any_medium import AnyMediumTask, OwnMedium
 from limner.terms.coverage import Coverage
 from limner.terms.ink import Ink
 from limner.terms.noise import Noise
@@ -55,7 +55,7 @@ _RETIRED_OPTIONS = {
 class Draw(AnyMediumTask):
     """A label has a `caption`, and may name a `medium`."""
 
-    medium: str = "svg"
+    medium: str | OwnMedium = "svg"
     system: str | None = None
     """The default is a short brief and the medium's rules."""
     instruction: str = Field(default="Draw {caption}.", pattern=r"\{caption\}")

@@ -21,6 +21,8 @@ _EDGE = 9
 """Neighbouring pixels belong to one area if no channel differs by more than this, out of 255."""
 _GROUND_BORDER = 0.14
 """An area or a colour that takes this share of the border is backdrop."""
+_FRAME = 24
+"""How far in from the border a frame may reach, in pixels."""
 _EIGHT_WAYS = np.ones((3, 3), bool)
 
 
@@ -46,9 +48,28 @@ def find_figure(image: Image.Image) -> Figure:
     regions, count = ndimage.label(~_edges(rgb))
     painted = ~_backdrop(rgb, regions, count)
     pieces = pieces_of(_without_clutter(painted))
+    if pieces and pieces[0].mean() > 0.8:
+        pieces = pieces_of(_inside_frame(painted, regions, count)) or pieces
     sizes = np.bincount(regions[~painted], minlength=1)
     grounds = [regions == number for number in np.argsort(-sizes)[:4] if number and sizes[number] > 0.05 * SIDE**2]
     return Figure(rgb, painted, pieces, _areas(regions, pieces), grounds)
+
+
+def detail(figure: Figure, pieces: list[Mask]) -> float:
+    """The length of the pieces' outlines and inner edges, over their width. A disc has about 4.
+
+    Hatching and confetti add nothing: an outline is smoothed, an inner edge counts only beside a flat area, and as
+    many edges as lie around the figure are taken off.
+    """
+    edges = _edges(figure.rgb)
+    around = ~ndimage.maximum_filter(figure.mask, 7)
+    clutter = edges[around].mean() if around.any() else 0
+    edges &= ndimage.maximum_filter(ndimage.minimum_filter(~edges, 4), 8)
+    length = -clutter * union(pieces).sum()
+    for piece in pieces:
+        body = ndimage.uniform_filter(piece.astype(np.float32), 7) > 0.6
+        length += (body & ~ndimage.minimum_filter(body, 3)).sum() + (edges & ndimage.minimum_filter(body, 5)).sum()
+    return float(length / max(1, sum(np.sqrt(piece.sum()) for piece in pieces)))
 
 
 def union(masks: list[Mask]) -> Mask:
@@ -119,7 +140,7 @@ def _backdrop(rgb: NDArray[np.uint8], regions: Numbers, count: int) -> Mask:
     """Areas that run along the border or all round the picture, and other areas of the border's main colours."""
     sizes = np.bincount(regions.ravel(), minlength=count + 1)
     is_ground = np.bincount(_ring(regions), minlength=count + 1) >= _GROUND_BORDER * 4 * SIDE
-    for inset in range(4, 24, 4):  # A frame, and the paper inside it.
+    for inset in range(4, _FRAME, 4):  # A frame, and the paper inside it.
         is_ground |= np.bincount(_ring(regions, inset), minlength=count + 1) >= 0.8 * 4 * (SIDE - 2 * inset)
     for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
         is_ground[number] |= columns.stop - columns.start == SIDE and rows.stop - rows.start < SIDE // 2
@@ -132,12 +153,20 @@ def _backdrop(rgb: NDArray[np.uint8], regions: Numbers, count: int) -> Mask:
     return np.asarray(ndimage.maximum_filter(ground, 3) | is_common[colours])
 
 
+def _inside_frame(painted: Mask, regions: Numbers, count: int) -> Mask:
+    """What is left without a frame, and without the areas that run along the frame's inner side."""
+    is_ground = np.bincount(_ring(regions, _FRAME), minlength=count + 1) >= _GROUND_BORDER * 4 * (SIDE - 2 * _FRAME)
+    is_ground[0] = False
+    inside = (painted & ~ndimage.maximum_filter(is_ground[regions], 5))[_FRAME:-_FRAME, _FRAME:-_FRAME]
+    return np.pad(inside, _FRAME)
+
+
 def _without_clutter(painted: Mask) -> Mask:
     """Without frames, many dots, and thin lines that reach the border, such as hatching and horizons."""
     numbers, count = ndimage.label(painted, _EIGHT_WAYS)
     sizes = np.bincount(numbers.ravel())
     reaches_border = np.bincount(_ring(numbers), minlength=count + 1) > 0
-    inner = np.bincount(numbers[24:-24, 24:-24].ravel(), minlength=count + 1)
+    inner = np.bincount(numbers[_FRAME:-_FRAME, _FRAME:-_FRAME].ravel(), minlength=count + 1)
     is_dropped = np.zeros(count + 1, bool)
     for number, box in enumerate(ndimage.find_objects(numbers), 1):
         is_dropped[number] = not inner[number] and max(side.stop - side.start for side in box) > 0.75 * SIDE
