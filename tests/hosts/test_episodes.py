@@ -32,6 +32,7 @@ MEAN = (0.75 + 0.5) / 3
 """What stands in for the unscored episode."""
 NUMBERS = {first: MEAN if paid is None else paid for first, paid in PAID.items()}
 both_kinds = pytest.mark.parametrize("images", [False, True], ids=["text", "images"])
+ON_CPU = {"dtype": "float32", "use_vllm": False}
 
 
 @pytest.fixture(scope="module")
@@ -210,11 +211,11 @@ def test_trl(revise, images, processor, monkeypatch):
     from limner_plugin.hosts.trl import grpo
     from limner_plugin.hosts.trl.episodes import EpisodeTrainer
 
-    args = {"dtype": "float32", "beta": 0.1, "num_iterations": 2, "per_device_train_batch_size": 2}
+    args = ON_CPU | {"beta": 0.1, "num_iterations": 2, "per_device_train_batch_size": 2}
     job, flags = revise("trl", {"args": args | {"gradient_checkpointing": False}})
     script, compute_loss, advantages = Script(processor, images), EpisodeTrainer._compute_loss, {}
 
-    def generate(trainer, ids, pictures, fields, count):
+    def generate(trainer, ids, pictures, count):
         return [script(*each) for each in zip(ids, pictures or [None] * len(ids), strict=True)], None, None
 
     def checked_loss(trainer, model, inputs):
@@ -222,11 +223,11 @@ def test_trl(revise, images, processor, monkeypatch):
         mask = (inputs["completion_mask"] * inputs["tool_mask"]).bool()
         firsts = [first_reply(processor.tokenizer, row[own]) for row, own in zip(ids, mask, strict=True)]
         advantages.update(zip(firsts, inputs["advantages"].tolist(), strict=True))
-        inverted = [[*row[:images], *map(ImageOps.invert, row[images:])] for row in inputs["pictures"]]
+        inverted = [[*row[:images], *map(ImageOps.invert, row[images:])] for row in inputs["images"]]
         passes, run = [], trainer._get_per_token_logps_and_entropies
         with monkeypatch.context() as patch:
             patch.setattr(trainer, run.__name__, lambda *a, **k: passes.append(run(*a, **k)) or passes[-1])
-            compute_loss(trainer, model, inputs | {"pictures": inverted})
+            compute_loss(trainer, model, inputs | {"images": inverted})
             loss = compute_loss(trainer, model, inputs)
         (withheld, *_), (seen, *_) = passes
         for row, first in enumerate(firsts):
@@ -250,7 +251,7 @@ def test_trl_generates_and_probes_episodes_with_the_model_itself(revise, tmp_pat
     end = 258
     generation = {"sequence_bias": [[[16], 50.0], [[16, end], 99.0]]}  # The token for 1, and the end of a turn.
     stages = [{"name": "only", "held_out": [str(tmp_path / "rows.jsonl")], "rules": {"probe_every": 1}}]
-    job, flags = revise("trl", {"args": {"dtype": "float32", "generation_kwargs": generation}}, stages=stages)
+    job, flags = revise("trl", {"args": ON_CPU | {"generation_kwargs": generation}}, stages=stages)
     grpo.main(flags)
     for folder, count in ((job.folder, len(PLAYS)), (job.folder / "probes", 2)):
         assert [record.score.turn_rewards for record in read_run(folder)] == [[1 / 256] * 2] * count

@@ -143,7 +143,7 @@ def test_trl(rehearsal, images, tmp_path, monkeypatch):
 
     from limner_plugin.hosts.trl import grpo
 
-    plan, job, flags = rehearsal("trl", args={"dtype": "float32"})
+    plan, job, flags = rehearsal("trl", args={"dtype": "float32", "use_vllm": False})
     passes, forward = [], Qwen3_5VisionModel.forward
 
     def counted(*arguments, **keywords):

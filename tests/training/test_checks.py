@@ -52,7 +52,7 @@ def installed(monkeypatch):
     return versions
 
 
-def test_a_host_without_its_gpu_packages_or_pins_says_what_to_install(check, installed):
+def test_a_host_without_its_gpu_packages_or_pins_says_what_to_install(check, installed, tmp_path, monkeypatch):
     installed |= {"openrlhf": "0.11.2", "verl": "0.9.1", "vllm": None, "deepspeed": None, "transformers": "5.16.0"}
     line = check("packages", "openrlhf")
     assert re.search(
@@ -61,6 +61,9 @@ def test_a_host_without_its_gpu_packages_or_pins_says_what_to_install(check, ins
     assert "pip install 'transformers==5.15.0'" in line
     assert re.search(r"FAIL .*'verl\[vllm\]==0.9.1'.*transformers is 5.16.0.*<5.11", check("packages", "verl"))
     installed |= {"vllm": "0.29.0", "deepspeed": "1", "flash-attn": "2.8.3", "transformers": "5.15.0"}
+    assert "flash-attn does not load" in check("packages", "openrlhf")
+    (tmp_path / "flash_attn.py").touch()
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert re.match(r"warn .*pip install flash-linear-attention", check("packages", "openrlhf"))
 
 

@@ -19,7 +19,7 @@ CONTEXT = 3072 + 2 * 6144 + 768
 def test_openrlhf_accepts_the_recipe():
     args = openrlhf_args(*dry_run("revise", "--host", "openrlhf"))
     assert (args.rollout.max_new_tokens, args.data.max_len, args.data.max_images_per_prompt) == (6144, CONTEXT, 1)
-    assert (args.ds.zero_stage, args.ds.attn_implementation) == (2, "eager")
+    assert (args.ds.zero_stage, args.ds.attn_implementation) == (2, "sdpa")
     with pytest.raises(InputError, match="a turn may bring no picture, which hangs OpenRLHF under ZeRO stage 3"):
         dry_run("revise", "--host", "openrlhf", "--", "--ds.zero_stage", "3")
 

@@ -12,7 +12,7 @@ from limner_plugin.hosts.slime.weights import add_missing_tensors
 from limner_plugin.training.plan import make_plan
 from support.data import read_jsonl, write_jsonl
 from support.qwen import tiny_qwen
-from support.training import dry_run, make_checkpoint, train, value, write_recipe
+from support.training import ANYTHING, dry_run, make_checkpoint, train, value, write_recipe
 
 SMALL = {"steps": 100, "prompts": 1, "samples": 2, "max_response_tokens": 4}
 
@@ -78,7 +78,7 @@ def test_the_smoke_test_names_the_stage_that_failed(qwen, tmp_path):
 
 
 def test_a_resume_uses_the_stored_recipe_and_a_run_holds_no_password(tmp_path):
-    reward = {"task": "phrase", "judge": {"url": "http://me:sesame@127.0.0.1:9/v1"}}
+    reward = ANYTHING | {"judge": {"url": "http://me:sesame@127.0.0.1:9/v1"}}
     recipe = write_recipe(tmp_path, model="m", trl={}, reward=reward, temperature=0.5)
     plan = make_plan(str(recipe), "trl", [], tmp_path / "run", None, None)
     plan.state.save(plan.run)

@@ -67,6 +67,8 @@ def test_stages_on_a_gpu_host_crash_resume_halt_and_go_on(tmp_path, recipe):
 def test_a_run_attaches_to_a_server_that_needs_its_token(tmp_path, recipe, monkeypatch):
     elsewhere = make_plan(str(recipe()), "slime", [], tmp_path, None, None)
     save_config(elsewhere.jobs[0].config, tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/labels.jsonl").touch()
     with reward_server(elsewhere, elsewhere.jobs[0]) as server:
         assert server["LIMNER_URL"].startswith("http://127.0.0.1:")
         arguments = [recipe(), "--host", "slime", "--run", tmp_path / "run", "--url", server["LIMNER_URL"]]

@@ -143,7 +143,7 @@ def test_trl_accepts_the_recipes_and_stages(tmp_path):
         assert config.per_device_train_batch_size * config.gradient_accumulation_steps == 8
         assert (config.save_steps, config.temperature, config.shuffle_dataset) == (10 * 8, 1.0, False)
         assert config.chat_template_kwargs == {"enable_thinking": False} and model.use_peft
-    assert job.start_from == str(tmp_path / "run/stages/rows/model")
+    assert job.start_from == str(tmp_path / "run/stages/rows/checkpoints/checkpoint-20")  # It holds the adapter.
     with pytest.raises(InputError, match="runs on openrlhf, slime"):
         dry_run("qwen3.8-27b", "--host", "trl", "--", "--bf16")
 

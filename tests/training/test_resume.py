@@ -1,4 +1,4 @@
-"""A resumed run keeps its reward and its sizes, whichever release started it."""
+"""A resumed run keeps its reward and its number of updates."""
 
 import json
 
@@ -20,26 +20,21 @@ def old_run(tmp_path):
     return tmp_path
 
 
-def test_a_run_of_the_first_release_resumes_with_its_reward_and_sizes(old_run):
+def test_a_run_of_the_first_release_resumes_with_its_updates_under_todays_reward(old_run, caplog):
     arguments = ["qwen3.5-4b", "--host", "openrlhf", "--resume", old_run]
-    assert make_plan("qwen3.5-4b", "openrlhf", [], None, old_run, None).jobs[0].config.version == 1
-    assert "reward has changed" not in train("--dry-run", *arguments).stderr
-    (flags,) = dry_run(*arguments)
-    names = ("--train.batch_size", "--rollout.max_new_tokens", "--ds.zero_stage")
-    assert [value(flags, name) for name in names] == ["64", "3072", "3"]
     with pytest.raises(InputError, match="resume with --set updates=1"):
-        dry_run(*arguments, "--set", "updates=8")
+        dry_run(*arguments)
+    (flags,) = dry_run(*arguments, "--set", "updates=1", "--", "--ds.zero_stage", 3)
+    assert [value(flags, name) for name in ("--train.batch_size", "--ds.zero_stage")] == ["64", "3"]
+    assert "version 1 gets today's rewards" in caplog.text
 
 
-def test_a_change_of_reward_is_announced(old_run):
-    said = train("--dry-run", "qwen3.5-4b", "--host", "openrlhf", "--resume", old_run, "--set", "reward.version=2")
-    assert "The reward has changed" in said.stderr and "version from 1 to 2" in said.stderr
-
-
-def test_a_new_run_gets_the_new_reward_and_keeps_it(tmp_path):
-    job = make_plan("qwen3.5-4b", "verl", [("steps", 12)], tmp_path, None, None).jobs[0]
-    save_config(with_only_tasks(job.config, ["eye"]), tmp_path)
+def test_a_run_keeps_its_reward_and_a_change_is_announced(tmp_path):
+    plan = make_plan("qwen3.5-4b", "verl", [("steps", 12), ("reward.tasks.eye.floor", 0.1)], tmp_path, None, None)
+    plan.state.save(tmp_path)
+    save_config(with_only_tasks(plan.jobs[0].config, ["eye"]), tmp_path)
     make_checkpoint("verl", tmp_path / "checkpoints", 10)
-    resumed = make_plan("qwen3.5-4b", "verl", [], None, tmp_path, None).jobs[0]
-    assert job.config.version == resumed.config.version == 2
-    assert "reward has changed" not in train("--dry-run", "qwen3.5-4b", "--host", "verl", "--resume", tmp_path).stderr
+    assert make_plan("qwen3.5-4b", "verl", [], None, tmp_path, None).jobs[0].config.build("eye")[0].floor == 0.1
+    resume = ["--dry-run", "qwen3.5-4b", "--host", "verl", "--resume", tmp_path]
+    assert "reward has changed" not in train(*resume).stderr
+    assert "floor from 0.1 to 0.2" in train(*resume, "--set", "reward.tasks.eye.floor=0.2").stderr

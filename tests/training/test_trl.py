@@ -52,7 +52,7 @@ def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, 
     small = {"prompts": 1, "samples": 2, "max_response_tokens": 4, "save_every": 1, "learning_rate": 1e-2}
     recipe = write_recipe(tmp_path, model=model, stages=stages, trl=trl, **small)
 
-    hold.touch()
+    hold.with_suffix(".on").touch()
     launcher = subprocess.Popen(
         [sys.executable, "-m", "limner_plugin.cli", "train", recipe, "--host", "trl", "--run", run]
     )
@@ -66,7 +66,7 @@ def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, 
         launcher.kill()
         launcher.wait()
     wait_for_end(trainer)
-    hold.unlink()
+    hold.with_suffix(".on").unlink()
     for child in children:
         wait_for_end(child)
 

@@ -45,7 +45,7 @@ def missing(plan: Plan) -> list[Problem]:
         _from_file(Path(options.data))
     apart = f"add --warm-start-only --run DIR where TRL is installed ({INSTALL}), then train here with that --run"
     fix = apart if plan.host.name == "verl" else f"{INSTALL}; or {apart}"
-    return require("trl>=1.20,<2", "accelerate", "peft", fix=fix, reason="for the warm start")
+    return require("trl>=1.21,<2", "accelerate", "peft", fix=fix, reason="for the warm start")
 
 
 def write_examples(plan: Plan, rows: Sequence[Row]) -> int:

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import inspect
 import sys
+import threading
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +14,8 @@ from limner.core import Term
 _LIMNER = Path(__file__).parents[1]
 _MEASURING = tuple(_LIMNER / folder for folder in ("tasks", "terms", "models"))
 """The folders of Limner whose code decides a reading."""
+_PARSING = threading.Lock()
+"""In Python 3.11, two threads that parse at once can raise SystemError."""
 
 
 def code_version(kind: type[Term]) -> str:
@@ -73,7 +76,8 @@ def _import_root(file: Path) -> Path:
 @lru_cache(maxsize=256)
 def _parsed(file: Path, _modified: int) -> tuple[str, list[tuple[int, str]]]:
     """A digest of the file's code, and what it imports, each as its number of leading dots and its name."""
-    tree = ast.parse(file.read_bytes())
+    with _PARSING:
+        tree = ast.parse(file.read_bytes())
     imports = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):

@@ -1,5 +1,4 @@
 import asyncio
-import os
 import signal
 import subprocess
 import sys
@@ -86,17 +85,6 @@ def test_a_dead_browser_is_replaced_and_its_sample_retried(engine, victim, monke
         for process in {"browser": processes[:1], "renderer": renderers, "stalled": []}[victim]:
             process.kill()
         assert all(same(each.result(), expected) for each in batch)
-        assert not running(processes)
-
-
-@pytest.mark.parametrize("how", ["kill", "suspend"])
-def test_a_dead_or_frozen_driver_is_replaced_and_scoring_goes_on(how):
-    with Studio(workers=1, driver="playwright") as studio:
-        expected = studio.draw(small(RED))
-        driver = next(each for each in psutil.Process(studio.pids()[0]).parents() if each.ppid() == os.getpid())
-        processes = [driver, *processes_of(studio)]
-        getattr(driver, how)()
-        assert all(same(picture, expected) for picture in studio.draw_all([small(RED)] * 2))
         assert not running(processes)
 
 

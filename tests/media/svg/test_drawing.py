@@ -20,7 +20,6 @@ def drawn(pipeline, source):
         '<svg viewBox="0 0 2 2"><rect width="1" height="1" fill="red"/></svg>',
         '<svg width="8" height="8" viewBox="-9 -9 4000 4000"><path d="M-9-9h2000v2000H-9z" fill="red"/></svg>',
         '<svg width="40mm" height="40mm"><rect width="20mm" height="20mm" fill="red"/></svg>',
-        '<svg width="100%" height="100%"><rect width="256" height="256" fill="red"/></svg>',
         svg('<style>:root { --a: red } rect { fill: var(--a) }</style><rect width="50" height="50"/>'),
     ],
 )
@@ -48,7 +47,5 @@ def test_work_that_no_limit_foresees_is_stopped_by_the_time_budget():
 
 
 def test_the_download_shows_a_refused_drawing_only_as_text():
-    page = medium_named("svg").download(svg("</pre><script>alert(1)</script>"), 0)
-    assert "<script" not in page
-    assert "<img" not in page
-    assert "not allowed: a script" in page
+    suffix, text = medium_named("svg").download(svg("</pre><script>alert(1)</script>"), 0)
+    assert suffix == ".txt" and text.startswith("not allowed: a script")

@@ -94,17 +94,17 @@ def test_text_pictures_scripts_and_outside_links_are_refused(shapes):
     assert cause_of(svg(shapes)) == "not allowed"
 
 
-def test_harmless_mentions_pass_and_animation_is_dropped():
+def test_harmless_mentions_pass_and_animation_is_set_to_its_end():
     cleaned = clean(
         svg(
             '<!-- no <text> here --><desc>an image, a script</desc><g id="text" class="image">'
             '<style>@keyframes k { to { r: 9 } } g { animation: k 1s; fill: url("#text-fill") }</style>'
-            '<circle r="5"><animate attributeName="r" to="9"/></circle></g>'
+            '<circle r="5"><animate attributeName="r" to="9" fill="freeze"/></circle></g>'
         )
     )
     assert cleaned.repairs == ()
     assert "#text-fill" in cleaned.text
-    assert "anim" not in cleaned.text
+    assert "<animate" not in cleaned.text and '<circle r="9"' in cleaned.text
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from PIL import Image
 from transformers import GenerationConfig
 from trl import GRPOTrainer
@@ -14,9 +13,6 @@ from limner.core.scorer import wait
 from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment
 from limner_plugin.hosts.trl.adapter import Reward
-
-_PICTURE_KEYS = {"pixel_values", "pixel_attention_mask", "image_grid_thw", "image_sizes", "image_position_ids"}
-_PICTURE_KEYS |= {"spatial_shapes", "num_images", "num_tiles", "token_type_ids", "mm_token_type_ids"}
 
 
 class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
@@ -40,11 +36,11 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         self._limits = Limits(self.max_completion_length or context, context)
         self._labels: list[object] = []
         self._pictures: list[list[Image.Image]] = []
-        """Those of each row of the batch that is being passed through the model."""
+        """Those of each episode in the latest batch."""
 
     def play(self, prompts: list[Any], labels: Sequence[object]) -> list[Rollout]:
         """An episode for each prompt. Every turn is generated as one batch, and scored as one."""
-        prompt_ids, images, _ = self._tokenize_prompts(prompts)
+        prompt_ids, images = self._tokenize_prompts(prompts)
         starts = []
         for index, (ids, label) in enumerate(zip(prompt_ids, labels, strict=True)):
             text, own = self._tokenizer.decode(ids), images[index] if images else None
@@ -68,11 +64,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
 
     def _replies(self, rollouts: Sequence[Rollout]) -> list[Segment]:
         ids, pictures = [rollout.ids for rollout in rollouts], [rollout.images for rollout in rollouts]
-        fields = {} if self.use_vllm else self._chat.pixel_inputs(pictures)
-        if name := self._token_type_key(fields):
-            fields[name] = [[int(token == self._chat.image_id) for token in row] for row in ids]
-        images = [row or None for row in pictures] if any(pictures) else None
-        replies, logprobs, _ = self._generate_single_turn(ids, images, fields, 1)
+        replies, logprobs, _ = self._generate_single_turn(ids, pictures if any(pictures) else None, 1)
         return [
             Segment(reply, logprobs[index] if logprobs else None, truncated=reply[-1] not in self.eos_token_ids)
             for index, reply in enumerate(replies)
@@ -80,48 +72,13 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
 
     def _generate_and_score_completions(self, inputs: list[dict[str, Any]]) -> dict[str, Any]:
         self._labels = [row.get("label") for row in inputs]
-        batch = super()._generate_and_score_completions(inputs)
-        # TRL knows only the prompts' pictures. It shuffles and splits a list along with the rows.
-        return {key: value for key, value in batch.items() if key not in _PICTURE_KEYS} | {"pictures": self._pictures}
+        batch: dict[str, Any] = super()._generate_and_score_completions(inputs)
+        return batch
 
-    def _compute_loss(self, model: Any, inputs: dict[str, Any]) -> Any:
-        self._pictures = inputs["pictures"]
-        return super()._compute_loss(model, inputs)
-
-    def _get_per_token_logps_and_entropies(
-        self,
-        model: Any,
-        input_ids: torch.Tensor,
-        attention_mask: torch.Tensor,
-        logits_to_keep: int,
-        batch_size: int | None = None,
-        **keywords: Any,
-    ) -> tuple[Any, ...]:
-        """The loss, the old policy and the reference model all come through here, and each gets its rows' pixels."""
-        keywords = {key: value for key, value in keywords.items() if key not in _PICTURE_KEYS}
-        size, parts = batch_size or len(input_ids), []
-        for start in range(0, len(input_ids), size):
-            rows = slice(start, start + size)
-            ids, pictures = input_ids[rows], self._pictures[rows]
-            pixels = self._chat.pixel_inputs(pictures)
-            if name := self._token_type_key(pixels):
-                pixels[name] = (ids == self._chat.image_id).long()
-            pixels = {key: value.to(ids.device) for key, value in pixels.items() if key in _PICTURE_KEYS}
-            counts = {"num_images": list(map(len, pictures))} if pixels else {}
-            given = (model, ids, attention_mask[rows], logits_to_keep)
-            parts.append(super()._get_per_token_logps_and_entropies(*given, **keywords, **pixels, **counts))
-        logps, entropies, losses = zip(*parts, strict=True)
-        return (
-            torch.cat(logps),
-            None if entropies[0] is None else torch.cat(entropies),
-            None if losses[0] is None else torch.stack(losses).mean(),
-        )
-
-    def _token_type_key(self, pixels: dict[str, Any]) -> str | None:
-        """The input by which the model is told which tokens are a picture's, if it has one."""
-        if "image_grid_thw" in pixels:
-            return "mm_token_type_ids"
-        return "token_type_ids" if pixels and "token_type_ids" in self.processing_class.model_input_names else None
+    def _generate(self, prompts: list[Any]) -> tuple[Any, ...]:
+        """The last value is each row's images, of which TRL itself knows only the prompt's."""
+        *generated, _ = super()._generate(prompts)
+        return *generated, self._pictures if any(self._pictures) else None
 
     def _refuse_unsupported(self) -> None:
         deepspeed = self.accelerator.state.deepspeed_plugin

@@ -18,7 +18,7 @@ from limner_plugin.hosts.packages import Problem, advise_linear_attention, requi
 from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
 
 _TRAINER_FILES = ("optimizer", "scheduler", "rng_state", "trainer_state", "training_args")
-INSTALL = "pip install 'trl>=1.20,<2' accelerate peft torchvision"
+INSTALL = "pip install 'trl==1.21.*' accelerate peft torchvision"
 
 
 class TrlOptions(HostOptions):
@@ -137,9 +137,9 @@ class Trl(Host):
             export_checkpoint(checkpoint, job.model, job.trained_model)
 
     def missing(self, job: Job) -> list[Problem]:
-        problems = require("trl>=1.20,<2", "accelerate", *(["peft"] if uses_adapter(job) else []), fix=INSTALL)
+        problems = require("trl>=1.21,<2", "accelerate", *(["peft"] if uses_adapter(job) else []), fix=INSTALL)
         if _is_on(job, "use_vllm"):
-            problems += require("vllm>=0.23,<0.36", fix="pip install 'trl[vllm]>=1.20,<2'")
+            problems += require("vllm>=0.23,<0.36", fix="pip install 'trl[vllm]==1.21.*'")
         return problems + (advise_linear_attention(job.model) if job.options.gpus else [])
 
     def missing_for_images(self, job: Job) -> list[Problem]:

@@ -71,7 +71,7 @@
         }
       }
     }
-    return seen.add(numbers?.[(side * side + side) / 2] & 0xffffff).add(numbers?.[0] & 0xffffff);
+    return seen.add(numbers?.[(side * side + side) / 2] & 0xffffff); // A plain backdrop has no edge.
   }
 
   /** How many shapes there are, and how many of them change no pixel. The cleaned drawing holds no script. */
