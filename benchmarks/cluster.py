@@ -23,6 +23,8 @@ from support import sketches
 from support.cluster import LOOPBACK_ONLY, family, ray_node
 from support.server import serve_command, until
 
+RESTING_SECONDS = 10
+"""What the server spends with no work, on Ray's heartbeats, is measured for this long and taken off."""
 ARRANGEMENTS = {"--render-only": (1, ["--render-only"]), "1 node": (1, []), "2 nodes": (2, [])}
 
 
@@ -51,9 +53,12 @@ def run(nodes, options, samples):
             members = [member for node in cluster for member in family(node)]
             return time.monotonic(), cpu_seconds([psutil.Process(server.pid)]), cpu_seconds(members)
 
+        resting = clocks()
+        time.sleep(RESTING_SECONDS)
         before = clocks()
         scores = client.score_sync(samples)
         spent = [after - start for after, start in zip(clocks(), before, strict=True)]
+        spent[1] -= (before[1] - resting[1]) * spent[0] / RESTING_SECONDS
     return [score.reward for score in scores], *spent, sum("node" in score.timings for score in scores)
 
 

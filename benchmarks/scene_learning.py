@@ -10,28 +10,24 @@ from pathlib import Path
 
 from learning import collect, compare
 from limner import Pipeline, Sample
+from limner.config.naming import load_named
 from limner.files.sheet import save_sheet
 from limner.files.text import read_jsonl
 
 FOLDER = Path(__file__).parent.parent / "recipes/draw-cpu"
 FILES = {"draw": FOLDER / "heldout.jsonl", "a cosine": FOLDER / "heldout-cosine.jsonl"}
-ORIGINS = {
-    "left of": ("left", "right"),
-    "right of": ("right", "left"),
-    "above": ("top", "bottom"),
-    "below": ("bottom", "top"),
-}
+ORIGINS, PATHS = (load_named(f"{FOLDER}/doodles.py:{name}") for name in ("ORIGINS", "PATHS"))
 
 
 def follows(row):
     """Whether a reply like those of the warm start has the asked place, and both colours on the right things."""
     caption = re.fullmatch(r"an? (\w+) (\w+) (.+?) an? (\w+) (\w+)", row["label"]["caption"])
     colour, thing, side, other_colour, other = caption.groups()
-    reply = row["completion"]
-    rules = re.findall(r"#(\w+)\{fill:(\w+);transform-origin:(\w+)\}", reply)
-    drawn = {name: rule for name, *rule in rules if f'<path id="{name}"' in reply and reply.rstrip().endswith("</svg>")}
+    reply = re.sub(r"/\*.*?\*/", "", row["completion"]).rstrip()
+    rules = re.findall(r"#(\w+)\{fill:(\w+);transform-origin:(\w+)\}", reply) if reply.endswith("</svg>") else []
+    drawn = {name: rule for name, *rule in rules if f'<path id="{name}" d="{PATHS.get(name)}"' in reply}
     colours, origins = zip(*(drawn.get(name, (None, None)) for name in (thing, other)), strict=True)
-    return {"The asked place": origins == ORIGINS[side], "Both colours": colours == (colour, other_colour)}
+    return {"The asked place": origins == ORIGINS[side.removesuffix(" of")], "Both colours": colours == (colour, other_colour)}
 
 
 def draw_sheet(stages, path):

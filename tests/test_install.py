@@ -32,6 +32,7 @@ def test_an_install_from_git_scores_a_sketch_and_finds_its_recipes(tmp_path):
     assert "qwen3.5-4b" in run(target / "bin/limner", "train")
     for name in (
         "training/recipes/smollm-cpu/sketches.py",
+        "training/recipes/draw-cpu/scenes.csv",
         "dashboard/static/index.html",
         "examples/sketches/eyes/anime-a.js",
         "hosts/verl/agent_loops.yaml",

@@ -58,12 +58,11 @@ def count_vision_passes(model):
     return passes
 
 
-def assert_trained_and_evaluates(plan, job, folder):
+def assert_trained_and_evaluates(plan, job, folder, trained="lm_head", by=1e-3):
     plan.host.export(job)
-    if (job.trained_model / "model.safetensors").exists():
-        before, after = (load_file(f"{model}/model.safetensors") for model in (job.model, job.trained_model))
-        assert before.keys() == after.keys()
-        assert not torch.allclose(before["lm_head.weight"], after["lm_head.weight"].float(), atol=1e-3)
+    before, after = (load_file(f"{model}/model.safetensors") for model in (job.model, job.trained_model))
+    assert before.keys() == after.keys()
+    assert any((before[name] - after[name].float()).abs().max() > by for name in before if trained in name)
     options = ["--data", folder / "rows.jsonl", "--config", folder / "reward.yaml", "--k", 4, "--max-tokens", TOKENS]
     figures = json.loads(invoke("eval", job.trained_model, *options, "--run", folder / "eval", "--json").stdout)
     assert figures["samples"] == 4 and figures["mean_reward"] > 0
@@ -154,9 +153,7 @@ def test_trl(rehearsal, images, tmp_path, monkeypatch):
     grpo.main(flags)
     assert_rendered(job)
     assert any(passes) == images
-    assert_trained_and_evaluates(plan, job, tmp_path)
-    adapter = load_file(job.trained_model / "adapter_model.safetensors")
-    assert any(weight.any() for name, weight in adapter.items() if "lora_B" in name and "linear_attn" in name)
+    assert_trained_and_evaluates(plan, job, tmp_path, trained="linear_attn", by=0)  # The LoRA is merged.
 
 
 @needs_verl
