@@ -10,7 +10,7 @@ const NUMBER = [(text) => /^-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text), "a nu
 const WHOLE = [(text) => /^-?\d{1,15}$/.test(text), "a whole number"];
 /** For each key whose value can be wrong: a test, and what the value must be. */
 const RULES = new Map([
-  ["run", [(text) => /^\d+$/.test(text) && Number(text) < known.runs.length, "the number of an open run, counted from 0"]],
+  ["run", [(text) => /^\d+$/.test(text) && Number(text) < (known.runs.length || Infinity), "the number of an open run, counted from 0"]],
   ["step", WHOLE],
   ["until", WHOLE],
   ["low", NUMBER],
