@@ -55,7 +55,7 @@ def read_code(reply):
     code = re.sub("//.*", "", reply)
     colour = re.search(r'\bc="(\w+)"', code)
     gaze = narrowed = None
-    if place := re.search(r"\bu=(-?\d+);v=(-?\d+);h=(\d+)", code):
+    if place := re.search(r"\bu=(-?\d+);\s*v=(-?\d+);\s*h=(\d+)", code):
         across, down, lid = map(int, place.groups())
         gaze = "left" if across < 0 else "right" if across > 0 else "up" if down < 0 else "ahead"
         narrowed = lid < 4

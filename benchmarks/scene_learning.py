@@ -27,7 +27,10 @@ def follows(row):
     rules = re.findall(r"#(\w+)\{fill:(\w+);transform-origin:(\w+)\}", reply) if reply.endswith("</svg>") else []
     drawn = {name: rule for name, *rule in rules if f'<path id="{name}" d="{PATHS.get(name)}"' in reply}
     colours, origins = zip(*(drawn.get(name, (None, None)) for name in (thing, other)), strict=True)
-    return {"The asked place": origins == ORIGINS[side.removesuffix(" of")], "Both colours": colours == (colour, other_colour)}
+    return {
+        "The asked place": origins == ORIGINS[side.removesuffix(" of")],
+        "Both colours": colours == (colour, other_colour),
+    }
 
 
 def draw_sheet(stages, path):

@@ -1,6 +1,7 @@
 """A contact sheet of scored pictures."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +16,7 @@ Row = tuple[str, Sequence[tuple[Score, str]]]
 
 
 def save_sheet(rows: Sequence[Row], path: Path) -> None:
-    height = 2 * LINE + SIDE + 2 * GAP
+    height = 3 * LINE + SIDE + 2 * GAP
     sheet = Image.new(
         "RGB", (max(len(cells) for _, cells in rows) * (SIDE + GAP) + GAP, len(rows) * height + GAP), "white"
     )
@@ -32,6 +33,6 @@ def save_sheet(rows: Sequence[Row], path: Path) -> None:
                 )
             else:
                 draw.text((left + SIDE / 2, top + SIDE / 2), "no picture", "#666666", font, anchor="mm")
-            draw.text((left, top + SIDE + 2), caption, "#444444", font)
+            draw.text((left, top + SIDE + 2), textwrap.fill(caption, 26, max_lines=2), "#444444", font)
     path.parent.mkdir(parents=True, exist_ok=True)
     sheet.save(path)
