@@ -7,8 +7,7 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from limner.browser.chromium import FLAGS, find_chromium, usable_cores, why_no_sandbox
-from limner.core import BrowserOptions
+from limner.browser.chromium import FLAGS, find_chromium, usable_cores
 from limner.media.p5.assets import VENDOR
 
 MODES = {
@@ -29,9 +28,7 @@ async def main(mode, libraries, out, paths):
         browser = None
         while waiting:
             path = waiting.pop()
-            browser = browser or await chromium.launch(
-                executable_path=find_chromium(), args=MODES[mode], chromium_sandbox=not why_no_sandbox(BrowserOptions())
-            )
+            browser = browser or await chromium.launch(executable_path=find_chromium(), args=MODES[mode])
             page = await browser.new_page()
             png = await page.evaluate(paint, [*scripts, path.read_text()])
             (out / f"{path.stem}.png").write_bytes(base64.b64decode(png.partition(",")[2]))

@@ -91,5 +91,5 @@ class _MixedPrecisionLinear(torch.nn.Linear):
 def use_mixed_precision(model: Any) -> None:
     """For a processor with bfloat16 instructions. The weights and the logits stay in float32."""
     for module in model.get_decoder().modules():
-        if type(module) is _DecodingLinear:
+        if type(module) in (torch.nn.Linear, _DecodingLinear):
             module.__class__ = _MixedPrecisionLinear

@@ -3,9 +3,6 @@
 import unicodedata
 import zlib
 from collections.abc import Iterable
-from pathlib import Path
-
-from .examples.folder import Example, read_examples
 
 
 def held_out(captions: Iterable[str]) -> set[str]:
@@ -19,13 +16,6 @@ def held_out(captions: Iterable[str]) -> set[str]:
     if held in (set(), distinct):
         held = {min(distinct)} if len(distinct) > 1 else set()
     return {caption for caption, value in hashes.items() if value in held}
-
-
-def training_examples(folder: Path) -> list[Example]:
-    """Neither the reward nor the warm start sees the others."""
-    examples = read_examples(folder)
-    held = held_out(example.caption for example in examples)
-    return [example for example in examples if example.caption not in held]
 
 
 def _plain(caption: str) -> str:

@@ -18,11 +18,11 @@ from limner.terms.taste import Taste
 
 from .claims import claims_of
 from .claims.words import with_article
-from .examples.folder import Example, read_examples
+from .examples.folder import Example, read_examples, training_examples
 from .examples.words import style_in_words, uses_gradients, usual_view_box
 from .finder.vocabulary import phrases_for
 from .requirements import Requirements, box_text
-from .split import held_out, training_examples
+from .split import held_out
 from .terms.caption_attributes import CaptionAttributes
 from .terms.caption_colour import CaptionColour
 from .terms.caption_count import CaptionCount

@@ -16,6 +16,7 @@ from limner.media import medium_of_suffix, source_suffixes
 
 from ..claims import claims_of
 from ..source import SourceFacts, facts_of
+from ..split import held_out
 
 logger = logging.getLogger("limner")
 
@@ -75,6 +76,13 @@ def caption_from_name(stem: str) -> str:
     """`ic_arrow-left_24px` and `ArrowLeft` both give "arrow left"."""
     words = [word.lower() for word in _WORD.findall(unicodedata.normalize("NFC", stem))]
     return " ".join(word for word in words if not _NOT_A_SUBJECT.fullmatch(word))
+
+
+def training_examples(folder: Path) -> list[Example]:
+    """Neither the reward nor the warm start sees the others."""
+    examples = read_examples(folder)
+    held = held_out(example.caption for example in examples)
+    return [example for example in examples if example.caption not in held]
 
 
 def _example(file: Path, caption: str) -> Example:

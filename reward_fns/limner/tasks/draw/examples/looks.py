@@ -11,8 +11,7 @@ from limner.core import Picture, Rejected, Toolbox, Vector, printable
 from limner.core.errors import InputError
 from limner.files.images import read_image
 
-from ..split import training_examples
-from .folder import Example
+from .folder import Example, training_examples
 from .traits import Ranges, Traits, picture_traits
 
 logger = logging.getLogger("limner")

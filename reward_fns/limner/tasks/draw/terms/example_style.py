@@ -7,9 +7,9 @@ from typing import ClassVar
 from limner.core import Attempt, Reading, Term, Toolbox
 from limner.terms.colours import Values
 
+from ..examples.folder import training_examples
 from ..examples.traits import Ranges, as_oklab, source_traits, traits_of_each
 from ..source import facts_of
-from ..split import training_examples
 
 
 class ExampleStyle(Term):
