@@ -43,7 +43,8 @@ def whole_command(row, paths, watercolour):
             command = ["-m", "limner_plugin.cli", "render", *options]
         else:
             command = [ROOT / "benchmarks/stock.py", row, "--libraries", "v2" if watercolour else "v1"]
-        output, seconds = command_seconds([sys.executable, *command, *paths, "--out", out])
+        # The baselines have no sandbox, and the kernel does not report the time of a sandboxed process that is killed.
+        output, seconds = command_seconds([sys.executable, *command, *paths, "--out", out], LIMNER_NO_SANDBOX="1")
         failed = [line for line in output.splitlines() if json.loads(line)["status"] != "ok"]
         if failed or not any(Path(out).iterdir()):
             raise SystemExit(f"{row} did not draw every sketch: {failed}")

@@ -110,5 +110,6 @@ def _open_disk() -> Any:
     import diskcache
 
     with contextlib.suppress(OSError, sqlite3.Error, diskcache.Timeout):
-        return diskcache.FanoutCache(user_cache_path("limner") / "phrases", shards=1, size_limit=DISK_BYTES)
+        folder, little_memory = user_cache_path("limner") / "phrases", {"sqlite_mmap_size": 0, "sqlite_cache_size": 256}
+        return diskcache.FanoutCache(folder, shards=1, size_limit=DISK_BYTES, **little_memory)
     return None
