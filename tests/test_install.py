@@ -34,9 +34,14 @@ def test_an_install_from_git_scores_a_sketch_and_finds_its_recipes(tmp_path):
         "training/recipes/smollm-cpu/sketches.py",
         "training/recipes/draw-cpu/scenes.csv",
         "dashboard/static/index.html",
-        "examples/sketches/eyes/anime-a.js",
         "hosts/verl/agent_loops.yaml",
     ):
         assert (target / "limner_plugin" / name).is_file()
-    for name in ("media/p5/vendor/p5.LICENSE.txt", "media/p5/js/example-v2.js", "tasks/eye/finder/model.safetensors"):
+    for name in (
+        "media/p5/vendor/p5.LICENSE.txt",
+        "media/p5/js/example-v2.js",
+        "tasks/eye/finder/model.safetensors",
+        "tasks/eye/audit/good/anime-a.js",
+        "tasks/draw/finder/writing.safetensors",
+    ):
         assert (target / "limner" / name).is_file()

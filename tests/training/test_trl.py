@@ -81,7 +81,8 @@ def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, 
     assert [line["step"] for line in read_jsonl(pictures / "probes.jsonl")] == [0, 2]
     assert [record.sample.name for record in read_run(pictures / "probes")] == ["probe"] * 2
     assert {record.sample.prompt for record in read_run(pictures)} == {"What?"}
-    first, halfway, last = map(adapter, (words / "model", pictures / "checkpoints/checkpoint-1", pictures / "model"))
+    saved = ((words, 1), (pictures, 1), (pictures, 2))
+    first, halfway, last = (adapter(stage / f"checkpoints/checkpoint-{step}") for stage, step in saved)
     assert 0 < (halfway - first).abs().max() < 1e-4 and 0 < (last - halfway).abs().max() < 1e-4
 
 
