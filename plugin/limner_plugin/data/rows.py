@@ -47,7 +47,7 @@ class Row:
     images: tuple[Path, ...]
 
     def chat(self, blocks: bool) -> list[dict[str, Any]]:
-        """ChatTemplate messages whose content is plain text, or a list with an image block for each image."""
+        """Chat messages whose content is plain text, or a list with an image block for each image."""
         return [{"role": role, "content": _blocks(text) if blocks else text} for role, text in self.messages]
 
 

@@ -98,7 +98,7 @@ def _turns(player: Player, name: str, replies: dict[str, str]) -> list[tuple[str
 
 
 def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path) -> Drawn:
-    caption = str(row.label.get("caption") or row.messages[-1][1])
+    caption = _caption_of(row)
     medium = pipeline.task(row.label["task"])[0].medium_for(row.label)
     if score.status != "ok" or medium is None:
         return Drawn(caption, None, score)
@@ -116,14 +116,18 @@ def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path) ->
     return Drawn(caption, file, score)
 
 
+def _caption_of(row: Row) -> str:
+    return str(row.label.get("caption") or row.messages[-1][1])
+
+
 def _stems(rows: Sequence[Row]) -> list[str]:
-    """A name for each row's file, from its words."""
+    """A name for each row's file, from its words. A name that is taken gets a number."""
     stems: dict[str, None] = {}
     for row in rows:
-        words = (
-            "-".join(re.findall(r"\w+", str(row.label.get("caption") or row.messages[-1][1]).lower()))[:60] or "drawing"
-        )
-        stems[
-            next(name for name in (words, *(f"{words}-{n}" for n in range(2, len(stems) + 2))) if name not in stems)
-        ] = None
+        words = "-".join(re.findall(r"\w+", _caption_of(row).lower()))[:60] or "drawing"
+        stem, number = words, 1
+        while stem in stems:
+            number += 1
+            stem = f"{words}-{number}"
+        stems[stem] = None
     return list(stems)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-PLACEHOLDERS = ("image_token", "video_token", "vision_start_token")
+_PLACEHOLDERS = ("image_token", "video_token", "vision_start_token")
 """What a processor calls the tokens that announce a picture."""
 
 _END = re.compile(
@@ -19,12 +19,16 @@ def without_end_tokens(text: str) -> str:
     return text[:end]
 
 
+def placeholders_of(processor: Any) -> list[str]:
+    return [str(token) for name in _PLACEHOLDERS if (token := getattr(processor, name, None))]
+
+
 def without_placeholders(reply: list[int], processor: Any) -> list[int]:
     """The reply with padding in place of each token that announces a picture.
 
     Any policy samples one now and then. It has no pixels, so the training pass would fail on it.
     """
     tokenizer = getattr(processor, "tokenizer", processor)
-    tokens = [str(token) for name in PLACEHOLDERS if (token := getattr(processor, name, None))]
+    tokens = placeholders_of(processor)
     placeholders = set(tokenizer.convert_tokens_to_ids(tokens)) if tokens else set()
     return [tokenizer.pad_token_id if token in placeholders else token for token in reply]

@@ -9,7 +9,7 @@ from PIL import Image
 from limner import InputError
 from limner.config.sections import EpisodeOptions
 from limner.pipeline.episode import Feedback, plain_feedback
-from limner_plugin.hosts.answers import PLACEHOLDERS, without_end_tokens
+from limner_plugin.hosts.answers import placeholders_of, without_end_tokens
 
 _REPLY = "REPLY-OF-THE-POLICY"
 
@@ -23,7 +23,7 @@ class ChatTemplate:
         self.processor, self.tokenizer = processor, processor.tokenizer
         default = {"enable_thinking": False} if "enable_thinking" in str(processor.chat_template) else {}
         self._options = default if template_options is None else template_options
-        self._placeholders = [str(token) for name in PLACEHOLDERS if (token := getattr(processor, name, None))]
+        self._placeholders = placeholders_of(processor)
         self.image_id: int = self.tokenizer.convert_tokens_to_ids(str(processor.image_token))
         self._feedback_tokens: dict[int, int] = {}
 

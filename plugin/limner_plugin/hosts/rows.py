@@ -22,9 +22,9 @@ class CheckedRow:
     """A row, with its prompt in each form that some host wants."""
 
     messages: list[dict[str, Any]]
-    """ChatTemplate messages of plain text, with an `<image>` marker for each image."""
+    """Chat messages of plain text, with an `<image>` marker for each image."""
     content_blocks: list[dict[str, Any]]
-    """ChatTemplate messages with text and image blocks if the policy takes images, else the same as `messages`."""
+    """Chat messages with text and image blocks if the policy takes images, else the same as `messages`."""
     render: Callable[[], str]
     """Gives the prompt after the policy's chat template, with thinking off."""
     label: dict[str, Any]

@@ -130,8 +130,9 @@ def _secrets_in(data: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
     kept = without_secrets(data)
     secrets = {name: value for name, value in data.items() if name not in kept}
     for name, value in data.items():
-        if isinstance(value, dict) and isinstance(stored.get(name), dict) and _secrets_in(value, stored[name]):
-            secrets[name] = _secrets_in(value, stored[name])
+        is_section = isinstance(value, dict) and isinstance(stored.get(name), dict)
+        if is_section and (inner := _secrets_in(value, stored[name])):
+            secrets[name] = inner
     return secrets
 
 
