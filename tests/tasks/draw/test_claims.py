@@ -7,7 +7,7 @@ from limner.tasks.draw.claims import claims_of
 
 def said(caption, **fields):
     claims = claims_of({"caption": caption, **fields})
-    return [claim for group in claims.by_term().values() for claim in group], list(claims.unchecked)
+    return [claim for group in claims.by_term().values() for claim in group], claims.left_to_a_judge()
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,18 @@ def said(caption, **fields):
 )
 def test_a_caption_becomes_claims(caption, checked):
     assert said(caption) == (checked, [])
+
+
+@pytest.mark.parametrize(
+    ("caption", "checked", "unchecked"),
+    [
+        ("a mountain above a boat", ["mountain", "boat"], ["the mountain is above the boat"]),
+        ("a bird above the sea", ["bird", "sea"], ["above the sea"]),
+        ("a boat without water", ["boat"], ["0 x water"]),
+    ],
+)
+def test_scenery_is_seen_but_neither_placed_nor_counted(caption, checked, unchecked):
+    assert said(caption) == (checked, unchecked)
 
 
 @pytest.mark.parametrize(("caption", "part"), [("a cat facing left", "facing left"), ("a cat, at most 4 colours", "4")])

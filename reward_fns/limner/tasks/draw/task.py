@@ -126,7 +126,7 @@ class Draw(AnyMediumTask):
     def claims(self, label: Label, terms: Mapping[str, Term]) -> dict[str, bool]:
         claims, has_judge = claims_of(label), "checklist" in terms
         checked = {claim: has_judge or name in terms for name, group in claims.by_term().items() for claim in group}
-        return checked | dict.fromkeys(claims.unchecked, has_judge)
+        return checked | dict.fromkeys(claims.left_to_a_judge(), has_judge)
 
     async def prepare(self, labels: Sequence[Label], tools: Toolbox) -> None:
         for label in labels:

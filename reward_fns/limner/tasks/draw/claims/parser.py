@@ -90,6 +90,8 @@ class _Reader:
             self._skip(phrase.text)
         elif link in ("without", "with") and (link == "without" or not thing.least):
             self._add_thing(replace(thing, least=0, most=0, is_counted=True), phrase)
+        elif head in words.SCENERY and words.SIDES.get(_side_pattern(link) or "") not in (None, "on"):
+            self._add_setting_at_a_side(phrase, thing)
         elif not phrase.body or head in words.SCENERY or set(phrase.link) & set(words.WEARS):
             self._add_detail(phrase, is_setting=head in words.SCENERY)
         elif link in ("", "and") and not self._lists_things:
@@ -113,7 +115,7 @@ class _Reader:
         if link in ("", "and"):
             self._subject = new
             return
-        pattern = next((pattern for pattern in words.SIDES if re.search(rf"\b(?:{pattern})$", link)), None)
+        pattern = _side_pattern(link)
         side = words.SIDES[pattern] if pattern else None
         if side:
             self.places.append(Relation(self._subject, side, new))
@@ -166,10 +168,22 @@ class _Reader:
         rival = f"{plain} and {words.with_article(also.name)}" if also else plain
         self.details.append(Attribute(phrase.text, f"{plain} {phrase.text}", (rival,), is_setting))
 
+    def _add_setting_at_a_side(self, phrase: NounPhrase, scenery: Thing) -> None:
+        """The embedder sees whether the scenery is there, but not where."""
+        known = len(self.details)
+        self._add_detail(phrase, is_setting=True)
+        if len(self.details) > known:
+            self.details[-1] = replace(self.details[-1], asked=scenery.name)
+            self.unchecked.append(phrase.text)
+
     def _skip(self, text: str) -> None:
         self._lists_things = False
         if text not in ("and", "that", "on it", "in it"):
             self.unchecked.append(text)
+
+
+def _side_pattern(link: str) -> str | None:
+    return next((pattern for pattern in words.SIDES if re.search(rf"\b(?:{pattern})$", link)), None)
 
 
 def _thing_in(phrase: NounPhrase) -> Thing:

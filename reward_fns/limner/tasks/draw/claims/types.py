@@ -65,13 +65,24 @@ class Claims:
         things = self.things
         return {
             "subject": [thing.name for thing in things if thing.least],
-            "count": [f"{thing.count} x {thing.name}" for thing in things if thing.is_counted],
+            "count": [f"{thing.count} x {thing.name}" for thing in things if thing.is_counted and not thing.is_scenery],
             "colour": [f"the {thing.name} is {colour}" for thing in things for colour in thing.colours]
             + [f"the {thing.name} is not {colour}" for thing in things for colour in thing.not_colours],
-            "place": [self.in_words(place) for place in self.places],
+            "place": [self.in_words(place) for place in self.places if self.has_outlines(place)],
             "attributes": [detail.asked for detail in self.details],
             "lettering": [f'the words "{words}"' for words in self.writing],
         }
+
+    def left_to_a_judge(self) -> list[str]:
+        """What no term checks. Scenery has no outline, so it can be neither placed nor counted."""
+        return [
+            *(self.in_words(place) for place in self.places if not self.has_outlines(place)),
+            *(f"{thing.count} x {thing.name}" for thing in self.things if thing.is_counted and thing.is_scenery),
+            *self.unchecked,
+        ]
+
+    def has_outlines(self, place: Relation) -> bool:
+        return not (self.things[place.thing].is_scenery or self.things[place.other].is_scenery)
 
     def in_words(self, place: Relation) -> str:
         return f"the {self.things[place.thing].name} is {place.side} the {self.things[place.other].name}"

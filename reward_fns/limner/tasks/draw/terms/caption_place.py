@@ -17,14 +17,12 @@ class CaptionPlace(SceneTerm):
     """The step from one thing's centre to the other's must point the asked way, and be long beside their sizes."""
 
     def read(self, scene: Scene) -> Reading:
-        return joined([_read(scene, place) for place in scene.claims.places])
+        return joined([_read(scene, place) for place in scene.claims.places if scene.claims.has_outlines(place)])
 
 
 def _read(scene: Scene, place: Relation) -> Reading:
     pair = scene.things[place.thing], scene.things[place.other]
     asked = f"asked {pair[0].thing.name} {place.side} {pair[1].thing.name}"
-    if any(found.thing.is_scenery for found in pair):
-        return Reading(1.0, f"{asked}, which is not checked against scenery")
     if not all(found.instances for found in pair):
         # What a thing stands on is often the ground, which has no outline. `subject` charges for a missing thing.
         return Reading(float(place.side == "on"), f"{asked}, but did not find both")

@@ -42,7 +42,7 @@ class Checklist(JudgeTerm):
         """Each item's name and question, the things first. The judge also gets what no other term checks."""
         by_term = claims.by_term()
         things = " and ".join(map(with_article, dict.fromkeys(by_term.pop("subject"))))
-        parts = [*(claim for group in by_term.values() for claim in group), *claims.unchecked]
+        parts = [*(claim for group in by_term.values() for claim in group), *claims.left_to_a_judge()]
         question = self.attribute_question.replace("{caption}", claims.text)
         return [
             (things, self.subject_question.replace("{}", things)),
