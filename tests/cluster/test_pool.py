@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from diskcache import FanoutCache
+from huggingface_hub.constants import HF_HOME
 
 from limner import Sample, read_run
 from limner_plugin.client import Client
@@ -165,3 +167,23 @@ def test_a_term_on_a_node_reads_the_source(head, tmp_path):
         on_node = score()
     assert "node" in on_node.timings and "node" not in on_server.timings
     assert on_node.terms == on_server.terms and on_node.terms["requirements"] == 0.5
+
+
+def test_captions_are_prepared_on_the_node_that_will_measure_them(tmp_path):
+    (tmp_path / "labels.jsonl").write_text('{"caption": "a quince"}\n')
+    arguments = ["--config", "draw", "--labels", tmp_path / "labels.jsonl"]
+
+    def own_cache(name):
+        return {"XDG_CACHE_HOME": str(tmp_path / name), "HF_HOME": HF_HOME}
+
+    def has_caption(name):
+        with FanoutCache(tmp_path / name / "limner/phrases", shards=1) as stored:
+            return any("a quince" in key for key in stored)
+
+    with (
+        tempfile.TemporaryDirectory(prefix="ray") as folder,
+        ray_node(folder, **own_cache("node")) as node,
+        serve_command(tmp_path, *arguments, "--ray", node.address, **LOOPBACK_ONLY, **own_cache("server")),
+    ):
+        until(lambda: has_caption("node") or has_caption("server"))
+    assert has_caption("node") and not has_caption("server")

@@ -1,13 +1,13 @@
 """What runs on each node."""
 
-import asyncio
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 from PIL import Image
 
-from limner import Attempt, Config, Picture, Rejected, Sample, SetupError, Term
-from limner.core import Medium, Vector
+from limner import Attempt, Config, Picture, Rejected, Sample, SetupError, Task, Term
+from limner.core import Label, Medium, Vector
 from limner.pipeline.digests import term_digest
 from limner.pipeline.measuring import Known, Measurement
 from limner.pipeline.toolbox import Toolbox
@@ -29,7 +29,7 @@ class NodeActor:
             picture = await self._tools.renderer.render(medium, source)
         except Rejected as rejection:
             return rejection
-        await asyncio.to_thread(lambda: picture.png)  # Sending it would otherwise encode it on the event loop.
+        await picture.encoded()  # Sending it would otherwise encode it on the event loop.
         return picture
 
     async def start_terms(
@@ -43,12 +43,24 @@ class NodeActor:
         self._terms[task] = terms
         return await self._tools.embedder.image(test)
 
-    async def measure(self, task: str, sample: Sample, picture: Picture, medium: Medium | None) -> Known:
-        """A term that fails here gives no reading, and the caller measures it."""
-        attempt = Attempt(sample, picture, self._tools, medium=medium)
+    async def prepare(self, task: Task, labels: Sequence[Label]) -> None:
+        await task.prepare(labels, self._tools)
+
+    async def draw_and_measure(
+        self, sample: Sample, medium: Medium, task: str | None
+    ) -> tuple[Picture | Rejected, Known]:
+        """With no task, it only draws. A term that fails here gives no reading, and the caller measures it."""
+        try:
+            picture = await self.render(medium, medium.extract(sample.completion, sample.truncated))
+        except Rejected as rejection:
+            return rejection, Known()
+        if task is None or isinstance(picture, Rejected):
+            return picture, Known()
+        began, attempt = time.monotonic(), Attempt(sample, picture, self._tools, medium=medium)
         measurement = Measurement(self._terms[task], attempt, self._config.failures)
         await measurement.run()
-        return Known(measurement.readings, self._tools.known_embedding(picture), measurement.timings)
+        timings = {**measurement.timings, "node": time.monotonic() - began}
+        return picture, Known(measurement.readings, self._tools.known_embedding(picture), timings)
 
     async def close(self) -> None:
         await self._tools.close()

@@ -2,16 +2,12 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
-import ray
 from PIL import Image
-from ray.exceptions import RayError
 
-from limner import Config, Picture, Sample, SetupError, Term
-from limner.core import Medium
+from limner import Config, Picture, Rejected, Sample, SetupError, Task, Term
+from limner.core import Label, Medium
 from limner.core.term import is_built_in
 from limner.core.tools import Embedder
 from limner.pipeline.digests import term_digest
@@ -32,25 +28,32 @@ class ClusterMeasurer:
         self._config, self._renderer, self._embedder = config, renderer, embedder
         self._checks: dict[tuple[Node, str], asyncio.Task[bool]] = {}
 
-    async def measure(
-        self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture, medium: Medium | None
-    ) -> Known:
-        # The judge's request limit is kept here, and a user's term may need any file on this machine.
-        sent = {name: term for name, term in terms.items() if term.stage < 2 and is_built_in(type(term))}
-        node = self._renderer.drawn_on.get(picture)
-        if node is None or not any(term.stage == 1 for term in sent.values()) or not ray.is_initialized():
-            return Known()
-        if (node, task) not in self._checks:
-            self._checks[node, task] = asyncio.create_task(self._check(node, task, sent))
-        if not (self._checks[node, task].done() and self._checks[node, task].result()):
-            return Known()
-        began = time.monotonic()
+    async def draw_and_measure(
+        self, task: str, terms: Mapping[str, Term], sample: Sample, medium: Medium
+    ) -> tuple[Picture, Known]:
+        """It takes one call to Ray, since the calls are most of what a sample costs this process."""
         last_turn = sample.model_copy(update={"earlier": []})
-        try:
-            known: Known = await node.actor.measure.remote(task, last_turn, picture, medium)
-        except RayError:
-            return Known()  # The renderer notices a lost node.
-        return replace(known, timings={**known.timings, "node": time.monotonic() - began})
+
+        def call(node: Node) -> Awaitable[tuple[Picture | Rejected, Known]]:
+            check = self._checked(node, task, terms)
+            measures = check.done() and check.result()
+            return node.actor.draw_and_measure.remote(last_turn, medium, task if measures else None)  # type: ignore[no-any-return]
+
+        picture, known = await self._renderer.on_a_node(medium, call)
+        if isinstance(picture, Rejected):
+            raise picture
+        return picture, known
+
+    async def prepare(self, name: str, task: Task, terms: Mapping[str, Term], labels: Sequence[Label]) -> bool:
+        """Every node prepares all the labels, since a sample may go to any."""
+
+        async def on(node: Node) -> bool:
+            measures = await asyncio.shield(self._checked(node, name, terms))
+            if measures and is_built_in(type(task)):
+                await node.actor.prepare.remote(task, labels)
+            return measures
+
+        return True in await asyncio.gather(*map(on, self._renderer.nodes), return_exceptions=True)
 
     async def close(self) -> None:
         checks, self._checks = list(self._checks.values()), {}
@@ -58,7 +61,17 @@ class ClusterMeasurer:
             check.cancel()
         await asyncio.gather(*checks, return_exceptions=True)
 
+    def _checked(self, node: Node, task: str, terms: Mapping[str, Term]) -> asyncio.Task[bool]:
+        """Whether the node may measure this task's pictures. It is found out once."""
+        if (node, task) not in self._checks:
+            self._checks[node, task] = asyncio.create_task(self._check(node, task, terms))
+        return self._checks[node, task]
+
     async def _check(self, node: Node, task: str, terms: Mapping[str, Term]) -> bool:
+        # The judge's request limit is kept here, and a user's term may need any file on this machine.
+        terms = {name: term for name, term in terms.items() if term.stage < 2 and is_built_in(type(term))}
+        if not any(term.stage == 1 for term in terms.values()):
+            return False
         try:
             test = Image.effect_mandelbrot((256, 256), (-2, -1.5, 1, 1.5), 50).convert("RGB")
             digests = await asyncio.to_thread(

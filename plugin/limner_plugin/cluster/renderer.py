@@ -4,11 +4,10 @@ import asyncio
 import logging
 import socket
 import time
-import weakref
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 import ray
 from ray.exceptions import ActorUnschedulableError, RayActorError, RayError
@@ -21,6 +20,8 @@ from limner.core.once import Once
 from limner_plugin.cluster.actor import NodeActor
 
 logger = logging.getLogger("limner")
+
+T = TypeVar("T")
 
 _TRIES = 4
 _POLL_SECONDS = 2
@@ -36,6 +37,7 @@ class Node:
     name: str
     actor: Any
     browsers: int
+    cpus: int
     busy: int = 0
     checked: set[Medium] = field(default_factory=set)
 
@@ -45,7 +47,6 @@ class ClusterRenderer:
 
     def __init__(self, config: Config, address: str) -> None:
         self._config, self._address = config, address
-        self.drawn_on: weakref.WeakKeyDictionary[Picture, Node] = weakref.WeakKeyDictionary()
         self._once = Once()
         self._nodes: dict[str, Node] = {}
         self._retry_at: dict[str, float] = {}
@@ -73,6 +74,17 @@ class ClusterRenderer:
         await self._once(medium, check_all)
 
     async def render(self, medium: Medium, source: str) -> Picture:
+        result: Picture | Rejected = await self.on_a_node(medium, lambda node: node.actor.render.remote(medium, source))
+        if isinstance(result, Rejected):
+            raise result
+        return result
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(self._nodes.values())
+
+    async def on_a_node(self, medium: Medium, call: Callable[[Node], Awaitable[T]]) -> T:
+        """Make the call on a node that can draw in this medium, and on another if that one fails."""
         await self.start(medium)
         failed: list[Node] = []
         while True:
@@ -81,8 +93,7 @@ class ClusterRenderer:
                 raise RuntimeError("Ray has been shut down")
             node.busy += 1
             try:
-                result: Picture | Rejected = await node.actor.render.remote(medium, source)
-                break
+                return await call(node)
             except RayError as error:
                 if isinstance(error, RayActorError):
                     self._drop(node, "its actor or the whole node died")
@@ -92,16 +103,12 @@ class ClusterRenderer:
             finally:
                 node.busy -= 1
                 self._changed.set()
-        if isinstance(result, Rejected):
-            raise result
-        self.drawn_on[result] = node
-        return result
 
     async def close(self) -> None:
         await self._once.cancel()
         for task in self._background:
             task.cancel()
-        nodes, self._nodes = list(self._nodes.values()), {}
+        nodes, self._nodes = self.nodes, {}
         self._media.clear()
         if nodes and ray.is_initialized():
             closing = [asyncio.ensure_future(node.actor.close.remote()) for node in nodes]
@@ -114,8 +121,8 @@ class ClusterRenderer:
         deadline = time.monotonic() + _WAIT_SECONDS
         while True:
             ready = [node for node in self._nodes.values() if medium in node.checked]
-            # One sketch more than there are browsers hides the trip across the network.
-            free = [n for n in [n for n in ready if n not in failed] or ready if n.busy <= n.browsers]
+            # A node gets a sample for each browser to draw, and one for each CPU to measure.
+            free = [n for n in [n for n in ready if n not in failed] or ready if n.busy < n.browsers + n.cpus]
             if free:
                 return min(free, key=lambda node: node.busy / node.browsers)
             if ready:
@@ -154,7 +161,8 @@ class ClusterRenderer:
                 actor = remote.remote(
                     Config(render=render, embedder=self._config.embedder, failures=self._config.failures)
                 )
-                self._nodes[key] = Node(key, f"Ray node {found['NodeManagerAddress']} ({key[:8]})", actor, browsers)
+                name = f"Ray node {found['NodeManagerAddress']} ({key[:8]})"
+                self._nodes[key] = Node(key, name, actor, browsers, cpus)
                 new.append(self._nodes[key])
         return new
 

@@ -1,5 +1,6 @@
 """The result of drawing a sample."""
 
+import asyncio
 import io
 from collections.abc import Mapping
 from contextlib import suppress
@@ -37,6 +38,10 @@ class Picture:
         self.image.save(buffer, "PNG", compress_level=1)
         return buffer.getvalue()
 
+    async def encoded(self) -> bytes:
+        """`png`, made off the event loop."""
+        return self.png if "png" in vars(self) else await asyncio.to_thread(lambda: self.png)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as a PNG, so a process that only passes it on and logs it never touches its pixels."""
         return _StoredPicture, (self.png, self.engine, self.repairs, self.error, self.facts)
@@ -56,6 +61,8 @@ class _StoredPicture(Picture):
         facts: Mapping[str, float],
     ) -> None:
         vars(self).update(_file=file, engine=engine, repairs=repairs, error=error, facts=facts)
+        if isinstance(file, bytes):
+            vars(self)["png"] = file
 
     @cached_property
     def png(self) -> bytes:

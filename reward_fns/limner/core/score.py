@@ -82,7 +82,7 @@ class Score(BaseModel):
     caps: dict[str, float] = {}
     gate: str | None = None
     """The term that rejected the sample, if one did."""
-    outlines: dict[str, dict[str, list[Polygon]]] = Field(default={}, repr=False)
+    outlines: dict[str, dict[str, list[list[tuple[float, float]]]]] = Field(default={}, repr=False)
     """By term, the parts that it found in the picture."""
     partial: bool = False
     error: str | None = None

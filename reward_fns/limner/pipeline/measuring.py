@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from limner.config.sections import FailureOptions
-from limner.core import Attempt, Drawing, Medium, Picture, Polygon, Reading, Rejected, Sample, Task, Term, Vector
+from limner.core import Attempt, Drawing, Label, Medium, Picture, Polygon, Reading, Rejected, Sample, Task, Term, Vector
 
 SHAPE_GATE = "shape"
 MIN_SIDE = 32
@@ -31,9 +31,13 @@ class Known:
 class Measurer(Protocol):
     """Takes work off the pipeline's process, which measures whatever it leaves out."""
 
-    async def measure(
-        self, task: str, terms: Mapping[str, Term], sample: Sample, picture: Picture, medium: Medium | None
-    ) -> Known: ...
+    async def draw_and_measure(
+        self, task: str, terms: Mapping[str, Term], sample: Sample, medium: Medium
+    ) -> tuple[Picture, Known]:
+        """Raises `Rejected`. The timing `node` is the part of the time that went to measuring."""
+
+    async def prepare(self, name: str, task: Task, terms: Mapping[str, Term], labels: Sequence[Label]) -> bool:
+        """Do ahead of time what these labels will need. False if their pictures are left to the pipeline."""
 
 
 def shape_gate(task: Task, drawing: Drawing) -> dict[str, Reading]:

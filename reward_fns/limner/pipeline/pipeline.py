@@ -105,7 +105,7 @@ class Pipeline(Scorer):
 
     async def draw(self, sample: Sample) -> Drawing:
         """The first step of scoring. A failure to draw is part of the result; only InputError and SetupError rise."""
-        return await self._in_background(self._draw(sample))
+        return (await self._in_background(self._draw(sample)))[0]
 
     async def measure(
         self,
@@ -143,7 +143,7 @@ class Pipeline(Scorer):
         for label in labels:
             by_task.setdefault(task_name(label.get("task", self.config.task)), []).append(label)
         for name, own in by_task.items():
-            await self._in_background(self.task(name)[0].prepare(own, self.tools))
+            await self._in_background(self._prepare(name, own))
 
     async def start_task(self, name: str) -> None:
         """Start a task and all its terms now. Raises SetupError."""
@@ -151,6 +151,11 @@ class Pipeline(Scorer):
 
     async def _start(self) -> None:
         await asyncio.gather(*map(self.start_task, self.config.task_names()))
+
+    async def _prepare(self, name: str, labels: Sequence[Label]) -> None:
+        task, terms = self.task(name)
+        if not (self._measurer and await self._measurer.prepare(name, task, terms, labels)):
+            await task.prepare(labels, self.tools)
 
     async def _vary(self, group: Sequence[Score]) -> list[Score]:
         scores = varied(group, self.config.variety)
@@ -184,14 +189,13 @@ class Pipeline(Scorer):
         async with self._room:
             began = time.monotonic()
             repeated = repeated_drawing(self.task(name)[0], sample)
-            drawing = repeated or await self._draw(sample)
-            known = await self._measured_elsewhere(name, sample, drawing)
+            drawing, known = (repeated, Known()) if repeated else await self._draw(sample, self._measurer)
             score = await self._measure(sample, drawing, known)
             if score.status == "unscored":
                 logger.warning("sample unscored: %s", score.reason)
             timings = {"render": drawing.seconds, **score.timings, "total": time.monotonic() - began}
             picture = drawing.picture
-            png = await asyncio.to_thread(lambda: picture.png) if picture and with_png else None
+            png = await picture.encoded() if picture and with_png else None
         extra = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": bool(repeated)}
         embedding = self.tools.known_embedding(picture) if picture and known.embedding is None else known.embedding
         embedder = None if embedding is None else self.tools.embedder.name
@@ -206,33 +210,30 @@ class Pipeline(Scorer):
         for observer in self.observers if scored.sample.purpose != "preview" else ():
             await observer.observe(scored)
 
-    async def _draw(self, sample: Sample) -> Drawing:
+    async def _draw(self, sample: Sample, measurer: Measurer | None = None) -> tuple[Drawing, Known]:
         name = self._task_name(sample, None)
-        task = self.task(name)[0]
+        task, terms = self.task(name)
         try:
             medium = task.medium_for(sample.label)
         except ValueError as error:
             raise _label_error(sample, str(error)) from None
         drawing = Drawing(task=name, medium=medium.name if medium else None, truncated=sample.truncated)
         if sample.picture is not None:
-            return replace(
-                drawing, picture=Picture(await asyncio.to_thread(read_image, sample.picture, MAX_PICTURE_SIDE))
-            )
+            image = await asyncio.to_thread(read_image, sample.picture, MAX_PICTURE_SIDE)
+            return replace(drawing, picture=Picture(image)), Known()
         await self._start_part(name, None)
-        began = time.monotonic()
+        began, known = time.monotonic(), Known()
         try:
             require_answer(sample)
-            drawing = replace(drawing, picture=await task.picture(sample, self.tools))
+            if measurer and medium and type(task).picture is Task.picture:
+                picture, known = await measurer.draw_and_measure(name, terms, sample, medium)
+                drawing = replace(drawing, picture=picture)
+            else:
+                drawing = replace(drawing, picture=await task.picture(sample, self.tools))
         except Exception as error:
             cut = isinstance(error, Rejected) and error.cause == "truncated"
             drawing = replace(drawing, failure=error, truncated=sample.truncated or cut)
-        return replace(drawing, seconds=time.monotonic() - began)
-
-    async def _measured_elsewhere(self, name: str, sample: Sample, drawing: Drawing) -> Known:
-        task, terms = self.task(name)
-        if self._measurer is None or drawing.picture is None or shape_gate(task, drawing):
-            return Known()
-        return await self._measurer.measure(name, terms, sample, drawing.picture, task.medium_for(sample.label))
+        return replace(drawing, seconds=time.monotonic() - began - known.timings.get("node", 0)), known
 
     async def _measure(self, sample: Sample, drawing: Drawing, known: Known) -> Score:
         name = self.task_of(sample, drawing.task)

@@ -104,6 +104,8 @@ class RunWriter:
         self._folder = folder.resolve()
         self._id = uuid.uuid4().hex[:12]
         self._lock = threading.Lock()
+        self._settings: dict[str, tuple[RewardSettings, str]] = {}
+        """For each task, the settings that were last stored, and their path."""
         try:
             (self._folder / "samples").mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -174,7 +176,11 @@ class RunWriter:
     def _store_settings(self, settings: RewardSettings | None) -> str | None:
         if settings is None:
             return None
-        return self._store("settings/{0}.json", settings.model_dump_json(indent=1).encode())
+        known, path = self._settings.get(settings.task, (None, ""))
+        if known is not settings:
+            path = self._store("settings/{0}.json", settings.model_dump_json(indent=1).encode())
+            self._settings[settings.task] = settings, path
+        return path
 
     def _adopt(self, source: Path) -> str | None:
         """Link where the file system allows it, so that a rescored run takes no room for its pictures."""
