@@ -13,12 +13,12 @@ from limner import InputError
 _VISION_TOWER = r"(.*\.)?(visual|vision_model|vision_tower)\..*"
 
 
-def parse_flags(argv: Sequence[str], *kinds: type) -> tuple[Any, ...]:
+def parse_flags(argv: Sequence[str], *kinds: type, cpu_bf16: bool = False) -> tuple[Any, ...]:
     """An instance of each dataclass, set up for the CPU if there is no accelerator."""
     disable_progress_bar()
     parser = TrlParser(kinds)
     if not torch.accelerator.is_available():
-        parser.set_defaults(use_cpu=True, bf16=False)
+        parser.set_defaults(use_cpu=True, bf16=cpu_bf16)
     return tuple(parser.parse_args_and_config(list(argv)))
 
 

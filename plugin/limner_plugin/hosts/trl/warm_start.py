@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
 from datasets import disable_progress_bars
 from trl import ModelConfig, SFTConfig, SFTTrainer
 from trl.trainer.utils import create_model_from_path
@@ -22,7 +23,8 @@ class WarmArguments:
 
 
 def main(argv: Sequence[str]) -> None:
-    job, config, options = parse_flags(argv, WarmArguments, SFTConfig, ModelConfig)
+    fast = torch.cpu._is_avx512_bf16_supported()  # Mixed precision is slower on a processor that only emulates it.
+    job, config, options = parse_flags(argv, WarmArguments, SFTConfig, ModelConfig, cpu_bf16=fast)
     disable_progress_bars()
     config.max_length = None  # The default would cut every example at 1,024 tokens.
     # Only weights that are not trained can do without float32.
