@@ -24,9 +24,15 @@ def follows(row):
     caption = re.fullmatch(r"an? (\w+) (\w+) (.+?) an? (\w+) (\w+)", row["label"]["caption"])
     colour, thing, side, other_colour, other = caption.groups()
     reply = re.sub(r"/\*.*?\*/", "", row["completion"]).rstrip()
-    rules = re.findall(r"#(\w+)\{fill:(\w+);transform-origin:(\w+)\}", reply) if reply.endswith("</svg>") else []
-    drawn = {name: rule for name, *rule in rules if f'<path id="{name}" d="{PATHS.get(name)}"' in reply}
-    colours, origins = zip(*(drawn.get(name, (None, None)) for name in (thing, other)), strict=True)
+    rules = re.findall(r"(#\w+|path)\{(.*?)\}", reply) if reply.endswith("</svg>") else []
+
+    def value(name, key):
+        """A rule for the thing's id wins over one for every path."""
+        own = [body for selector in ("path", f"#{name}") for found, body in rules if found == selector]
+        values = re.findall(rf"{key}:(\w+)", ";".join(own))
+        return values[-1] if values and f'<path id="{name}" d="{PATHS.get(name)}"' in reply else None
+
+    colours, origins = ((value(thing, key), value(other, key)) for key in ("fill", "transform-origin"))
     return {
         "The asked place": origins == ORIGINS[side.removesuffix(" of")],
         "Both colours": colours == (colour, other_colour),

@@ -1,7 +1,8 @@
 """Very short SVG scenes of two things, for a model too small to write one untaught.
 
-The things are the caption's. Their colours and places are picked at random, so only the reward can teach those. As in
-`smollm-cpu`, a comment before each pick has what was asked for and then what was picked. The reward never reads it.
+The things are the caption's. Four picks are made at random, so only the reward can teach them: the side, two colours,
+and which thing takes which colour. As in `smollm-cpu`, a comment before each pick has what was asked for and then what
+was picked. No reward reads comments.
 Every token costs time on a CPU, so the canvas is nine units wide and the `xmlns` is left out.
 """
 
@@ -30,12 +31,13 @@ def doodle(label: dict[str, str], random: Random) -> str:
         return [word for word in label["caption"].lower().split() if word in choices]
 
     things = list(dict.fromkeys(named(PATHS) + random.sample(list(PATHS), 2)))[:2]
-    side, colours = random.choice(list(ORIGINS)), random.choices(COLOURS, k=2)
+    side, colours, painted = random.choice(list(ORIGINS)), random.choices(COLOURS, k=2), random.choice(things)
     asked_side, asked_colours = [*named(ORIGINS), "any"][0], [*named(COLOURS), "any", "any"]
-    picks = [f"{asked_side} {side} {asked_colours[0]} {colours[0]}", f"{asked_colours[1]} {colours[1]}"]
-    rules = "".join(
-        f"#{thing}{{/* {pick}*/fill:{colour};transform-origin:{origin}}}"
-        for thing, pick, colour, origin in zip(things, picks, colours, ORIGINS[side], strict=True)
+    fills = [f"fill:/* {asked} {colour}*/{colour}" for asked, colour in zip(asked_colours, colours, strict=False)]
+    rules = (
+        f"#{things[0]}{{transform-origin:/* {asked_side} {side}*/{ORIGINS[side][0]}}}"
+        f"path{{transform-origin:{ORIGINS[side][1]};{fills[1]}}}"
+        f"/* {things[0]} {painted}*/#{painted}{{{fills[0]}}}"
     )
     paths = "".join(f'<path id="{thing}" d="{PATHS[thing]}"/>' for thing in things)
     return f'<svg viewBox="0 0 9 9"><style>{rules}path{{scale:.45}}</style>{paths}</svg>'

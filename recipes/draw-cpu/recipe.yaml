@@ -5,6 +5,11 @@ tasks: [./scenes.csv]  # Each scene is worded once, so no held-out one is traine
 # The system prompt is cut, as the warm start teaches the format.
 reward: {task: draw, tasks: {draw: {system: Draw in SVG.}}}
 
-steps: 16
+steps: 40
 max_response_tokens: 184
-warm_start: {write: ./doodles.py:doodle, steps: 110, batch_size: 2}
+warm_start: {write: ./doodles.py:doodle, steps: 240, batch_size: 2}
+
+trl:
+  args:
+    # Scaled within a group that has no colour right, a slight liking for orange would count as much as a right colour.
+    scale_rewards: batch

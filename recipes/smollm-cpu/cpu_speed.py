@@ -1,24 +1,28 @@
 """Shorter steps on a CPU. The recipe names `prepare` as its `prepare_trainer`."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention
-from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import sdpa_mask
+from transformers import DynamicCache
 
-GROUPED_ATTENTION = "sdpa_grouped"
-CHOICE_TOKENS = 44
+CHOICE_TOKENS = 68
 """The replies that the warm start teaches make all their choices within this many tokens."""
+MAX_DRAFT = 96
+CONTEXTS = (16, 4, 2)
+"""A draft's next token is what followed this many tokens before. The longest context that was seen counts."""
 
 
 def prepare(trainer: Any) -> None:
     """Generate faster, and train only on the start of each reply. The reward still gets the whole of it."""
-    for model in filter(None, (trainer.model, trainer.ref_model)):
-        speed_up(model)
-        if model.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
-            use_mixed_precision(model)
+    if trainer.model.device.type == "cpu":
+        use_drafts(trainer.model)
+        if torch.cpu._is_avx512_bf16_supported():
+            for model in filter(None, (trainer.model, trainer.ref_model)):
+                use_mixed_precision(model)
     generate = trainer._generate
 
     def generate_and_shorten(prompts: list[Any]) -> tuple[Any, ...]:
@@ -28,46 +32,83 @@ def prepare(trainer: Any) -> None:
     trainer._generate = generate_and_shorten
 
 
-def _grouped_attention(
-    module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, attention_mask: Any, **options: Any
-) -> Any:
-    """`sdpa`, except that generating a token does not copy the cache once for each head."""
-    if query.shape[2] > 1:
-        return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
-    if attention_mask is not None and attention_mask.dtype == torch.bool:
-        used = int(attention_mask.flatten(0, 2).any(0).nonzero()[-1]) + 1  # The end of a static cache is still empty.
-        key, value, attention_mask = key[:, :, :used], value[:, :, :used], attention_mask[..., :used]
-    batch, heads, _, width = query.shape
-    grouped = query.reshape(batch, key.shape[1], -1, width)
-    output = scaled_dot_product_attention(grouped, key, value, attention_mask, scale=options.get("scaling"))
-    return output.reshape(batch, 1, heads, -1), None
+def use_drafts(model: Any) -> None:
+    """Speculative sampling, with drafts from earlier replies. Every token still comes from the model's distribution."""
+    model.generate = partial(model.generate, custom_generate=_DraftingSampler().generate)
 
 
-AttentionInterface.register(GROUPED_ATTENTION, _grouped_attention)
-AttentionMaskInterface.register(GROUPED_ATTENTION, sdpa_mask)
+class _DraftingSampler:
+    def __init__(self) -> None:
+        self._followers: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
 
-
-class _DecodingLinear(torch.nn.Linear):
-    """oneDNN is faster than torch's default with one token for each reply, and slower with many."""
-
-    def forward(self, input: torch.Tensor) -> torch.Tensor:
-        decoding = input.dim() == 3 and input.shape[1] == 1 and not torch.is_grad_enabled()
-        if not decoding or torch.is_autocast_enabled("cpu"):
-            return super().forward(input)
-        output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
+    def generate(
+        self, model: Any, input_ids: torch.Tensor, logits_processor: Any, generation_config: Any, **inputs: Any
+    ) -> torch.Tensor:
+        mask = torch.ones_like(input_ids) if inputs.get("attention_mask") is None else inputs["attention_mask"]
+        prompts = _rows_by_value([tuple(ids[seen.bool()].tolist()) for ids, seen in zip(input_ids, mask, strict=True)])
+        start, room = input_ids.shape[1], generation_config.max_length - input_ids.shape[1]
+        output = torch.nn.functional.pad(input_ids, (0, room), value=int(generation_config._pad_token_tensor))
+        ends = generation_config._eos_token_tensor.tolist()
+        # A branch is the rows that have had the same prompt and reply so far. It is computed once for all of them.
+        branches: list[tuple[list[int], tuple[int, ...], tuple[int, ...], Any]] = [
+            (rows, prompt, (), DynamicCache()) for prompt, rows in prompts.items()
+        ]
+        while branches:
+            rows, prompt, reply, cache = branches.pop()
+            if len(reply) == room or (reply and reply[-1] in ends):
+                self._remember(reply)
+                continue
+            draft = tuple(self._draft(reply, min(MAX_DRAFT, room - len(reply) - 1), ends))
+            unread = (prompt + reply + draft)[cache.get_seq_length() :]
+            logits = model(torch.tensor([unread]), past_key_values=cache, logits_to_keep=len(draft) + 1).logits
+            for scores, guess in zip(logits.unbind(1), (*draft, None), strict=True):
+                at = start + len(reply)
+                scores = logits_processor(output[rows[:1], :at], scores.float())[0]
+                output[rows, at] = _sample(scores, len(rows)) if generation_config.do_sample else scores.argmax()
+                picks = _rows_by_value(output[rows, at].tolist(), rows)
+                rows = picks.pop(guess, [])
+                for token, others in picks.items():
+                    branches.append((others, prompt, (*reply, token), _cut(cache, len(prompt) + len(reply))))
+                if guess is None or not rows:
+                    break
+                reply += (guess,)
         return output
 
+    def _draft(self, reply: tuple[int, ...], limit: int, ends: list[int]) -> Iterator[int]:
+        """It stops where earlier replies went different ways."""
+        for _ in range(limit):
+            seen = next(filter(None, (self._followers.get(reply[-size:]) for size in CONTEXTS)), None)
+            if seen is None:
+                return
+            ((token, count),) = seen.most_common(1)
+            if count < 0.8 * seen.total() or token in ends:
+                return
+            yield token
+            reply += (token,)
 
-def speed_up(model: Any) -> None:
-    """Replace the attention and the float32 linear layers with ones that give the same results sooner on a CPU."""
-    if model.device.type != "cpu":
-        return
-    if model.config._attn_implementation == "sdpa":
-        model.set_attn_implementation(GROUPED_ATTENTION)
-    if torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
-        for module in model.modules():
-            if type(module) is torch.nn.Linear and module.weight.dtype == torch.float32:
-                module.__class__ = _DecodingLinear
+    def _remember(self, reply: tuple[int, ...]) -> None:
+        for at, token in enumerate(reply):
+            for size in CONTEXTS:
+                self._followers[reply[max(at - size, 0) : at]][token] += 1
+
+
+def _rows_by_value(values: list[Any], rows: list[int] | None = None) -> dict[Any, list[int]]:
+    found = defaultdict(list)
+    for row, value in zip(rows or range(len(values)), values, strict=True):
+        found[value].append(row)
+    return found
+
+
+def _sample(scores: torch.Tensor, count: int) -> torch.Tensor:
+    """`torch.multinomial` would draw a random number for every token of the vocabulary."""
+    running = scores.softmax(0).cumsum(0, dtype=torch.float64)
+    return torch.searchsorted(running, torch.rand(count, dtype=torch.float64) * running[-1], right=True)
+
+
+def _cut(cache: Any, length: int) -> Any:
+    copy = deepcopy(cache)
+    copy.crop(length - cache.get_seq_length())
+    return copy
 
 
 class _MixedPrecisionLinear(torch.nn.Linear):
@@ -89,7 +130,7 @@ class _MixedPrecisionLinear(torch.nn.Linear):
 
 
 def use_mixed_precision(model: Any) -> None:
-    """For a processor with bfloat16 instructions. The weights and the logits stay in float32."""
-    for module in model.get_decoder().modules():
-        if type(module) in (torch.nn.Linear, _DecodingLinear):
+    """For a processor with bfloat16 instructions. The weights stay in float32."""
+    for module in model.modules():
+        if type(module) is torch.nn.Linear:
             module.__class__ = _MixedPrecisionLinear

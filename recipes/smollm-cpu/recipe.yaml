@@ -5,15 +5,15 @@ tasks: [eye]
 # The system prompt is cut, as the warm start teaches the format.
 reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
-steps: 24
-prompts: 4
-samples: 8
+steps: 32
+prompts: 8  # With fewer, a step sees too few styles, and unlearns the others.
+samples: 4
 max_prompt_tokens: 128
-max_response_tokens: 368
+max_response_tokens: 376
 temperature: 0.7  # At 1.0, slips in the code drown out the choices that the reward is meant to teach.
-learning_rate: 8.0e-5
+learning_rate: 9.0e-5
 save_every: 2
-warm_start: {write: ./sketches.py:sketch, steps: 140, batch_size: 2, learning_rate: 6.0e-4}
+warm_start: {write: ./sketches.py:sketch, steps: 240, batch_size: 2, learning_rate: 6.0e-4}
 
 openrlhf: null
 verl: null
@@ -30,8 +30,10 @@ trl:
     use_bias_correction_kl: false
     # Over so few steps, the usual momentum keeps pushing on a choice long after its reward has turned.
     adam_beta1: 0.3
-    # A reply has three choices among its first 44 tokens. Only the least certain tokens are trained on.
-    top_entropy_quantile: 0.12
-    cache_implementation: static
+    # The last steps are small, so that no one batch decides the result.
+    lr_scheduler_type: polynomial
+    lr_scheduler_kwargs: '{"power": 0.5}'
+    # A reply has three or four choices among its first 68 tokens. Only the least certain tokens are trained on.
+    top_entropy_quantile: 0.1
     gradient_checkpointing: false
     per_device_train_batch_size: 8

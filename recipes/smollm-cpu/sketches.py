@@ -1,8 +1,8 @@
 """Short eye sketches, for a model too small to write one untaught.
 
 Iris colour, pose and style are picked without regard to the prompt, so only the reward can teach which to pick.
-The three come first, each with a comment of two words: what was asked for, then what was picked, as in `// amber blue`.
-A model this small does not connect a request and a choice that lie further apart. The reward never reads a comment.
+Each has a comment of two words: what was asked for, then what was picked, as in `// amber blue`. All of a pick's code
+follows its comment at once, since so small a model connects only what lies close. No reward reads comments.
 
 Every token costs time on a CPU, and digits are a token each: hence the terse code, and 20 pixels to a unit.
 """
@@ -18,7 +18,7 @@ POSES = {
     "left": "u=-3;v=0;h=6;",
     "right": "u=3;v=0;h=6;",
     "up": "u=0;v=-2;h=6;",
-    "narrow": "u=0;v=1;h=2;",
+    "sleepy": "u=0;v=1;h=2;",
 }
 
 _ON_LID = "y=h*(x*x/130-.8);"
@@ -86,15 +86,13 @@ def sketch(label: dict[str, str], random: Random) -> str:
     lines = [
         f'// {asked["colour"]} {colour}\nc="{COLOURS[colour]}";',
         f"// {asked['pose']} {pose}\n{POSES[pose]}",
-        f"// {asked['style']} {style}",
         "function setup(){createCanvas(512,512,WEBGL);scale(20);",
-        background,
+        f"// {asked['style']} {style}\n{background}s=_=>{{{lashes}}}",
         "a=y=>bezier(-10,0,-4,y,4,y,10,0);",
         "fill(255);a(7);a(-h);fill(c);circle(u,v,8);",
         FIBRES,
         "fill(0);circle(u,v,3);fill(255);circle(u+1,v-1,2);",
         "noFill();strokeWeight(5);stroke(0);for(i=0;i<2;i+=.2)a(-h-i);",
-        lashes,
-        "}",
+        "s()}",
     ]
-    return "\n".join(filter(None, lines))
+    return "\n".join(lines)

@@ -59,26 +59,61 @@ def test_eval_samples_a_checkpoint_on_held_out_prompts(run, tmp_path):
     assert not {sample.label["brief"] for sample in samples} & {r.sample.label["brief"] for r in read_run(run)}
 
 
-def test_its_faster_decoding_generates_what_the_plain_model_does(run):
+def models(run):
     from transformers import AutoModelForCausalLM
 
-    model = AutoModelForCausalLM.from_pretrained(run / "model", attn_implementation="sdpa", dtype="float32")
+    return [AutoModelForCausalLM.from_pretrained(run / "model", dtype="float32") for _ in range(2)]
 
-    def logits(**options):
-        tokens = torch.tensor([[2, 2, 500, 600], [700, 800, 900, 1000]])
-        wanted = {"max_new_tokens": 3, "output_logits": True, "return_dict_in_generate": True}
-        return torch.stack(model.generate(tokens, attention_mask=tokens != 2, **wanted, **options).logits)
 
-    plain = logits()
-    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:speed_up")(model)
-    assert model.config._attn_implementation == "sdpa_grouped"
-    assert torch.allclose(logits(), plain, atol=1e-3)
-    assert torch.allclose(logits(cache_implementation="static"), plain, atol=1e-3)
-    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:use_mixed_precision")(model)
-    assert torch.allclose(logits()[0].softmax(-1), plain[0].softmax(-1), atol=0.02)
-    with torch.no_grad():  # As an optimiser does. The rounded copy must follow.
-        model.model.layers[-1].mlp.down_proj.weight.zero_()
-    assert not torch.allclose(logits()[0], plain[0], atol=1)
+def test_drafts_save_passes_and_change_no_token(run):
+    plain, drafting = models(run)
+    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:use_drafts")(drafting)
+    passes = []
+    drafting.register_forward_pre_hook(lambda *_: passes.append(1))
+
+    def both(tokens, **options):
+        tokens = torch.tensor(tokens)
+        options |= {"attention_mask": tokens != 2, "max_new_tokens": 6, "do_sample": False}
+        expected = plain.generate(tokens, **options)
+        assert drafting.generate(tokens, **options)[:, : expected.shape[1]].equal(expected)
+        return expected
+
+    both([[2, 2, 500, 600], [700, 800, 900, 1000], [2, 2, 500, 600]])
+    replies = both([[504, 3575, 282]])
+    passes.clear()
+    both([[504, 3575, 282]])
+    assert len(passes) < 4
+    both([[504, 3575, 282]], suppress_tokens=[int(replies[0, -3])])  # The draft is wrong from that token on.
+    both([[504, 3575, 282]], eos_token_id=int(replies[0, -3]))
+
+
+def test_drafted_replies_follow_the_models_distribution(run):
+    plain, drafting = models(run)
+    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:use_drafts")(drafting)
+    prompt, options = torch.tensor([[504, 3575, 282]]), {"max_new_tokens": 2, "top_k": 2, "temperature": 2.0}
+    for _ in range(5):  # The likeliest reply becomes the draft.
+        drafting.generate(prompt, max_new_tokens=2, do_sample=False)
+    torch.manual_seed(0)
+    replies = drafting.generate(prompt.repeat(4000, 1), do_sample=True, **options)[:, -2:]
+
+    def choices(*reply):
+        top = plain(torch.tensor([[*prompt[0], *reply]])).logits[0, -1].topk(2)
+        return zip(top.indices.tolist(), (top.values / 2).softmax(0).tolist(), strict=True)
+
+    expected = {(first, second): p * q for first, p in choices() for second, q in choices(first)}
+    shares = {reply: count / 4000 for reply, count in Counter(map(tuple, replies.tolist())).items()}
+    assert shares == pytest.approx(expected, abs=0.025)
+
+
+def test_mixed_precision_stays_close_and_follows_updates(run):
+    plain, mixed = models(run)
+    load_named(f"{RECIPES}/smollm-cpu/cpu_speed.py:use_mixed_precision")(mixed)
+    tokens = torch.tensor([[700, 800, 900, 1000]])
+    with torch.no_grad():
+        expected = plain(tokens).logits[0, -1]
+        assert torch.allclose(mixed(tokens).logits[0, -1].softmax(-1), expected.softmax(-1), atol=0.02)
+        mixed.model.layers[-1].mlp.down_proj.weight.zero_()  # As an optimiser does. The rounded copy must follow.
+        assert not torch.allclose(mixed(tokens).logits[0, -1], expected, atol=1)
 
 
 def warm_start(label, count):
