@@ -8,8 +8,3 @@ reward: {task: draw, tasks: {draw: {system: Draw in SVG.}}}
 steps: 40
 max_response_tokens: 184
 warm_start: {write: ./doodles.py:doodle, steps: 240, batch_size: 2}
-
-trl:
-  args:
-    # Scaled within a group that has no colour right, a slight liking for orange would count as much as a right colour.
-    scale_rewards: batch

@@ -28,6 +28,8 @@ trl:
     # policy is about to forget.
     beta: 0.08
     use_bias_correction_kl: false
+    # Scaled within each group, the slight differences among wrong answers would teach as much as a right answer does.
+    scale_rewards: batch
     # Over so few steps, the usual momentum keeps pushing on a choice long after its reward has turned.
     adam_beta1: 0.3
     # The last steps are small, so that no one batch decides the result.
