@@ -25,9 +25,9 @@ def test_a_good_sample_that_repeats_its_neighbours_falls_behind_one_that_does_no
     assert bad.reward == 300 / 1024 < first.reward < novel.reward == 880 / 1024 < first.before_variety
 
 
-@given(st.lists(st.tuples(st.integers(0, 1024), st.integers(0, 3)), min_size=2, max_size=8), st.integers(0, 10))
-def test_nothing_gains_and_no_bad_sample_overtakes_a_good_one(rows, tenths):
-    paid = [score.reward * 1024 for score in varied(group(rows), VarietyOptions(weight=tenths / 10))]
+@given(st.lists(st.tuples(st.integers(0, 1024), st.integers(0, 3)), min_size=2, max_size=8), st.floats(0, 1))
+def test_nothing_gains_and_no_bad_sample_overtakes_a_good_one(rows, weight):
+    paid = [score.reward * 1024 for score in varied(group(rows), VarietyOptions(weight=weight))]
     line = GOOD_SHARE * max(reward for reward, _ in rows)
     assert all(after <= before and after % 1 == 0 for after, (before, _) in zip(paid, rows, strict=True))
     good = [after for after, (before, _) in zip(paid, rows, strict=True) if before > line + 1]
