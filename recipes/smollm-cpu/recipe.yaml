@@ -6,7 +6,7 @@ tasks: [eye]
 reward: {tasks: {eye: {system: Paint with p5.js.}}}
 
 steps: 32
-prompts: 8  # With fewer, a step sees too few styles, and unlearns the others.
+prompts: 8  # So that a step sees most of the styles.
 samples: 4
 max_prompt_tokens: 128
 max_response_tokens: 376
