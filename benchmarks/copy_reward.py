@@ -4,8 +4,6 @@ The copies are made from the reference with Pillow. None of these references was
 """
 
 import base64
-import sys
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -13,13 +11,11 @@ from matplotlib import cbook
 from PIL import Image, ImageDraw, ImageFilter
 from scipy import ndimage
 
+from drawings import subjects
 from limner import Config, Picture, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.tasks.copy.likeness import shifted
 from limner.tasks.copy.scenes import scene
-
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from support.drawings import subjects
 
 SIZE = (512, 512)
 REWARDS = {

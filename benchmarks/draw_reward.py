@@ -14,11 +14,11 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
+from artists import CLUTTER
+from drawings import subjects
 from limner import Pipeline, Sample
 from limner.core.scorer import wait
 from scenes import Pair, pairs
-from support.artists import CLUTTER
-from support.drawings import subjects
 
 
 def votes(clone: Path, split: str) -> Iterator[Pair]:

@@ -18,14 +18,14 @@ import torch
 from PIL import Image
 from transformers import AutoModel, AutoProcessor
 
+from artists import icon_set, placed
 from cpu import cpu_seconds
+from drawings import svg
 from limner import Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.embedder import EmbedderOptions
 from limner.models.embedder.phrases import Phrases
 from scenes import COLOURS, a
-from support.artists import icon_set, placed
-from support.drawings import svg
 
 GROUP = 8
 

@@ -1,13 +1,10 @@
 """Pairs of drawings for one caption, of which the first is right, made from people's emoji and icons."""
 
-import sys
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from support.artists import CLUTTER, SKY_AND_LAWN, drawing, find, placed
-from support.drawings import svg
+from artists import CLUTTER, SKY_AND_LAWN, drawing, find, placed
+from drawings import svg
 
 ARTISTS = {"tuning": ("twemoji", "openmoji", "game-icons"), "held-out": ("fxemoji", "tabler")}
 NEIGHBOURS = {

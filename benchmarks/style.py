@@ -13,9 +13,8 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
-import scenes  # noqa: F401 (it puts tests/ on the path)
+from artists import VERSIONS, file_of, find, icon_set
 from limner import Config, Pipeline, Sample
-from support.artists import VERSIONS, file_of, find, icon_set
 
 LEAD = 0.02
 INVISIBLE = '<path d="M1 1h2v2z" fill="none" stroke="none"/>' * 300

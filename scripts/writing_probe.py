@@ -23,9 +23,9 @@ from limner.models.embedder.backends import load_backend
 from limner.tasks.draw.finder.figure import SIDE, patch_shares
 from limner.tasks.draw.finder.writing import PROBE, probe_inputs
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from support.artists import CLUTTER, icon_set, placed
-from support.drawings import svg
+sys.path.append(str(Path(__file__).parent.parent / "benchmarks"))
+from artists import CLUTTER, icon_set, placed
+from drawings import svg
 
 PICTURES, HELD_OUT = 420, 40
 ARTISTS = ("twemoji", "openmoji", "game-icons")

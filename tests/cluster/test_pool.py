@@ -12,11 +12,11 @@ import pytest
 from diskcache import FanoutCache
 from huggingface_hub.constants import HF_HOME
 
+from drawings import subjects
 from limner import Sample, read_run
 from limner_plugin.client import Client
 from support import limner
 from support.cluster import LOOPBACK_ONLY, family, pull_the_plug, ray_node
-from support.drawings import subjects
 from support.server import TASKS, config_file, light_sketch, metric, serve_command, until
 
 pytest.importorskip("ray")

@@ -7,8 +7,8 @@ import pytest
 from lxml import html
 from PIL import Image
 
+from artists import drawing
 from limner import InputError, SetupError, read_run
-from support.artists import drawing
 from support.data import write_jsonl
 from support.judge import fake_judge, in_turn, refusal, said
 from support.view import invoke, simulate, store

@@ -3,10 +3,10 @@
 import re
 import shutil
 
+from artists import drawing
 from limner import Config, Sample
 from limner_plugin.data import prepare
 from support import ROOT
-from support.artists import drawing
 from support.judge import borrowing
 
 TERM = """

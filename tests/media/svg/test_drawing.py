@@ -2,10 +2,10 @@
 
 import pytest
 
+from drawings import svg
 from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.media import medium_named
-from support.drawings import svg
 
 RED, WHITE = (255, 0, 0), (255, 255, 255)
 

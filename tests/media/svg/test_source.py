@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from drawings import svg
 from limner import Rejected
 from limner.media.svg import clean as cleaning
 from limner.media.svg.extract import extract_svg
-from support.drawings import HOSTILE, svg
+from support.hostile import HOSTILE
 
 DOT = svg('<circle r="5"/>')
 BOX = svg('<rect width="5" height="5"/>')

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from drawings import subjects
 from limner import Config, InputError, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.probe import Probe
 from limner.scoring.audit import audit
 from limner.tasks.draw.task import Draw, held_out
-from support.drawings import subjects
 from support.judge import fake_judge, leaning, said
 
 TEAPOT = subjects("tuning")[0]

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from artists import file_of
 from limner import Config, InputError, Sample, SetupError
 from limner.core.scorer import wait
 from limner.tasks.draw.examples.folder import caption_from_name, read_examples
 from limner_plugin.data import prepare
-from support.artists import file_of
 from support.data import png, write_jsonl
 from support.judge import borrowing, fake_judge, leaning
 from support.training import dry_run

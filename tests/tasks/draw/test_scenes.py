@@ -2,9 +2,9 @@
 
 import pytest
 
+from artists import CLUTTER, SKY_AND_LAWN, drawing, placed
+from drawings import lettering, svg
 from limner import Config, Sample
-from support.artists import CLUTTER, SKY_AND_LAWN, drawing, placed
-from support.drawings import lettering, svg
 from support.judge import borrowing
 
 

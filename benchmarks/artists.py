@@ -14,7 +14,7 @@ from pathlib import Path
 
 from PIL import ImageColor
 
-from support.drawings import TONES, svg
+from drawings import TONES, svg
 
 VERSIONS = {"twemoji": "1.2.5", "openmoji": "1.2.29", "fxemoji": "1.2.2", "game-icons": "1.2.4", "tabler": "1.2.46"}
 FOLDER = Path(sys.prefix, "artists")
