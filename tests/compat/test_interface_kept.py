@@ -18,7 +18,7 @@ from support.server import serving
 from support.view import invoke
 
 RELEASED = Path(__file__).with_name("0.1")
-FIRST, LATEST = (json.loads((RELEASED.with_name(name) / "interface.json").read_text()) for name in ("0.1", "0.2"))
+FIRST, SECOND, LATEST = (json.loads(file.read_text()) for file in sorted(RELEASED.parent.glob("*/interface.json")))
 SERVER = json.loads((RELEASED / "server.json").read_text())
 TERM_MODULES = ("limner.terms.", "limner.tasks.copy:Colour")
 RENAMED_TERMS = {"effort": "craft"}
@@ -57,15 +57,16 @@ def test_a_term_that_a_config_names_by_its_long_path_loads(name):
 def test_a_command_keeps_its_flags(name):
     app = typer.Typer(add_completion=False)
     app.command()(importlib.import_module(f"limner_plugin.cli.{name}").command)
-    assert set(LATEST["flags"][name]) <= {flag for option in typer.main.get_command(app).params for flag in option.opts}
+    flags = {flag for option in typer.main.get_command(app).params for flag in option.opts}
+    assert {*SECOND["flags"].get(name, ()), *LATEST["flags"][name]} <= flags
 
 
 def test_config_keys_term_names_variables_and_files_stay():
     for section, keys in LATEST["config"].items():
         assert set(keys) <= set(type(getattr(Config(), section)).model_fields)
-    for task, terms in LATEST["terms"].items():
+    for task, terms in [*SECOND["terms"].items(), *LATEST["terms"].items()]:
         assert {RENAMED_TERMS.get(term, term) for term in terms} <= set(Config().build(task)[1]), task
-    assert all(preset.startswith(Config.load(preset).task) for preset in LATEST["presets"])
+    assert all(preset.startswith(Config.load(preset).task) for preset in SECOND["presets"] + LATEST["presets"])
     source = "".join(file.read_text() for folder in ("reward_fns", "plugin") for file in (ROOT / folder).rglob("*.py"))
     assert [name for name in LATEST["environment"] if name not in source] == []
     assert [file for file in LATEST["files"] if not (ROOT / file).is_file()] == []

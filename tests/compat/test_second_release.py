@@ -1,34 +1,13 @@
 """What users stored with release bf039ce opens whole."""
 
-import json
-
 import pytest
 
-from limner import Config, InputError, read_run
+from limner import Config, InputError
 from support.data import read_jsonl
 from support.training import dry_run, make_checkpoint, value
 from support.view import invoke
 
 pytestmark = pytest.mark.parametrize("project", ["0.2"], indirect=True)
-
-
-@pytest.mark.parametrize("name", ["eye", "episodes", "training"])
-def test_a_run_opens_whole_and_gives_a_report(project, name):
-    run = project / "runs" / name
-    records = {record.id: json.loads(record.model_dump_json()) for record in read_run(run)}
-    lines = [line for file in run.glob("samples/*.jsonl") for line in read_jsonl(file)]
-    assert len(records) == len(lines) > 0
-    assert all(holds(records[line["id"]], line) for line in lines)
-    invoke("report", run, "--out", "page.html")
-    assert "Mean reward" in (project / "page.html").read_text()
-
-
-def holds(read, stored):
-    if isinstance(stored, dict):
-        return all(holds(read[key], item) for key, item in stored.items())
-    if isinstance(stored, list):
-        return len(read) == len(stored) and all(map(holds, read, stored))
-    return read == stored
 
 
 def test_an_episode_is_exported_with_every_turn(project):

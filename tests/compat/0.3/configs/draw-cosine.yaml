@@ -1,0 +1,6 @@
+version: 3
+preset: draw-cosine
+tasks:
+  draw:
+    terms:
+      cosine: {weight: 2}
