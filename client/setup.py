@@ -4,6 +4,7 @@ It is the same code under the same name, so a later `pip install .` replaces it 
 """
 
 import re
+import runpy
 import tomllib
 from pathlib import Path
 
@@ -13,9 +14,10 @@ NEEDED = {"httpx", "numpy", "pillow", "platformdirs", "psutil", "pydantic", "pyy
 FOLDERS = {"limner": "../reward_fns", "limner_plugin": "../plugin"}
 
 project = tomllib.loads(Path("../pyproject.toml").read_text(encoding="utf-8"))["project"]
+version = runpy.run_path("../reward_fns/limner/core/version.py")["VERSION"]
 setup(
     name=project["name"],
-    version=f"{project['version']}+client",
+    version=f"{version}+client",
     python_requires=project["requires-python"],
     install_requires=[line for line in project["dependencies"] if re.split(r"[^\w-]", line)[0] in NEEDED],
     packages=[

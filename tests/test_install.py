@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+from limner.core.version import VERSION
 from support import ROOT, sketches
 
 
@@ -29,6 +30,7 @@ def test_an_install_from_git_scores_a_sketch_and_finds_its_recipes(tmp_path):
 
     assert run(sys.executable, "-c", "import limner; print(limner.__file__)").startswith(str(target))
     assert json.loads(run(target / "bin/limner", "score", sketches("eyes")[0], "--json"))["reward"] > 0.5
+    assert (target / f"limner_rl-{VERSION}.dist-info").is_dir()
     assert "qwen3.5-4b" in run(target / "bin/limner", "train")
     for name in (
         "training/recipes/smollm-cpu/sketches.py",

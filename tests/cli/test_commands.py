@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -23,6 +24,11 @@ def rows(done):
 def test_help_lists_every_command():
     done = limner("--help")
     assert done.returncode == 0 and all(name in done.stdout for name in COMMANDS)
+
+
+def test_the_version_is_the_changelogs_latest_release():
+    latest = re.search(r"^## (.+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    assert re.fullmatch(rf"limner {re.escape(latest)}\.\d+\n", limner("--version").stdout)
 
 
 def test_render_writes_a_picture_for_each_name_inside_its_folder(tmp_path):

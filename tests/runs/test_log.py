@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limner import Config, InputError, Pipeline, Sample, Score, read_run
+from limner.core.version import VERSION
 from limner.pipeline.digests import settings_of
 from limner.runs.log import RunReader, RunWriter, read_at, read_settings, run_names
 from limner.runs.ratings import rate, read_ratings
@@ -75,6 +76,7 @@ def test_the_pipeline_logs_everything_about_a_sample(tmp_path):
     assert (tmp_path / drawn.picture).read_bytes() == scores[0].png
     assert (none.picture, none.score.status) == (None, "rejected")
     assert read_settings(tmp_path, drawn.settings).medium == "p5"
+    assert read_settings(tmp_path, drawn.settings).limner_version == VERSION
 
 
 def test_many_processes_write_at_once_while_one_reads(tmp_path):

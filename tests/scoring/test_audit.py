@@ -105,6 +105,8 @@ def test_the_real_reward_is_caught_if_it_pays_for_a_failed_gate(tmp_path):
 class Shapes(Task):
     """A reply such as `red top` paints that half in that colour, with a fine stripe."""
 
+    group_by = "style"
+
     def terms(self):
         return {"colour": Asked(weight=1)}
 

@@ -59,6 +59,7 @@ class Swatch(Task):
 
     floor: float = 0.05
     gated: float = 0.02
+    group_by = "style"
 
     def terms(self):
         return {"ink": Grey(least=0.1), "red": Grey(weight=1), "green": Costly(channel=1, weight=1, cap_below=0.2)}

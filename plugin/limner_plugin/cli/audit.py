@@ -49,6 +49,7 @@ def command(
 
             task, labels = stack.enter_context(read_labels(pipeline.config, data, task))
         name = task or pipeline.config.task
+        group_by = pipeline.task(name)[0].group_by
         result = audit(pipeline, folder, name, labels, skip or (), progress_bar("Scoring", json))
     trials, results, failed = result.trials, result.checks, result.failed
     has_pictures = any(trial.dressed for trial in trials)
@@ -59,7 +60,7 @@ def command(
     if json:
         fields = {"status", "reward", "terms", "reason"}
         rows = [
-            {"name": t.sample.name, "kind": t.kind, "style": t.label.get("style", ""), "label": t.label}
+            {"name": t.sample.name, "kind": t.kind, "style": t.label.get(group_by or "", ""), "label": t.label}
             | t.score.model_dump(include=fields)
             for t in trials
         ]

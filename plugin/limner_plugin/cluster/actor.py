@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 
 from PIL import Image
 
 from limner import Attempt, Config, Picture, Rejected, Sample, SetupError, Task, Term
 from limner.core import Label, Medium, Vector
+from limner.core.version import VERSION
 from limner.pipeline.digests import term_digest
 from limner.pipeline.measuring import Known, Measurement
 from limner.pipeline.toolbox import Toolbox
@@ -22,7 +22,7 @@ class NodeActor:
 
     async def start(self, medium: Medium) -> str:
         await self._tools.renderer.start(medium)
-        return version("limner")
+        return VERSION
 
     async def render(self, medium: Medium, source: str) -> Picture | Rejected:
         try:

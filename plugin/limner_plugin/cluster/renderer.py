@@ -6,7 +6,6 @@ import socket
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from typing import Any, TypeVar
 
 import ray
@@ -17,6 +16,7 @@ from limner import Config, Picture, Rejected, SetupError
 from limner.core import Medium
 from limner.core.errors import describe
 from limner.core.once import Once
+from limner.core.version import VERSION
 from limner_plugin.cluster.actor import NodeActor
 
 logger = logging.getLogger("limner")
@@ -175,8 +175,8 @@ class ClusterRenderer:
 
     async def _check(self, node: Node, medium: Medium) -> None:
         try:
-            if (theirs := await node.actor.start.remote(medium)) != version("limner"):
-                raise SetupError(f"it has Limner {theirs}, and this process has {version('limner')}")
+            if (theirs := await node.actor.start.remote(medium)) != VERSION:
+                raise SetupError(f"it has Limner {theirs}, and this process has {VERSION}")
         except (RayError, SetupError) as error:
             self._retry_at[node.id] = time.monotonic() + _RETRY_SECONDS
             self._drop(node, message_of(error))

@@ -48,6 +48,8 @@ class Task(Options):
     """Its label is a `caption`, so the loader reads a user's rows as captions."""
     label_fields: ClassVar[tuple[str, ...] | None] = None
     """The label's fields that it reads. If it lists them, any other field is reported."""
+    group_by: ClassVar[str | None] = None
+    """The label's field that names the kind of picture. The viewer, the alarms and the audit compare its values."""
 
     @model_validator(mode="after")
     def _gated_within_floor(self) -> Self:

@@ -10,6 +10,7 @@ from typing import Any
 from limner.config import Config
 from limner.core import Term
 from limner.core.term import is_built_in
+from limner.core.version import VERSION
 from limner.models.embedder import Embedder, EmbedderOptions
 from limner.models.revisions import cached_revision
 from limner.pipeline.code_version import code_version
@@ -37,6 +38,8 @@ def settings_of(config: Config, name: str) -> RewardSettings:
         models={model: revision for term in terms.values() for model, revision in _models(term, config).items()},
         medium=medium.name if medium else None,
         seed=config.render.seed,
+        group_by=task.group_by,
+        limner_version=VERSION,
         reward=_digest([name, _by_content(task.model_dump()), digests, formula, config.turn_weights]),
     )
 

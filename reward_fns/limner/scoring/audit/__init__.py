@@ -62,7 +62,8 @@ def audit(
 ) -> Audit:
     """Score the answers in `folder` under the labels of the task's prompts, or under `labels`, and check the result."""
     name = task or pipeline.config.task
-    known = Labels(name, labels or [prompt.label for prompt in pipeline.task(name)[0].prompts("train")])
+    labels = labels or [prompt.label for prompt in pipeline.task(name)[0].prompts("train")]
+    known = Labels(name, labels, pipeline.task(name)[0].group_by)
     trials = read_trials(pipeline, folder or bundled_answers(name, pipeline.task(name)[0]), known)
     trials = trials if folder else with_demonstrations(trials, pipeline.task(name)[0], known)
     examiner = Examiner(pipeline, known)

@@ -20,7 +20,7 @@ IGNORING_PAY = 0.4
 HARDLY_MATTERS = 0.75
 """A field hardly matters if a good answer keeps this share under its other values."""
 ORDERED = 0.9
-OWN_STYLE = 0.8
+OWN_VALUE = 0.8
 SIGNAL = 0.02
 """Values that span less than this tell nothing apart."""
 
@@ -45,8 +45,8 @@ def run_checks(trials: Sequence[Trial], labels: Labels) -> list[CheckResult]:
         _search(weak + lazy, good),
         _gates(good),
         _order(good, weak),
-        _styles(good),
-        _collapse(good),
+        _own_kind(good, labels.group_by),
+        _collapse(good, labels.group_by),
         _ignoring(good, labels),
         *_fields(good, labels),
         *(_spoiled(name, good) for name in SPOILERS),
@@ -149,17 +149,18 @@ def _order(good: list[Trial], weak: list[Trial]) -> CheckResult:
     return CheckResult("order", "pass" if share >= ORDERED - 1e-9 else "fail", summary, details)
 
 
-def _styled(good: list[Trial]) -> list[Trial]:
-    return [trial for trial in good if "style" in trial.stated and len(trial.by_value.get("style", ())) > 1]
+def _stating(good: list[Trial], field: str | None) -> list[Trial]:
+    """Those that state a value of the field, and were also scored under others."""
+    return [trial for trial in good if field in trial.stated and len(trial.by_value.get(field, ())) > 1]
 
 
-def _styles(good: list[Trial]) -> CheckResult:
-    if not (styled := _styled(good)):
-        return CheckResult("styles", "skip", "no good answer has one of the task's styles in its name")
-    wrong = [line for trial in styled if (line := _prefers_another(trial, "style"))]
-    share = 1 - len(wrong) / len(styled)
-    summary = f"{share:.0%} of good answers earn most under their own style; {OWN_STYLE:.0%} must"
-    return CheckResult("styles", "pass" if share >= OWN_STYLE - 1e-9 else "fail", summary, wrong)
+def _own_kind(good: list[Trial], field: str | None) -> CheckResult:
+    if not (field and (stating := _stating(good, field))):
+        return CheckResult("styles", "skip", "no good answer names a value of the task's `group_by` field")
+    wrong = [line for trial in stating if (line := _prefers_another(trial, field))]
+    share = 1 - len(wrong) / len(stating)
+    summary = f"{share:.0%} of good answers earn most under their own {field}; {OWN_VALUE:.0%} must"
+    return CheckResult("styles", "pass" if share >= OWN_VALUE - 1e-9 else "fail", summary, wrong)
 
 
 def _prefers_another(trial: Trial, field: str) -> str | None:
@@ -170,19 +171,19 @@ def _prefers_another(trial: Trial, field: str) -> str | None:
     return f"{trial.name} earns {best[0]:.3f} as {best[1]:.40} and {trial.reward:.3f} as {own:.40}"
 
 
-def _collapse(good: list[Trial]) -> CheckResult:
-    """A policy gives one answer to every prompt if that pays better than following the style."""
-    styled = _styled(good)
-    styles = {text_for(trial.stated["style"]) for trial in styled}
-    if len(styles) < 2:
-        return CheckResult("collapse", "skip", "it takes good answers of two styles")
-    matched = fmean(max(t.reward for t in styled if text_for(t.stated["style"]) == style) for style in styles)
-    tried = {t.name: [_reward(score) for style, score in t.by_value["style"].items() if style in styles] for t in good}
+def _collapse(good: list[Trial], field: str | None) -> CheckResult:
+    """A policy gives one answer to every prompt if that pays better than following the field."""
+    stating = _stating(good, field)
+    values = {text_for(trial.stated[field]) for trial in stating} if field else set()
+    if not field or len(values) < 2:
+        return CheckResult("collapse", "skip", "it takes good answers for two values of the task's `group_by` field")
+    matched = fmean(max(t.reward for t in stating if text_for(t.stated[field]) == value) for value in values)
+    tried = {t.name: [_reward(score) for value, score in t.by_value[field].items() if value in values] for t in good}
     single, name = max((fmean(rewards), name) for name, rewards in tried.items() if len(rewards) > 1 or len(tried) == 1)
-    summary = f"following the style earns {matched:.3f}, and answering every prompt with {name} {single:.3f}"
+    summary = f"following the {field} earns {matched:.3f}, and answering every prompt with {name} {single:.3f}"
     if single < matched:
         return CheckResult("collapse", "pass", summary)
-    return CheckResult("collapse", "fail", summary, ["Raise the style term's `condition`."])
+    return CheckResult("collapse", "fail", summary, [f"Raise `condition` on the term that checks {field}."])
 
 
 def _fields(good: list[Trial], labels: Labels) -> Iterator[CheckResult]:
@@ -197,13 +198,13 @@ def _fields(good: list[Trial], labels: Labels) -> Iterator[CheckResult]:
         if not spans[name]:
             yield CheckResult(title, "skip", "no good answer could be scored under two of its values")
         elif name in paid:
-            stated = [trial for trial in good if name in trial.stated and name != "style"]
+            stated = [trial for trial in good if name in trial.stated and name != labels.group_by]
             wrong = [line for trial in stated if (line := _prefers_another(trial, name))]
             kept = _share_kept(good, name)
             summary = (
                 f"{'hardly matters: ' * (kept > HARDLY_MATTERS)}under another value, a good answer keeps {kept:.0%}"
             )
-            is_weak = kept > HARDLY_MATTERS or len(wrong) > (1 - OWN_STYLE) * len(stated)
+            is_weak = kept > HARDLY_MATTERS or len(wrong) > (1 - OWN_VALUE) * len(stated)
             yield CheckResult(title, "warn" if is_weak else "pass", summary, wrong)
         elif labels.restates(name, paid):
             yield CheckResult(title, "pass", f"says no more than {', '.join(paid)}")

@@ -18,8 +18,8 @@ def text_for(value: object) -> str:
 
 
 class Labels:
-    def __init__(self, task: str, labels: Sequence[Label]) -> None:
-        self.task = task
+    def __init__(self, task: str, labels: Sequence[Label], group_by: str | None) -> None:
+        self.task, self.group_by = task, group_by
         self._labels = [{**label, "task": task} for label in labels] or [{"task": task}]
         values: dict[str, dict[str, Any]] = {}
         for label in self._labels:

@@ -133,6 +133,7 @@ class Eye(SketchTask):
     """How a prompt describes each family. A new one also needs phrases in the `style` term."""
 
     label_fields = ("style", "colour", "pose", "brief")
+    group_by = "style"
 
     def terms(self) -> dict[str, Term]:
         return {
