@@ -75,7 +75,7 @@ def test_dotted_paths_are_relative_to_the_file(load, tmp_path):
         ("rendr: {}", "rendr: unknown key"),
         ("judge: {votes: 0}", "judge.votes"),
         ("judge: {url: 'localhost:8000'}", "judge.url"),
-        ("version: 4", "version 4 is from a later Limner"),
+        ("version: 99", "version 99 is from a later Limner"),
         ("task: eyes", "unknown task 'eyes'"),
         ("preset: nope", "unknown preset 'nope'"),
         ("preset: [eye]", "unknown preset"),

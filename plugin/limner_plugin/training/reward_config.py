@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from limner import Config, InputError
 from limner.config.layers import merged, without_secrets
+from limner.config.migration import migrated
 from limner.core.errors import describe
 from limner.files.atomic import write_atomically
 from limner.files.text import read_yaml
@@ -23,9 +24,11 @@ def reward_config(settings: StageSettings) -> Config:
     loaded = Config.load(settings.config)
     sizes = {"rollout": {"group_size": settings.samples, "groups_per_step": settings.prompts}}
     try:
-        changed = merged(loaded.model_dump(mode="json", exclude_unset=True), settings.reward)
+        changed = merged(
+            loaded.model_dump(mode="json", exclude_unset=True), migrated(settings.reward, import_own_tasks=True)
+        )
         return Config.model_validate(changed | sizes)
-    except ValidationError as error:
+    except ValueError as error:
         raise InputError(f"reward: {describe(error)}") from None
 
 

@@ -1,13 +1,13 @@
 """Reward settings: plain data that rejects unknown keys and pickles."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from limner.config.layers import changed_option, stated_options, without_secrets
 from limner.config.migration import VERSION, migrated
-from limner.config.naming import builtin_task, default_task, load_class, task_name, term_class
+from limner.config.naming import default_task, task_class, task_name, term_class
 from limner.config.presets import read_config
 from limner.config.sections import EpisodeOptions, FailureOptions, RenderOptions, RolloutOptions, VarietyOptions
 from limner.core import Options, Task, Term
@@ -20,7 +20,7 @@ MAX_ASPECT = 3
 
 
 class Config(Options):
-    version: Literal[3] = VERSION
+    version: int = VERSION
     """Of the format. Earlier versions are migrated as they are read."""
     task: str = Field(default_factory=default_task)
     """The task of samples whose label names none."""
@@ -91,7 +91,7 @@ class Config(Options):
 
     def _resolved_task(self, name: str) -> dict[str, Any]:
         task, terms = self.build(name)
-        given = task.migrated(dict(self.tasks.get(name, {})))
+        given = self.tasks.get(name, {})
         changes = given.get("terms") or {}
         defaults = task.terms()
         stated: dict[str, Any] = dict.fromkeys(defaults)  # Null stays for each term that was removed.
@@ -115,8 +115,7 @@ class Config(Options):
         options = dict(self.tasks.get(name, {}))
         where = f"tasks.{name}"
         try:
-            kind = load_class(str(options.pop("use")), Task) if "use" in options else builtin_task(name)
-            options = kind.migrated(options)
+            kind = task_class(name, options.pop("use", None))
             changes = options.pop("terms", None) or {}
             task = kind(**options)
             terms = dict(task.terms())

@@ -42,6 +42,11 @@ def builtin_task(name: str) -> type[Task]:
     return task
 
 
+def task_class(name: str, use: object = None) -> type[Task]:
+    """The class that a task's `use` names, or else the built-in task of its name."""
+    return builtin_task(name) if use is None else load_class(str(use), Task)
+
+
 def short_name(class_name: str) -> str:
     """What a config calls a built-in term: `LashFan` is `lash_fan`."""
     return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
@@ -62,12 +67,17 @@ def term_class(reference: str, task: type[Task]) -> type[Term]:
     raise InputError(f"unknown term {reference!r}: use one of {', '.join(sorted(known))}, or your own as file.py:Class")
 
 
+def is_own_code(reference: str) -> bool:
+    """Whether loading a `use` would import anything but Limner. A bare word is a built-in term's short name."""
+    where, _ = _split(reference)
+    return bool(where) and (_is_path(where) or where.partition(".")[0] != "limner")
+
+
 def load_named(reference: str) -> object:
     """What `package.module:name`, `path/to/file.py:name` or `path/to/package:name` names."""
-    where, _, name = reference.rpartition(":" if ":" in reference else ".")
+    where, name = _split(reference)
     try:
-        is_path = where.endswith(".py") or Path(where).name != where
-        module = _load_path(Path(where).expanduser().resolve()) if is_path else importlib.import_module(where)
+        module = _load_path(Path(where).expanduser().resolve()) if _is_path(where) else importlib.import_module(where)
         return getattr(module, name)
     except Exception as error:
         raise InputError(f"cannot load {reference!r}: {describe(error)}") from error
@@ -78,6 +88,15 @@ def load_class(reference: str, base: type[T]) -> type[T]:
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{reference!r} is not a subclass of limner.{base.__name__}")
     return found
+
+
+def _split(reference: str) -> tuple[str, str]:
+    where, _, name = reference.rpartition(":" if ":" in reference else ".")
+    return where, name
+
+
+def _is_path(where: str) -> bool:
+    return where.endswith(".py") or Path(where).name != where
 
 
 def _defined_in(module: ModuleType, base: type[T]) -> list[type[T]]:

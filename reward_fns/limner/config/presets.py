@@ -22,7 +22,7 @@ def read_config(source: str | Path) -> dict[str, Any]:
     path = known.get(preset_now(str(source), known), Path(source))
     if not path.is_file():
         raise InputError(f"{source}: no such file or preset; the presets are {', '.join(known)}")
-    data = migrated(anchored(read_yaml(path), path.resolve().parent))
+    data = migrated(anchored(read_yaml(path), path.resolve().parent), import_own_tasks=True)
     base = data.pop("preset", None)
     if base is None:
         return data

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -60,11 +60,6 @@ class Task(Options):
             )
         vars(self)["gated"] = min(self.gated, self.floor)  # A config may lower the floor and leave `gated` unsaid.
         return self
-
-    @classmethod
-    def migrated(cls, options: dict[str, Any]) -> dict[str, Any]:
-        """This task's part of a config, `terms` included, with what an earlier release called otherwise put right."""
-        return options
 
     def terms(self) -> Mapping[str, Term]:
         """The default gates and terms by name. Config can change, remove and add to them."""

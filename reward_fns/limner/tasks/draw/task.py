@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from statistics import mode
-from typing import Any, Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from limner.config.migration import Retired
 from limner.core import Label, Medium, Prompt, Split, Term, Toolbox
 from limner.media.svg.medium import Svg
 from limner.tasks._any_medium import AnyMediumTask, OwnMedium
@@ -22,6 +23,7 @@ from .examples.folder import Example, read_examples, training_examples
 from .examples.words import style_in_words, uses_gradients, usual_view_box
 from .finder.vocabulary import phrases_for
 from .requirements import Requirements, box_text
+from .retired import RETIRED
 from .split import held_out
 from .terms.caption_attributes import CaptionAttributes
 from .terms.caption_colour import CaptionColour
@@ -43,14 +45,6 @@ You are an illustrator who draws with code. Draw the subject large and in the mi
 a glance."""
 _USUAL_STYLE = "Give it its proper parts, some shading, and every colour and detail that is asked for."
 
-_RETIRED_OPTIONS = {
-    "subject": ("rivals", "shapes", "template", "reject_below", "clear_at", "cap_from"),
-    "colour": ("allowance", "scale"),
-    "lettering": ("written", "drawn", "reject_below", "clear_at"),
-    "craft": ("polished", "crude"),
-}
-"""Options of version 2 that today's terms have no use for."""
-
 
 class Draw(AnyMediumTask):
     """A label has a `caption`, and may name a `medium`."""
@@ -68,17 +62,7 @@ class Draw(AnyMediumTask):
     any_way_up = True
     takes_captions = True
     label_fields = ("caption", "medium", "include", "metadata", "requirements")
-
-    @classmethod
-    def migrated(cls, options: dict[str, Any]) -> dict[str, Any]:
-        terms = options.get("terms")
-        if not isinstance(terms, dict):
-            return options
-        terms = {"craft" if name == "effort" else name: change for name, change in terms.items()}
-        for name, retired in _RETIRED_OPTIONS.items():
-            if isinstance(terms.get(name), dict) and "use" not in terms[name]:
-                terms[name] = {key: value for key, value in terms[name].items() if key not in retired}
-        return options | {"terms": terms}
+    retired: ClassVar[Mapping[int, Retired]] = RETIRED
 
     @model_validator(mode="after")
     def _medium_of_the_examples(self) -> Self:
