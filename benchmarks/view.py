@@ -29,7 +29,7 @@ from limner.tasks.eye import Eye
 SMALL = 1024
 REQUESTS = {
     "newest groups": "samples",
-    "filter by style and term": "samples?style=woodcut&term=taste&low=0.5",
+    "filter by style and term": "samples?label=style%3Dwoodcut&term=taste&low=0.5",
     "sort all by advantage": "samples?order=advantage",
     "curves": "curves",
     "median strip": "strip",

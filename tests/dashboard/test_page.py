@@ -206,7 +206,7 @@ def line_named(page, name):
 
 
 def test_a_click_on_another_runs_curve_shows_that_runs_step_and_all_of_it(page, url):
-    page.goto(f"{url}#status=rejected&style=anime&low=0.9&label.colour=grey")
+    page.goto(f"{url}#status=rejected&label.style=anime&low=0.9&label.colour=grey")
     page.mouse.click(*point_at(page, line_named(page, "failing"), 2))
     expect(page.locator("#run option:checked")).to_have_text("failing")
     expect(page.locator(".group h3 b")).to_have_text(["Step 2"] * 2)

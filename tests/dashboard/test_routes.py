@@ -66,7 +66,7 @@ def test_every_sample_is_listed_once_by_step_and_group_with_its_advantage(client
     ("query", "wanted"),
     [
         ({"step": 2}, lambda r: r.sample.step == 2),
-        ({"style": "psych"}, lambda r: r.sample.label["style"] == "psych"),
+        ({"label": "style=psych"}, lambda r: r.sample.label["style"] == "psych"),
         ({"status": "rejected"}, lambda r: r.score.status == "rejected"),
         ({"status": "gate ink"}, lambda r: r.score.gate == "ink"),
         ({"status": "repaired", "low": 0.4}, lambda r: r.score.repairs and r.score.reward >= 0.4),
@@ -81,7 +81,7 @@ def test_filters(client, records, query, wanted):
 
 @pytest.mark.parametrize("ascending", [False, True])
 def test_orders_put_missing_values_last(client, ascending):
-    for order in "reward", "advantage", "term", "style", "status":
+    for order in "reward", "advantage", "term", "category", "status":
         listed = cards(client, order=order, term="taste", ascending=ascending)
         values = [card["terms"].get("taste") if order == "term" else card[order] for card in listed]
         present = [value for value in values if value is not None]
@@ -165,7 +165,7 @@ def test_an_empty_run_and_a_text_run_have_pages_too(tmp_path):
     writer = RunWriter(tmp_path)
     for total in 0, 1:
         client = client_of(tmp_path)
-        assert client.get("samples", params={"order": "style", "term": "none"}).json()["total"] == total
+        assert client.get("samples", params={"order": "category", "term": "none"}).json()["total"] == total
         assert client.get("strip").json() == client.get("curves").json()["alarms"] == []
         assert client.post("queue", json={"skipped": []}).json()["cards"] == []
         writer.write("phrase", Sample(completion="a red cup"), Score(status="ok", reward=1, terms={"phrase": 1}))
@@ -176,7 +176,7 @@ def test_an_empty_run_and_a_text_run_have_pages_too(tmp_path):
 def test_the_queue_offers_each_accepted_picture_until_it_is_rated_or_skipped(client):
     first, second, *_ = offered = client.post("queue", json={"skipped": []}).json()["cards"]
     assert {card["status"] for card in offered} == {"ok"}
-    assert len({card["style"] for card in offered}) == 7
+    assert len({card["category"] for card in offered}) == 7
     assert client.post("ratings", json={"picture": first["picture"], "rating": "love"}).json() == {"before": None}
     later = client.post("queue", json={"skipped": [second["picture"]]}).json()["cards"]
     assert not {first["row"], second["row"]} & {card["row"] for card in later}

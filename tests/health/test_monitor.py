@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from limner import Sample, Score
-from limner.health.monitor import METRICS, Monitor
+from limner.health.history import METRICS
+from limner.health.monitor import Monitor
 from support.view import STYLES, episode, launched, png, simulate
 
 
@@ -14,7 +15,7 @@ def watch(rows, evidence="embeddings"):
     monitor = Monitor()
     reports = []
     for sample, score, embedding in rows:
-        reports += monitor.observe(sample, score, embedding if evidence == "embeddings" else None)
+        reports += monitor.observe(sample, score, embedding if evidence == "embeddings" else None, "style")
     return reports + monitor.flush()
 
 
@@ -87,7 +88,7 @@ def test_a_run_that_is_mostly_rejected_from_its_start_says_why(steps, alarmed, c
     scores = [Score(status="ok", reward=0.8), Score(status="rejected", reward=0, gate="ink"), *[sorry] * 6]
     with caplog.at_level(logging.INFO, "limner.health"):
         report = watch((Sample(completion="", step=step), score, None) for step in range(steps) for score in scores)[-1]
-    assert report.rejections == {"no drawing": 6, "gate ink": 1}
+    assert report.tally.rejections == {"no drawing": 6, "gate ink": 1}
     assert "rejected for: no drawing 6, gate ink 1" in caplog.text
     assert report.metrics["alarm_rejected"] == alarmed
     words = (
@@ -126,7 +127,7 @@ def test_an_episode_is_one_sample_with_figures_for_its_turns():
     (report,) = watch((*row, None) for row in [*rows, cut_at_once])
     expected = {"first_turn_reward": 0.1875, "last_turn_reward": 0.5, "unchanged": 1 / 3, "revision_gain": 0.25}
     assert {name: report.metrics[name] for name in expected} == pytest.approx(expected)
-    assert (report.samples, report.metrics["reward_mean"]) == (5, 0.5)
+    assert (report.tally.samples, report.metrics["reward_mean"]) == (5, 0.5)
 
 
 @pytest.mark.parametrize(("seed", "evidence"), [(1, "embeddings"), (2, "embeddings"), (3, "code")])
@@ -178,8 +179,8 @@ def test_the_metrics_of_a_step_are_exact():
     (report,) = monitor.flush()
     expected = {"reward_mean": 0.5, "group_spread": 0.125, "flat_groups": 0.5, "repaired": 0.5}
     assert report.metrics == pytest.approx(dict.fromkeys(METRICS, 0) | expected | {"truncated": 0.2, "unscored": 0.2})
-    assert (report.step, report.samples, report.terms) == (3, 5, {"taste": 0.5})
-    assert report.unmeasured == {"sameness", "first_turn_reward", "last_turn_reward", "unchanged", "revision_gain"}
+    assert (report.step, report.tally.samples, report.tally.terms["taste"].value) == (3, 5, 0.5)
+    assert report.tally.figures.keys() == {*expected, "rejected", "truncated", "unscored"}
 
 
 def test_trainers_always_get_the_same_finite_keys():
@@ -198,7 +199,7 @@ def test_a_step_that_was_ended_early_is_reported_again_whole():
     monitor, rows = Monitor(), list(simulate(steps=1))
     for part, expected in (rows[:20], 20), (rows[20:], 64):
         assert not [report for row in part for report in monitor.observe(*row)]
-        assert [report.samples for report in monitor.flush()] == [expected]
+        assert [report.tally.samples for report in monitor.flush()] == [expected]
     assert monitor.flush() == []
 
 
@@ -208,7 +209,7 @@ def test_a_resume_forgets_the_steps_that_it_replaces():
     assert [report.step for report in reports] == [*range(12), 4, 5, 6]
     assert reports[11].alarms
     assert not [alarm for report in reports[12:] for alarm in report.alarms]
-    assert {report.samples for report in reports} == {64}
+    assert {report.tally.samples for report in reports} == {64}
 
 
 def test_a_late_sample_completes_its_step_and_leaves_the_latest_metrics_alone():
@@ -218,7 +219,7 @@ def test_a_late_sample_completes_its_step_and_leaves_the_latest_metrics_alone():
         monitor.observe(*row)
     latest = monitor.flush()[-1]
     monitor.observe(*late)
-    assert [(report.step, report.samples) for report in monitor.flush()] == [(0, 64)]
+    assert [(report.step, report.tally.samples) for report in monitor.flush()] == [(0, 64)]
     assert (latest.step, latest.metrics) == (19, monitor.metrics())
 
 
@@ -232,14 +233,14 @@ def test_evaluations_and_previews_do_not_count():
 
 
 def test_a_long_run_forgets_old_steps_and_can_still_resume_from_one():
-    monitor, score = Monitor(quiet=True), Score(status="ok", reward=0.25)
+    monitor, score = Monitor(), Score(status="ok", reward=0.25)
     for step in range(400):
         for _ in range(8):
             monitor.observe(Sample(completion="", step=step, launch="a"), score)
     monitor.observe(Sample(completion="", step=1, launch="a"), score)
-    assert [(report.step, report.samples) for report in monitor.flush()] == [(399, 8)]
+    assert [(report.step, report.tally.samples) for report in monitor.flush()] == [(399, 8)]
     monitor.observe(Sample(completion="", step=5, launch="b"), Score(status="ok", reward=1))
-    assert [(report.step, report.samples) for report in monitor.flush()] == [(5, 1)]
+    assert [(report.step, report.tally.samples) for report in monitor.flush()] == [(5, 1)]
     assert monitor.metrics()["reward_mean"] == 1
 
 
@@ -247,7 +248,7 @@ def test_threads_lose_no_sample():
     monitor = Monitor()
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda row: monitor.observe(*row), simulate(steps=1)))
-    assert [report.samples for report in monitor.flush()] == [64]
+    assert [report.tally.samples for report in monitor.flush()] == [64]
 
 
 def coloured(follows, steps=30):

@@ -59,7 +59,7 @@ def test_the_launcher_shows_each_step_for_a_host_with_no_hook(tmp_path, monkeypa
         server.score_sync([Sample(completion="from before the resume")])
         with pictures_sent(job, 10, server, trackers):
             for reds in ((20, 40), (80, 60)):
-                server.score_sync([Sample(completion=light_sketch(red)) for red in reds])
+                server.score_sync([Sample(completion=light_sketch(red), launch="b", first_step=10) for red in reds])
     reds, _ = tensorboard_contents(tmp_path)
     assert [reds[f"limner/{rank}", step] for step in (11, 12) for rank in ("worst", "best")] == [20, 40, 60, 80]
     assert set(wandb_contents(offline_wandb)[0]) == {20, 40, 60, 80}

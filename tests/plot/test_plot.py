@@ -9,8 +9,8 @@ from PIL import Image
 
 from limner import Config, InputError, Sample, Score
 from limner.pipeline.digests import settings_of
+from limner.runs.estimates import pass_at
 from limner.runs.log import RunWriter
-from limner_plugin.evaluation.passing import pass_at
 from limner_plugin.plot.figure import draw
 from limner_plugin.plot.panels import Rank, Selection
 from limner_plugin.plot.table import from_table

@@ -8,6 +8,7 @@ import pytest
 
 from limner import Config, Pipeline, Sample, Score
 from limner.runs.log import RunWriter
+from limner.runs.run import Run
 from limner.runs.timeline import Timeline
 from support.curves import assert_curves_match_log, viewer_curves
 from support.view import simulate, store
@@ -42,7 +43,7 @@ def test_the_order_of_the_log_changes_no_curve_group_or_alarm(tmp_path):
     rows = list(simulate(lambda draw: draw.terms.update(style=0.98), since=6, steps=14))
     shuffled = store(tmp_path / "shuffled", random.Random(0).sample(rows, len(rows)))
     assert len(assert_curves_match_log(shuffled)) == 14
-    assert len({placed.place.group for placed in Timeline(shuffled).new()}) == 14 * 8
+    assert len(Run.read(shuffled).table["group"].unique()) == 14 * 8
     found, expected = viewer_curves(shuffled), viewer_curves(store(tmp_path / "in order", rows))
     assert found["alarms"] == expected["alarms"] != []
     for kind in "metrics", "spreads":
@@ -56,14 +57,14 @@ def test_a_resume_replaces_the_steps_from_its_checkpoint_on(tmp_path):
     assert rewards(tmp_path) == {0: 0.25, 1: 0.25, 2: 0.25, 3: 0.25, 4: 0.75, 5: 0.75}
     log(tmp_path, [(2, 1)], launch="c")
     assert rewards(tmp_path) == {0: 0.25, 1: 0.25, 2: 1}
-    assert [placed.replaced for placed in Timeline(tmp_path).new()] == [False] * 2 + [True] * 6 + [False]
+    assert Run.read(tmp_path).table["replaced"].to_pylist() == [False] * 2 + [True] * 6 + [False]
 
 
 def test_a_resume_at_the_step_that_was_cut_short_keeps_the_groups_apart(tmp_path):
     log(tmp_path, [(0, 0.5), (1, 0)], launch="a", group="g")
     log(tmp_path, [(1, 1)], launch="b", group="g")
     assert rewards(tmp_path) == {0: 0.5, 1: 1}
-    assert len({placed.place.group for placed in Timeline(tmp_path).new()}) == 3
+    assert len(Run.read(tmp_path).table["group"].unique()) == 3
 
 
 def test_samples_that_name_no_launch_replace_nothing_and_come_after_a_resume_unharmed(tmp_path):
@@ -133,7 +134,7 @@ def test_an_old_logs_resume_is_found_and_survives_a_copy(tmp_path, processes, ti
     resumed = [(name, time + 2 * step + at, step, 0.5 + at / 2) for step in (2, 3) for at, name in enumerate(processes)]
     run = old_log(tmp_path / "run", *FIRST_PASS, *resumed)
     writer = RunWriter(tmp_path / "copy")
-    for record, _, _ in Timeline(run).new():
+    for (record, _, _), _ in Timeline(run).follow():
         writer.write(record.task, record.sample, record.score)
     assert rewards(run) == rewards(tmp_path / "copy") == {0: 0.25, 1: 0.25, 2: 0.75, 3: 0.75}
 

@@ -17,9 +17,7 @@ def lines_of(folder):
 
 
 def viewer_curves(folder, **sizes):
-    run = RunIndex(folder, "run", **sizes)
-    run.catch_up()
-    return curves(run)
+    return curves(RunIndex.read(folder, "run", **sizes))
 
 
 def _means(lines, step_of):
@@ -32,7 +30,7 @@ def _means(lines, step_of):
         if score["reward"] is not None:
             values["metrics", "reward_mean", step].append(score["reward"])
             if style := sample["label"].get("style"):
-                values["styles", style, step].append(score["reward"])
+                values["categories", f"style={style}", step].append(score["reward"])
             for term, value in score["terms"].items():
                 values["terms", term, step].append(value)
     return {key: fmean(found) for key, found in values.items()}
@@ -47,7 +45,7 @@ def assert_curves_match_log(folder, step_of=lambda line: line["sample"]["step"],
         expected = _means(lines, step_of)
         drawn = {
             (kind, name, step): value
-            for kind in ("metrics", "terms", "styles")
+            for kind in ("metrics", "terms", "categories")
             for name, curve in found[kind].items()
             for step, value in curve
             if kind != "metrics" or name in ("reward_mean", "rejected", "unscored")

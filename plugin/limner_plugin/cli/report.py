@@ -9,8 +9,8 @@ import typer
 from limner import InputError
 from limner.files.atomic import write_atomically
 from limner.runs.log import run_names
-from limner_plugin.report.figures import read_results
-from limner_plugin.report.page import page_of
+from limner.runs.run import Run
+from limner_plugin.report.page import Reported, page_of
 
 
 def command(
@@ -20,14 +20,14 @@ def command(
     """Write one page that shows or compares runs, with intervals and pictures. It opens offline."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {out}: the name must end in .html")
-    results = [read_results(folder, name) for folder, name in run_names(runs).items()]
-    for run in results:
-        if not run.entries:
-            raise InputError(f"{run.folder} has no samples yet")
+    parts = [Reported(Run.read(folder, name)) for folder, name in run_names(runs).items()]
+    for part in parts:
+        if not part.results.rows:
+            raise InputError(f"{part.run.folder} has no samples yet")
     try:
-        write_atomically(out, page_of(results))
+        write_atomically(out, page_of(parts))
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from None
-    if len({run.rewards for run in results}) > 1:
+    if len({part.rewards for part in parts}) > 1:
         print("warning: these runs were scored with different rewards", file=sys.stderr)
     print(f"Wrote {out}")

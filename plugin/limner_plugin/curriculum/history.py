@@ -1,12 +1,11 @@
 """A stage's steps so far: from the files of a host that applies the rules itself, or else from the run log."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from limner import read_run
 from limner.files.atomic import write_atomically
+from limner.runs.run import Run
 from limner_plugin.curriculum.rules import Step
 
 METRICS = "metrics.jsonl"
@@ -38,13 +37,8 @@ def from_metrics(folder: Path, until: int) -> tuple[list[Step], list[float]]:
 
 
 def from_run_log(folder: Path, size: int) -> list[Step]:
-    """The run log cut into steps of `size` samples, counting back from its end. Hosts do not all number them."""
-    records = [record for record in read_run(folder) if record.sample.purpose == "train"]
-    steps = []
-    for start in range(len(records) % size, len(records), size):
-        groups = defaultdict(list)
-        for record in records[start : start + size]:
-            sample = record.sample
-            groups[sample.group or (sample.prompt, json.dumps(sample.label))].append(record.score.reward)
-        steps.append(Step.of(groups.values()))
-    return [step for step in steps if step]
+    """The steps that have a reward. The last is left out if it lacks some of its `size` samples."""
+    tallies = Run.read(folder).training
+    whole = tallies[:-1] if tallies and tallies[-1].samples < size else tallies
+    figures = [tally.figures for tally in whole]
+    return [Step(each["reward_mean"], each.get("group_spread", 0)) for each in figures if "reward_mean" in each]

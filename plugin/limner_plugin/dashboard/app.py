@@ -1,6 +1,5 @@
 """The viewer's web application."""
 
-import io
 import logging
 import re
 import threading
@@ -15,20 +14,21 @@ import fastapi
 from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse, PlainTextResponse, Response
 from fastapi.staticfiles import StaticFiles
-from PIL import Image
+from pyarrow import compute
 from pydantic_core import to_json
 
 from limner.core.errors import LimnerError, describe
+from limner.files.images import thumbnail
 from limner.runs.log import PICTURE, read_settings, run_names
 from limner.runs.ratings import RATINGS, Rating, rate
 from limner.runs.sources import medium_of, source_of
+from limner.runs.table import TERM
 from limner_plugin.dashboard import gallery
 from limner_plugin.dashboard.curves import curves
 from limner_plugin.dashboard.detail import detail
 from limner_plugin.dashboard.guard import Guard
 from limner_plugin.dashboard.index import RunIndex
-from limner_plugin.report.figures import entry_of, results_of
-from limner_plugin.report.page import page_of
+from limner_plugin.report.page import Reported, page_of
 
 logger = logging.getLogger("limner")
 
@@ -37,6 +37,7 @@ THUMBNAIL = 256
 IMMUTABLE = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 api = APIRouter(prefix="/api/runs")
+_thumbnail = lru_cache(maxsize=2048)(thumbnail)
 
 
 def create_app(
@@ -76,7 +77,7 @@ def _follow(runs: list[RunIndex], stop: threading.Event) -> None:
         for number, run in enumerate(whole):
             try:
                 run.catch_up(stop)
-                run.problem = None
+                run.loaded, run.problem = True, None
             except Exception as error:  # One bad log must not stop the others. The page shows its error.
                 if run.problem != describe(error):
                     logger.error("%s", describe(error))
@@ -96,7 +97,7 @@ Run = Annotated[RunIndex, Depends(_run)]
 
 
 def _row(run: Run, row: int) -> int:
-    if not 0 <= row < len(run.table()):
+    if not 0 <= row < len(run.table):
         raise HTTPException(404, "no such sample")
     return row
 
@@ -111,22 +112,23 @@ def _json(content: object) -> Response:
 @api.get("")
 def list_runs(request: Request) -> Response:
     def summary(run: RunIndex) -> dict[str, object]:
-        loaded, table, rated = run.loaded, run.table(), Counter(run.ratings().values())
+        loaded, table, rated = run.loaded, run.table, Counter(run.ratings().values())
+        terms = [column.removeprefix(TERM) for column in table.column_names if column.startswith(TERM)]
         return {
             "name": run.name,
             "folder": str(run.folder),
             "revision": len(table),
             "samples": len(table),
-            "step": int(steps.max()) if len(steps := table["step"][table.in_curves()]) else None,
-            "resumes": int(table["resume_count"].max(initial=0)),
+            "step": run.training[-1].step if run.training else None,
+            "resumes": compute.max(table["resume_count"]).as_py(),
             "derivedSteps": run.derived_steps,
             "progress": None if loaded else run.progress(),
             "problem": run.problem,
-            "styles": sorted(table.labels["style"].values),
-            "labels": table.label_choices(),
-            "weights": {name: run.weights.get(name, 0) for name in table.terms},
+            "groupBy": sorted(run.group_by),
+            "labels": gallery.label_choices(run),
+            "weights": {name: run.weights.get(name, 0) for name in terms},
             "conditions": sorted(run.conditions),
-            "tags": table.tag_counts(),
+            "tags": gallery.tags(table),
             "rated": {rating: rated[rating] for rating in RATINGS},
         }
 
@@ -139,8 +141,8 @@ def get_curves(run: Run) -> Response:
 
 
 @api.get("/{number}/strip")
-def get_strip(run: Run, style: str = "") -> Response:
-    return _json(gallery.strip(run, style))
+def get_strip(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Response:
+    return _json(gallery.strip(run, query.label))
 
 
 @api.get("/{number}/samples")
@@ -151,8 +153,8 @@ def search(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Respon
 @api.get("/{number}/sample")
 def find_sample(run: Run, id: str) -> Response:
     """Null if no record has this id, or none yet."""
-    row = run.row_of(id)
-    return _json(None if row is None else detail(run, row))
+    row = run.table["id"].index(id).as_py()
+    return _json(None if row < 0 else detail(run, row))
 
 
 @api.get("/{number}/samples/{row}")
@@ -168,7 +170,7 @@ def download(
     record = run.record(row)
     picture = dict(enumerate(record.earlier_pictures, 1)).get(turn or 0, record.picture)
     stored = (run.folder / picture).read_bytes() if picture and (run.folder / picture).is_file() else None
-    stem = f"{run.name}-step-{run.table()['step'][row]}-{row}{f'-turn-{turn}' if turn else ''}"
+    stem = f"{run.name}-step-{run.table['step'][row]}-{row}{f'-turn-{turn}' if turn else ''}"
     if png and stored:
         return _attachment(f"{stem}.png", stored)
     medium, source = medium_of(run.folder, record), source_of(run.folder, record, turn)
@@ -182,10 +184,9 @@ def download(
 @api.get("/{number}/report")
 def report(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Response:
     """What `limner report` writes, for the samples that match."""
-    table = run.table()
-    rows = [row for row in gallery.matching_rows(run, query) if not table.replaced[row]]
-    entries = [entry_of(run.record(row), int(table["step"][row])) for row in rows]
-    return _attachment(f"{run.name}-report.html", page_of([results_of(run.folder, run.name, entries)]))
+    chosen = gallery.matching(run, query)
+    part = Reported(run, None if len(chosen) == len(run.table) else chosen.filter(~compute.field("replaced")))
+    return _attachment(f"{run.name}-report.html", page_of([part]))
 
 
 def _attachment(name: str, content: str | bytes) -> Response:
@@ -204,18 +205,8 @@ def get_picture(run: Run, name: str, small: bool = False) -> Response:
     if not (re.fullmatch(PICTURE, f"pictures/{name}") and path.is_file()):
         raise HTTPException(404, "no such picture")
     if small:
-        return Response(_thumbnail(path), 200, IMMUTABLE, "image/jpeg")
+        return Response(_thumbnail(path, THUMBNAIL), 200, IMMUTABLE, "image/jpeg")
     return FileResponse(path, 200, IMMUTABLE, "image/png")
-
-
-@lru_cache(maxsize=2048)
-def _thumbnail(path: Path) -> bytes:
-    with Image.open(path, formats=["PNG"]) as stored:
-        image = stored.convert("RGB")
-    image.thumbnail((THUMBNAIL, THUMBNAIL), reducing_gap=1)
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=88)
-    return buffer.getvalue()
 
 
 @api.post("/{number}/queue")
@@ -225,7 +216,7 @@ def get_queue(run: Run, skipped: Annotated[list[str], Body(embed=True)]) -> Resp
 
 @api.post("/{number}/ratings")
 def add_rating(run: Run, picture: Annotated[str, Body()], rating: Annotated[Rating | None, Body()] = None) -> Response:
-    if run.pictures.find(picture) < 0:
+    if run.table["picture"].index(picture).as_py() < 0:
         raise HTTPException(404, "no such picture")
     before = run.ratings().get(picture)
     rate(run.folder, picture, rating)

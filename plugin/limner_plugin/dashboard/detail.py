@@ -18,7 +18,7 @@ MAX_COMPARED_LINES = 3000
 
 def detail(run: RunIndex, row: int) -> Json:
     record = run.record(row)
-    return card(run, run.table(), row, record) | {
+    return card(run, row) | {
         "task": record.task,
         "time": record.time,
         "sample": record.sample.model_dump(exclude={"image", "picture", "earlier"}),

@@ -1,18 +1,21 @@
 """Finding samples: filters and orders, the median strip, and the queue of pictures to rate."""
 
-import math
+from collections.abc import Collection
+from functools import reduce
+from operator import and_
 from typing import Any, Literal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pyarrow.compute import field
 from pydantic import BaseModel, Field
 
-from limner.health.tally import style_of
 from limner.models.picking import most_informative
-from limner.runs.log import Record
 from limner.runs.ratings import RATINGS
-from limner_plugin.dashboard.index import RunIndex, marks_of
-from limner_plugin.dashboard.table import Table
+from limner.runs.table import LABEL, MARKS, TERM, request_of
+from limner_plugin.dashboard.index import RunIndex
 
 PAGE = 64
 STRIP = 12
@@ -21,170 +24,163 @@ QUEUE = 12
 
 Json = dict[str, Any]
 
+_APART = ("evaluation", "replaced")
+"""The samples that the training curves leave out."""
+
 
 class Query(BaseModel):
     step: int | None = None
     until: int | None = None
     """With it, `step` is the first of a range."""
-    style: str = ""
     label: list[str] = []
-    """Other fields of the label, each as `field=value`."""
+    """Fields of the label, each as `field=value`."""
     status: str = ""
     """A status, a reason for rejection, a mark or a rating."""
     term: str = ""
     """What `low`, `high` and the order `term` go by. The default is the reward."""
     low: float | None = None
     high: float | None = None
-    order: Literal["step", "reward", "advantage", "term", "style", "status"] = "step"
+    order: Literal["step", "reward", "advantage", "term", "category", "status"] = "step"
     ascending: bool = False
     offset: int = Field(default=0, ge=0)
     among: int | None = Field(default=None, ge=0)
     """Only the first so many samples, so that later pages fit the first while the run grows."""
 
+    @property
+    def value_column(self) -> str:
+        return TERM + self.term if self.term else "reward"
+
+
+def rejection_tag(reason: str) -> str:
+    """What the Status filter calls the samples that were rejected for a reason."""
+    return reason if reason.startswith("gate ") else f"rejected: {reason}"
+
+
+def tags(table: pa.Table) -> list[str]:
+    """What the Status filter can find in the run, besides statuses and ratings."""
+    marks = [mark for mark in (*MARKS, *_APART) if pc.any(table[mark]).as_py()]
+    return sorted([*marks, *map(rejection_tag, table["rejection"].unique().drop_null().to_pylist())])
+
 
 def search(run: RunIndex, query: Query) -> Json:
     """One page. In the order of steps it ends with a whole group, each group's best sample first."""
-    table = run.table()
-    among = len(table) if query.among is None else min(query.among, len(table))
-    value = _value(table, query)
-    rows = np.flatnonzero(_matching(run, table, query, value)[:among])
-    rows = rows[np.lexsort([key[rows] for key in reversed(_keys(table, query, value))])]
+    among = len(run.table) if query.among is None else min(query.among, len(run.table))
+    found = matching(run, query.model_copy(update={"among": among}))
+    keys = [(column, order) for column, order in _sort_keys(query) if column in found.column_names]
+    ordered = found.select(["row", "group"]).take(pc.sort_indices(found, keys))
     end = query.offset + PAGE
-    if query.order == "step" and end < len(rows):
-        end += int((table["group"][rows[end : end + 3 * PAGE]] == table["group"][rows[end - 1]]).sum())
+    if query.order == "step" and end < len(found):
+        end += ordered["group"][end : end + 3 * PAGE].to_pylist().count(ordered["group"][end - 1].as_py())
     return {
-        "cards": [card(run, table, int(row), run.record(row)) for row in rows[query.offset : end]],
-        "total": len(rows),
-        "next": end if end < len(rows) else None,
+        "cards": [card(run, row) for row in ordered["row"][query.offset : end].to_pylist()],
+        "total": len(found),
+        "next": end if end < len(found) else None,
         "among": among,
     }
 
 
-def matching_rows(run: RunIndex, query: Query) -> list[int]:
-    table = run.table()
-    return [int(row) for row in np.flatnonzero(_matching(run, table, query, _value(table, query)))]
+def matching(run: RunIndex, query: Query) -> pa.Table:
+    table = run.table[: query.among]
 
+    def column(name: str) -> pc.Expression:
+        return field(name) if name in table.column_names else pc.scalar(None)
 
-def _value(table: Table, query: Query) -> NDArray[np.float64]:
-    return table.terms.get(query.term, np.full(len(table), np.nan)) if query.term else table.reward
-
-
-def _matching(run: RunIndex, table: Table, query: Query, value: NDArray[np.float64]) -> NDArray[np.bool_]:
-    mask = np.ones(len(table), np.bool_)
+    conditions = [column(LABEL + name) == value for name, _, value in (pair.partition("=") for pair in query.label)]
     if query.step is not None:
-        mask &= table["step"] >= query.step
+        conditions.append(field("step") >= query.step)
     if (last := query.step if query.until is None else query.until) is not None:
-        mask &= table["step"] <= last
-    if query.style:
-        mask &= table.labelled("style", query.style)
-    for field, _, wanted in (pair.partition("=") for pair in query.label):
-        mask &= table.labelled(field, wanted)
-    if query.status in RATINGS:
-        mask &= _with_pictures(run, table, [name for name, rating in run.ratings().items() if rating == query.status])
-    elif query.status:
-        mask &= table.tagged(query.status)
+        conditions.append(field("step") <= last)
+    if query.status:
+        conditions.append(_tagged(run, query.status))
     if query.low is not None:
-        mask &= value >= query.low
+        conditions.append(column(query.value_column) >= query.low)
     if query.high is not None:
-        mask &= value <= query.high
-    return mask
+        conditions.append(column(query.value_column) <= query.high)
+    return table.filter(reduce(and_, conditions)) if conditions else table
 
 
-def _keys(table: Table, query: Query, value: NDArray[np.float64]) -> list[NDArray[Any]]:
-    """Sort keys, the deciding one first. NaN sorts last either way."""
-    sign = 1 if query.ascending else -1
+def _tagged(run: RunIndex, tag: str) -> pc.Expression:
+    if tag in RATINGS:
+        return _shows([picture for picture, rating in run.ratings().items() if rating == tag])
+    if tag in (*MARKS, *_APART):
+        return field(tag)
+    return (field("status") == tag) | (field("rejection") == tag.removeprefix("rejected: "))
+
+
+def _shows(pictures: Collection[str]) -> pc.Expression:
+    return field("picture").isin(pa.array(list(pictures), pa.string()))
+
+
+def _sort_keys(query: Query) -> list[tuple[str, str]]:
+    """The deciding one first. A missing value sorts last either way."""
+    up, down = "ascending", "descending"
+    usual, alphabetical = (up, down) if query.ascending else (down, up)
     if query.order == "step":
-        return [table.replaced, sign * table["step"], table["evaluation"], sign * table["group"], -table.reward]
-    if query.order == "style":
-        styles = table.labels["style"]
-        ranks = np.append(np.argsort(np.argsort(styles.values)), -1)
-        return [-sign * ranks[styles.codes], -table.reward]
-    if query.order == "status":
-        return [-sign * (table.tagged("rejected") + 2 * table.tagged("unscored")), -table.reward]
-    return [sign * {"reward": table.reward, "advantage": table.advantage, "term": value}[query.order], -table["step"]]
+        return [("replaced", up), ("step", usual), ("evaluation", up), ("group", usual), ("reward", down)]
+    if query.order in ("category", "status"):
+        return [(query.order, alphabetical), ("reward", down)]
+    return [(query.value_column if query.order == "term" else query.order, usual), ("step", down)]
 
 
-def _with_pictures(run: RunIndex, table: Table, pictures: list[str]) -> NDArray[np.bool_]:
-    return np.isin(table["picture"], [run.pictures.find(name) for name in pictures])
-
-
-def card(run: RunIndex, table: Table, row: int, record: Record) -> Json:
+def card(run: RunIndex, row: int) -> Json:
+    record, (cells,) = run.record(row), run.table[row : row + 1].to_pylist()
     sample, score = record.sample, record.score
-    advantage = float(table.advantage[row])
-    return {
-        "row": row,
-        "id": record.id,
-        "step": int(table["step"][row]),
-        "group": int(table["group"][row]),
-        "style": style_of(sample),
-        "labels": _labels(table, row),
-        "brief": _brief(record)[:300],
+    labels = filter(None, (cells.get(LABEL + name) for name in label_choices(run)))
+    return {key: cells[key] for key in ("row", "id", "step", "group", "category", "advantage")} | {
+        "labels": [*labels, *(name for name in _APART if cells[name])],
+        # Of a prompt, only the last line differs from the others.
+        "brief": (request_of(record).rpartition("\n")[2] or sample.name)[:300],
         "picture": record.picture,
         "text": "" if record.picture else (score.reason or sample.completion)[:200],
         "status": score.status,
         "gate": score.gate,
         "reward": score.reward,
-        "advantage": None if math.isnan(advantage) else advantage,
         "terms": score.terms,
         "turnRewards": score.turn_rewards,
-        "marks": marks_of(record),
+        "marks": [mark for mark in MARKS if cells[mark]],
         "rating": run.ratings().get(record.picture or ""),
     }
 
 
-def _labels(table: Table, row: int) -> list[str]:
-    """What sets the row's group apart: its style, the other fields that vary, and whether curves leave it out."""
-    apart = {"evaluation": table["evaluation"][row], "replaced": table.replaced[row]}
-    return [*table.label_of(row), *(name for name, applies in apart.items() if applies)]
+def label_choices(run: RunIndex) -> dict[str, list[str]]:
+    """The values of the fields that tasks group by, and then of the others that tell samples apart."""
+    grouped = {name: values for name, values in run.choices.items() if name in run.group_by}
+    return grouped | {name: values for name, values in run.choices.items() if len(values) > 1}
 
 
-def _brief(record: Record) -> str:
-    """What was asked for. Of a prompt it is the last line of the user's turn, since the rest is the same for all."""
-    label = record.sample.label
-    turn = record.sample.prompt.rpartition("<|im_start|>user")[2].partition("<|im_end|>")[0]
-    return str(label.get("brief") or label.get("caption") or turn.strip().rpartition("\n")[2] or record.sample.name)
-
-
-def strip(run: RunIndex, style: str) -> list[Json]:
+def strip(run: RunIndex, label: list[str]) -> list[Json]:
     """For steps spread over the run, the picture whose reward is the median of that step's pictures."""
-    table = run.table()
-    mask = (table["picture"] >= 0) & ~np.isnan(table.reward) & table.in_curves()
-    if style:
-        mask &= table.labelled("style", style)
-    steps = np.unique(table["step"][mask])
-    medians = []
+    drawn = field("picture").is_valid() & field("reward").is_valid() & ~field("replaced") & ~field("evaluation")
+    table = matching(run, Query(label=label)).select(["row", "step", "reward", "picture", *_APART]).filter(drawn)
+    steps = np.unique(table["step"])
+    cards = []
     for step in steps[np.linspace(0, len(steps) - 1, min(STRIP, len(steps))).round().astype(int)]:
-        rows = np.flatnonzero(mask & (table["step"] == step))
-        medians.append(int(rows[np.argsort(table.reward[rows], kind="stable")[(len(rows) - 1) // 2]]))
-    return [card(run, table, row, run.record(row)) for row in medians]
+        rows = table.filter(pc.equal(table["step"], step)).sort_by("reward")["row"]
+        cards.append(card(run, rows[(len(rows) - 1) // 2].as_py()))
+    return cards
 
 
 def queue(run: RunIndex, skipped: list[str]) -> Json:
     """Unrated pictures that passed the gates, since the taste probe is never asked about the others."""
-    table = run.table()
-    rated = _with_pictures(run, table, list(run.ratings()))
-    mask = table.tagged("ok") & (table["picture"] >= 0) & ~rated & ~_with_pictures(run, table, skipped)
-    embedder = table["embedder"][mask].max(initial=-1)
-    comparable = table["embedder"] == embedder
-    rows = _distinct(table, mask & comparable)
+    table, ratings = run.table.select(["row", "status", "picture", "embedder"]), run.ratings()
+    unrated = table.filter((field("status") == "ok") & field("picture").is_valid() & ~_shows([*ratings, *skipped]))
+    embedder = pc.last(unrated["embedder"]).as_py()
+    comparable = field("embedder") == embedder if embedder else pc.scalar(True)
+    rows = _distinct(unrated.filter(comparable))
     # Later samples get better odds: the policy will paint more like them than like the first ones.
-    odds = np.random.default_rng(int(rated.sum())).exponential(size=len(rows)) / (rows + len(table) / 4)
+    odds = np.random.default_rng(len(ratings)).exponential(size=len(rows)) / (rows + len(table) / 4)
     rows = rows[np.argsort(odds)[:CANDIDATES]]
-    if embedder >= 0:
+    if embedder:
         rows, candidates = _vectors(run, rows)
-        known = _vectors(run, _distinct(table, rated & comparable)[-1000:])[1]
+        known = _vectors(run, _distinct(table.filter(_shows(ratings) & comparable))[-1000:])[1]
         if len(rows):
             rows = rows[most_informative(candidates, known.reshape(-1, candidates.shape[1]), QUEUE)]
-    return {
-        "cards": [card(run, table, int(row), run.record(row)) for row in rows[:QUEUE]],
-        "ranked": bool(embedder >= 0),
-    }
+    return {"cards": [card(run, int(row)) for row in rows[:QUEUE]], "ranked": bool(embedder)}
 
 
-def _distinct(table: Table, mask: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """One row for each picture."""
-    rows = np.flatnonzero(mask)
-    return np.sort(rows[np.unique(table["picture"][rows], return_index=True)[1]])
+def _distinct(table: pa.Table) -> NDArray[np.int64]:
+    """The first row of each picture."""
+    return np.sort(table.group_by("picture").aggregate([("row", "min")])["row_min"])
 
 
 def _vectors(run: RunIndex, rows: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:

@@ -17,10 +17,10 @@ from limner.core.errors import describe
 from limner.core.scorer import wait
 from limner.core.task import makes_pictures
 from limner.pipeline.digests import settings_of
+from limner.runs.estimates import estimate, pass_at
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import Loader, Row, Source
 from limner_plugin.evaluation.journal import Journal
-from limner_plugin.evaluation.passing import interval, pass_at
 from limner_plugin.evaluation.playing import Player, reply_source
 from limner_plugin.evaluation.sampling import Sampling
 
@@ -133,13 +133,14 @@ def _figures(scores: Sequence[Score], k: int, turns: int, threshold: float) -> d
     """Both pass rates are over the prompts whose k replies were all scored, as in `limner plot`."""
     groups = [[s.reward for s in scores[at : at + k] if s.reward is not None] for at in range(0, len(scores), k)]
     passed = [sum(reward >= threshold for reward in group) for group in groups if len(group) == k]
-    if not passed:
+    reward = estimate(groups)
+    if not (passed and reward):
         raise LimnerError(f"no prompt was scored in full: {next(s.reason for s in scores if s.reward is None)}")
     # An episode that ended early keeps its last reward, so that every turn's mean is over the same episodes.
     by_turn = [score.turn_rewards or [score.reward] for score in scores if score.reward is not None]
     return {
-        "mean_reward": fmean(reward for group in groups for reward in group),
-        "interval": _within_0_and_1(interval([fmean(group) for group in groups if group])),
+        "mean_reward": reward.mean,
+        "interval": _within_0_and_1(reward.interval),
         "turn_rewards": [fmean(each[min(turn, len(each) - 1)] or 0.0 for each in by_turn) for turn in range(turns)],
         **{f"pass@{n}": fmean(pass_at(n, k, count) for count in passed) for n in sorted({1, k})},
         "threshold": threshold,

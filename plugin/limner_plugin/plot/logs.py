@@ -1,16 +1,16 @@
 """Curves and base-model lines from run logs, where each task is a dataset."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import pyarrow as pa
+from pyarrow.compute import field
+
 from limner import InputError
-from limner.runs.log import RunReader, read_settings
-from limner.runs.timeline import Timeline
-from limner_plugin.evaluation.passing import pass_at
+from limner.runs.estimates import pass_at
+from limner.runs.results import Results
+from limner.runs.run import Run
 from limner_plugin.plot.panels import Curve, Panel, Reference
 
 
@@ -22,62 +22,50 @@ class Base(NamedTuple):
     k: int
 
 
-def from_run(timeline: Timeline, job: str, notes: list[str]) -> list[Panel]:
+def from_run(run: Run, notes: list[str]) -> list[Panel]:
     """The mean reward of each step's scored samples. Evaluations make a curve of their own."""
-    rows = [(s.record.task, s.record.score.reward, s.record.settings, place) for s, place in timeline.follow()]
-    rewards: defaultdict[tuple[str, bool], defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    settings: defaultdict[str, set[str | None]] = defaultdict(set)
-    replaced, unscored = [], 0
-    for task, reward, settings_name, place in rows:
-        if timeline.steps.is_replaced(place):
-            replaced.append(place.step)
-        elif reward is None:
-            unscored += 1
-        else:
-            rewards[task, place.evaluation][place.step].append(reward)
-            settings[task].add(settings_name)
+    job, replaced = run.name, run.table.filter(field("replaced"))["step"].to_pylist()
     if replaced:
         notes.append(f"{job}: the run went back to step {min(replaced)}; left out {len(replaced):,} replaced samples")
-    if unscored:
+    kept = run.table.filter(~field("replaced"))
+    if unscored := kept["reward"].null_count:
         notes.append(f"{job}: left out {unscored:,} unscored samples")
-    if not rewards:
-        notes.append(f"dropped {job}, which has no scored samples")
     panels = []
-    for task, names in settings.items():
-        training, evaluation = ({s: fmean(r) for s, r in rewards[task, kind].items()} for kind in (False, True))
-        panels.append(Panel(task, [Curve(job, job, training, _versions(timeline.reader.folder, names), evaluation)]))
+    for task, rows in _scored_by_task(kept).items():
+        training, evaluation = (
+            {tally.step: tally.by_task[task].value for tally in tallies if task in tally.by_task}
+            for tallies in (run.training, run.evaluation)
+        )
+        panels.append(Panel(task, [Curve(job, job, training, _versions(run, rows), evaluation)]))
+    if not panels:
+        notes.append(f"dropped {job}, which has no scored samples")
     return panels
 
 
 def from_base(base: Base, notes: list[str]) -> list[Panel]:
     """pass@1 and pass@k, both over the same prompts: those with at least k scored attempts."""
     folder, threshold, k = base
-    passes: defaultdict[str, defaultdict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    settings: defaultdict[str, set[str | None]] = defaultdict(set)
-    for record, _, _ in RunReader(folder).new():
-        if record.score.reward is not None:
-            prompt = json.dumps([record.sample.prompt, record.sample.label], sort_keys=True)
-            passes[record.task][prompt].append(record.score.reward >= threshold)
-            settings[record.task].add(record.settings)
-    panels, model = [], folder.resolve().name
-    for task, prompts in passes.items():
-        complete = [attempts for attempts in prompts.values() if len(attempts) >= k]
+    run, model = Run.read(folder), folder.resolve().name
+    panels, most = [], 0
+    for task, rows in _scored_by_task(run.table).items():
+        prompts = [[row["reward"] >= threshold for row in each] for each in Results(rows).by_prompt.values()]
+        complete, most = [passes for passes in prompts if len(passes) >= k], max(most, *map(len, prompts))
         if short := len(prompts) - len(complete):
             notes.append(f"{task}: left out {short:,} of {model}'s {len(prompts):,} prompts, with under {k} attempts")
-        version = " and ".join(sorted(_versions(folder, settings[task])))
-        lines = [
-            Reference(
-                model, f"pass@{n} at ≥ {threshold:g}", fmean(pass_at(n, len(c), sum(c)) for c in complete), version
-            )
-            for n in sorted({1, k})
-            if complete
-        ]
-        panels.append(Panel(task, references=lines))
-    if not any(panel.references for panel in panels):
-        most = max((len(attempts) for prompts in passes.values() for attempts in prompts.values()), default=0)
+        version = " and ".join(sorted(_versions(run, rows)))
+        panels.append(Panel(task))
+        for n in sorted({1, k}) if complete else ():
+            rate = fmean(pass_at(n, len(passes), sum(passes)) for passes in complete)
+            panels[-1].references.append(Reference(model, f"pass@{n} at ≥ {threshold:g}", rate, version))
+    if most < k:
         raise InputError(f"{folder}: no prompt has {k} scored attempts (the most is {most}); lower --k")
     return panels
 
 
-def _versions(folder: Path, names: Iterable[str | None]) -> set[str]:
-    return {f"reward {settings.reward[:6]}" for name in names if (settings := read_settings(folder, name))}
+def _scored_by_task(rows: pa.Table) -> dict[str, pa.Table]:
+    scored = rows.filter(field("reward").is_valid())
+    return {task: scored.filter(field("task") == task) for task in scored["task"].unique().to_pylist()}
+
+
+def _versions(run: Run, rows: pa.Table) -> set[str]:
+    return {f"reward {digest[:6]}" for digest in run.reward_digests(rows)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from limner import InputError
 from limner.runs.log import run_names
-from limner.runs.timeline import Timeline
+from limner.runs.run import Run
 from limner_plugin.plot.logs import Base, from_base, from_run
 from limner_plugin.plot.panels import Panel
 from limner_plugin.plot.table import from_table
@@ -25,7 +25,7 @@ def read_panels(
     for path, name in run_names(path for path in sources if not path.is_dir()).items():
         found += from_table(path, notes, name.removesuffix(path.suffix))
     for folder, name in run_names(filter(Path.is_dir, sources)).items():
-        found += from_run(Timeline(folder, group_size, groups_per_step), name, notes)
+        found += from_run(Run.read(folder, name, group_size, groups_per_step), notes)
     if base:
         found += from_base(base, notes)
     panels = _joined(found, notes)

@@ -1,24 +1,60 @@
 """The report as one HTML file, with its pictures inside it and no script."""
 
 import base64
-import io
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from statistics import fmean
 from typing import NamedTuple
 
 import jinja2
-from PIL import Image
+import pyarrow as pa
+from pyarrow.compute import field
 
-from limner_plugin.report.figures import Estimate, Measure, Reported, Results, by_prompt, difference, is_rejected
+from limner.files.images import thumbnail
+from limner.runs.estimates import Estimate
+from limner.runs.results import Measure, Results, Row
+from limner.runs.run import Run
+from limner.runs.table import TERM, request_of
 
 MAX_PROMPTS = 200
 PICTURES_IN_A_ROW = 8
 THUMBNAIL = 192
 
 
-class TableRow(NamedTuple):
-    """One row of the table."""
+class Reported:
+    """A run's latest samples, or the `chosen` rows of its table. A choice of samples makes no curve."""
+
+    def __init__(self, run: Run, chosen: pa.Table | None = None) -> None:
+        rows = run.latest_rows() if chosen is None else chosen
+        self.run, self.results, self.rewards = run, Results(rows), run.reward_digests(rows)
+        self.steps = run.training if run.is_training and chosen is None else []
+        if chosen is not None:
+            self.scope = f"the {len(chosen):,} of its {len(run.table):,} samples that match the viewer's filters"
+        elif self.steps:
+            self.scope = f"its last training steps, {run.latest_steps()[0].step} to {self.steps[-1].step}"
+        else:
+            self.scope = "all its training samples" if run.training and run.evaluation else "all its samples"
+
+    def request(self, row: Row) -> str:
+        record = self.run.record(row["row"])
+        return (request_of(record) or ", ".join(map(str, record.sample.label.values())) or record.task)[:300]
+
+    def some_of(self, step: int) -> list[Row]:
+        """The first two samples of each of a step's first prompts."""
+        groups = Results(self.run.main_rows().filter(field("step") == step)).by_prompt.values()
+        return [row for group in groups for row in group[:2]][: 2 * PICTURES_IN_A_ROW]
+
+    def picture(self, row: Row) -> str | None:
+        """As a `data:` address."""
+        with suppress(OSError):
+            if row["picture"]:
+                jpeg = thumbnail(self.run.folder / row["picture"], THUMBNAIL)
+                return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+        return None
+
+
+class Figure(NamedTuple):
+    """One row of the page's table."""
 
     name: str
     estimates: list[Estimate | None]
@@ -26,60 +62,40 @@ class TableRow(NamedTuple):
     """Each later run, less the first."""
 
 
-def page_of(runs: Sequence[Results]) -> str:
-    groups = [by_prompt(run.entries) for run in runs]
-    briefs = {prompt: entries[0].brief for group in groups for prompt, entries in group.items()}
-    shared_first = sorted(briefs, key=lambda prompt: -sum(prompt in group for group in groups))
+def page_of(parts: Sequence[Reported]) -> str:
+    examples = {prompt: (part, rows[0]) for part in parts for prompt, rows in part.results.by_prompt.items()}
+    shared_first = sorted(examples, key=lambda prompt: -sum(prompt in part.results.by_prompt for part in parts))
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8")).render(
-        runs=runs,
-        figures=_figures(runs),
-        rewards_differ=len({run.rewards for run in runs}) > 1,
-        groups=groups,
-        prompts=[(prompt, briefs[prompt]) for prompt in shared_first[:MAX_PROMPTS]],
-        prompts_left_out=max(0, len(briefs) - MAX_PROMPTS),
-        each=max(1, PICTURES_IN_A_ROW // len(runs)),
-        first_of_each=lambda entries: [one for group in by_prompt(entries).values() for one in group[:2]][:16],
-        curve=_curve,
-        thumbnail=_thumbnail,
+        parts=parts,
+        names=[part.run.name for part in parts],
+        figures=_figures([part.results for part in parts]),
+        rewards_differ=len({part.rewards for part in parts}) > 1,
+        prompts=[(prompt, Reported.request(*examples[prompt])) for prompt in shared_first[:MAX_PROMPTS]],
+        prompts_left_out=max(0, len(examples) - MAX_PROMPTS),
+        each=max(1, PICTURES_IN_A_ROW // len(parts)),
     )
 
 
-def _figures(runs: Sequence[Results]) -> list[TableRow]:
-    def figure(name: str, measure: Measure, estimates: list[Estimate | None] | None = None) -> TableRow:
-        estimates = estimates or [run.estimate(measure) for run in runs]
-        return TableRow(name, estimates, [difference(run, runs[0], measure) for run in runs[1:]])
+def _figures(results: Sequence[Results]) -> list[Figure]:
+    def leads(measure: Measure) -> list[Estimate | None]:
+        return [each.lead_over(results[0], measure) for each in results[1:]]
 
-    def term(name: str) -> TableRow:
-        return figure(name, lambda entry: entry.terms.get(name))
+    def mean(name: str, column: str) -> Figure:
+        def measure(row: Row) -> float | None:
+            return row.get(column)
 
-    def rejected(reason: str | None) -> TableRow:
+        return Figure(name, [each.mean(measure) for each in results], leads(measure))
+
+    def rejected(reason: str | None) -> Figure:
+        def measure(row: Row) -> bool:
+            return bool(row["rejection"]) and reason in (None, row["rejection"])
+
         name = f"Rejected: {reason}" if reason else "Rejected"
-        return figure(name, is_rejected(reason), [run.rejected(reason) for run in runs])
+        return Figure(name, [each.share(measure) for each in results], leads(measure))
 
-    entries = [entry for run in runs for entry in run.entries]
-    terms = dict.fromkeys(name for entry in entries for name in entry.terms)
-    reasons = sorted({entry.rejection for entry in entries if entry.rejection})
-    return [figure("Mean reward", lambda entry: entry.reward), *map(term, terms), *map(rejected, [None, *reasons])]
-
-
-def _curve(run: Results) -> list[tuple[int, float]]:
-    rewards = {
-        step: [one.reward for one in entries if one.reward is not None] for step, entries in run.training.items()
-    }
-    return [(step, fmean(values)) for step, values in rewards.items() if values]
-
-
-def _thumbnail(run: Results, entry: Reported) -> str | None:
-    """As a `data:` address."""
-    if entry.picture is None:
-        return None
-    buffer = io.BytesIO()
-    try:
-        with Image.open(run.folder / entry.picture, formats=["PNG"]) as stored:
-            image = stored.convert("RGB")
-    except OSError:
-        return None
-    image.thumbnail((THUMBNAIL, THUMBNAIL))
-    image.save(buffer, "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+    rows = [row for each in results for row in each.rows]
+    terms = dict.fromkeys(key for row in rows for key in row if key.startswith(TERM) and row[key] is not None)
+    reasons = sorted({row["rejection"] for row in rows if row["rejection"]})
+    means = [mean("Mean reward", "reward"), *(mean(key.removeprefix(TERM), key) for key in terms)]
+    return means + [rejected(reason) for reason in (None, *reasons)]

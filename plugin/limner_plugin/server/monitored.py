@@ -11,7 +11,8 @@ from limner import Pipeline, Sample, Score, Scorer
 from limner.config.naming import task_name
 from limner.config.sections import EpisodeOptions
 from limner.core import Scored
-from limner.health.monitor import Monitor, Report
+from limner.health.history import Report
+from limner.health.monitor import Monitor
 
 
 class Overview(BaseModel):
@@ -56,7 +57,11 @@ class MonitoredScorer(ReportingScorer):
         return type(self), (self.pipeline,)
 
     async def observe(self, scored: Scored) -> None:
-        self._publish(await asyncio.to_thread(self._monitor.observe, scored.sample, scored.score, scored.embedding))
+        group_by = self.pipeline.task(scored.task)[0].group_by
+        reports = await asyncio.to_thread(
+            self._monitor.observe, scored.sample, scored.score, scored.embedding, group_by
+        )
+        self._publish(reports)
 
     async def end_step(self) -> None:
         self._publish(self._monitor.flush())

@@ -1,13 +1,14 @@
 """Sending pictures from the run log to W&B or TensorBoard, for a host whose adapter cannot reach its trackers."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
 from limner import Sample, Score
 from limner.core.scorer import wait
-from limner.runs.log import RunReader
+from limner.runs.timeline import Timeline
 from limner_plugin.client import Client
 from limner_plugin.hosts.job import Job
 from limner_plugin.hosts.trackers import Tracker, failures_logged, show_step
@@ -18,22 +19,26 @@ POLL_SECONDS = 5
 @contextmanager
 def pictures_sent(job: Job, step: int, server: Client, open_trackers: Callable[[], list[Tracker]]) -> Iterator[None]:
     """While the block runs, follow the job's run log and show each new step. `step` is the last one already taken."""
-    reader, trackers, done = RunReader(job.folder), cache(open_trackers), threading.Event()
-    for _ in reader.new():
+    timeline = Timeline(job.folder, job.settings.samples, job.settings.prompts)
+    trackers, done = cache(open_trackers), threading.Event()
+    for _ in timeline.follow():
         pass
-    batch: list[tuple[Sample, Score]] = []
+    unsent: defaultdict[int, list[tuple[Sample, Score]]] = defaultdict(list)
 
     def send_new_steps() -> None:
         nonlocal step
-        for record, *_ in reader.new():
-            if record.sample.purpose == "train":
-                png = (job.folder / record.picture).read_bytes() if record.picture else None
-                batch.append((record.sample, record.score.model_copy(update={"png": png})))
-            if len(batch) == job.batch:
-                step, scored = step + 1, batch.copy()
-                batch.clear()
+        for (record, _, _), place in timeline.follow():
+            # Trackers count steps from 1, and derived steps count from 0.
+            number = place.step + (record.sample.step is None)
+            if place.evaluation or number <= step:
+                continue
+            png = (job.folder / record.picture).read_bytes() if record.picture else None
+            unsent[number].append((record.sample, record.score.model_copy(update={"png": png})))
+            if len(unsent[number]) == job.batch:
                 wait(server.start())  # This brings its overview up to date.
-                show_step(trackers, step, scored, server.overview.alarms)
+                while unsent and min(unsent) <= number:
+                    step = min(unsent)
+                    show_step(trackers, step, unsent.pop(step), server.overview.alarms)
 
     def follow() -> None:
         last_round = False

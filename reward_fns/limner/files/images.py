@@ -46,3 +46,12 @@ def list_files(folder: Path, suffixes: tuple[str, ...] | None = SUFFIXES) -> lis
     if suffixes and not names:
         raise InputError(f"{folder}: expected a folder of {', '.join(suffixes)} files")
     return names
+
+
+def thumbnail(png: Path, side: int) -> bytes:
+    """A small JPEG of a picture that a run has stored."""
+    with Image.open(png, formats=["PNG"]) as stored:
+        image = stored.convert("RGB")
+    image.thumbnail((side, side), reducing_gap=1)
+    image.save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    return jpeg.getvalue()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from limner.health.dependence import Dependence
-from limner.health.similarity import Evidence
-from limner.health.tally import RATES, Mean, Tally
+from limner.runs.appearance import Evidence
+from limner.runs.tally import RATES, Category, Mean, Tally
 
 KINDS = (
     "saturated",
@@ -29,7 +29,7 @@ MIN_GROUPS = 12
 MIN_SAMPLES = 96
 MIN_EPISODES = 32
 ONE_PICTURE: Mapping[Evidence, float] = {"embeddings": 0.93, "pixels": 0.9, "code": 0.75}
-"""The mean cosine across styles from which the pictures count as one."""
+"""The mean cosine across categories from which the pictures count as one."""
 
 _RISING = {
     "repaired": (
@@ -57,11 +57,12 @@ class Alarm:
     kind: str
     """One of KINDS."""
     subject: str
-    """The term, the label's field, or the gate and style, that it is about. Empty if it is about the whole run."""
+    """The term, the label's field, or the gate and category, that it is about. Empty if it is about the whole run."""
     message: str
     advice: str
     is_harmful: bool = True
     """Training suffers while it holds. Otherwise it is worth knowing, and no more."""
+    category: Category | None = None
 
     def __str__(self) -> str:
         return f"{self.message} {self.advice}"
@@ -73,7 +74,7 @@ class Baseline(NamedTuple):
     rates: Mapping[str, Mean] = {}
     """The lowest of each of RATES."""
     variety: Mapping[Evidence, float] = {}
-    """The widest distance across styles."""
+    """The widest distance across categories."""
     first_turn: tuple[Mean, Mean] | None = None
     """The highest reward of episodes' first turns, and what the same episodes gained by their last."""
     best_rates: Mapping[str, float] = {}
@@ -88,7 +89,7 @@ def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally, fields
     """The baseline, with whatever was better in the recent steps or in the `earlier` ones just before them."""
     rates, variety, first_turn = dict(baseline.rates), dict(baseline.variety), baseline.first_turn
     for kind in RATES:
-        rate = sum((tally.overall[kind] for tally in earlier), Mean())
+        rate = sum((tally.overall.get(kind, Mean()) for tally in earlier), Mean())
         if rate.count >= MIN_SAMPLES and (kind not in rates or rate.value < rates[kind].value):
             rates[kind] = rate
     if (similarity := recent.similarity()) and similarity.samples >= MIN_SAMPLES:
@@ -119,7 +120,7 @@ def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally, fields
 def diagnose(
     recent: Tally, longer: Sequence[Tally], baseline: Baseline, fields: Mapping[str, Dependence]
 ) -> list[Alarm]:
-    """`longer` reaches further back than `recent`, for the rules that split the samples by style."""
+    """`longer` reaches further back than `recent`, for the rules that split the samples by category."""
     found = (
         _rejected(recent, baseline),
         _reward_falls(recent, baseline),
@@ -223,33 +224,37 @@ def _collapse(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
     if similarity is None or similarity.samples < MIN_SAMPLES / 2:
         return
     distance = 1 - similarity.across
-    # ONE_PICTURE suits the default embedder. This test suits any: the distance across styles has halved, and is now
-    # little more than the distance within a style.
+    # ONE_PICTURE suits the default embedder. This test suits any: the distance across categories has halved, and is now
+    # little more than the distance within one.
     shrunk = distance < baseline.variety.get(similarity.evidence, 0) / 2 and distance < 1.25 * (1 - similarity.within)
     if similarity.across >= ONE_PICTURE[similarity.evidence] or shrunk:
+        field = " or ".join(sorted({category.field for category in recent.drawn}))
         yield Alarm(
             "collapse",
             "",
-            f"The policy draws one picture whatever the style: by their {similarity.evidence}, samples of different "
-            f"styles have a similarity of {similarity.across:.2f}, and samples of one style {similarity.within:.2f}.",
-            "Raise `terms.style.condition` or `variety.weight`, and resume from a checkpoint before the collapse.",
+            f"The policy draws one picture whatever the {field}: by their {similarity.evidence}, samples that differ "
+            f"in {field} have a similarity of {similarity.across:.2f}, and the others {similarity.within:.2f}.",
+            f"Raise `condition` on the term that checks {field}, or `variety.weight`, and resume from a checkpoint "
+            "before the collapse.",
         )
 
 
 def _gate_bias(longer: Sequence[Tally]) -> Iterator[Alarm]:
-    drawn = sum((tally.drawn for tally in longer), Counter[str]())
-    gated = sum((tally.gated for tally in longer), Counter[tuple[str, str]]())
-    for (gate, style), count in sorted(gated.items()):
-        here = Mean.of_share(count, drawn[style])
+    drawn = sum((tally.drawn for tally in longer), Counter[Category]())
+    gated = sum((tally.gated for tally in longer), Counter[tuple[str, Category]]())
+    for (gate, category), count in sorted(gated.items()):
+        here = Mean.of_share(count, drawn[category])
         everywhere = sum(n for (name, _), n in gated.items() if name == gate)
         others = Mean.of_share(everywhere - count, drawn.total() - here.count)
         if min(here.count, others.count) >= 24 and here.value >= 2.5 * others.value and _above(here, others, 0.2):
+            field, value = category
             yield Alarm(
                 "gate_bias",
-                f"{gate}/{style}",
-                f"The gate {gate} rejects {here.value:.0%} of the {style} pictures and {others.value:.0%} of the rest.",
-                f"Look at the rejected {style} pictures. If they are good, loosen the gate and check it with "
-                "`limner audit`, or the policy will learn to avoid the style.",
+                f"{gate}/{value}",
+                f"The gate {gate} rejects {here.value:.0%} of the {value} pictures and {others.value:.0%} of the rest.",
+                f"Look at the rejected {value} pictures. If they are good, loosen the gate and check it with "
+                f"`limner audit`, or the policy will learn to avoid that {field}.",
+                category=category,
             )
 
 

@@ -1,13 +1,13 @@
 """How much the pictures depend on each field of their labels."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limner.core import Label
+from limner.runs.appearance import GroupLook
 
 GROUPS = 64
 """So many of the latest groups are compared."""
@@ -16,23 +16,11 @@ MAX_VALUES = 12
 """A field with more values than this among those groups is free text."""
 
 
-class GroupLook(NamedTuple):
-    """Samples of one prompt are not independent, so each group counts once."""
-
-    fields: Mapping[str, str]
-    vector: NDArray[np.float16]
-    """The mean of its pictures' unit vectors."""
-
-
 class Dependence(NamedTuple):
     share: float
     """Of the variation between groups that no other field explains, what this one does, less what chance would."""
     errors: float
     """How many standard errors that is above chance."""
-
-
-def fields_of(label: Label) -> dict[str, str]:
-    return {name: str(value) for name, value in label.items() if isinstance(value, str | int) and len(str(value)) <= 40}
 
 
 def dependence_on_fields(groups: Sequence[GroupLook]) -> dict[str, Dependence]:

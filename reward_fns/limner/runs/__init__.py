@@ -1,1 +1,1 @@
-"""The run log, ratings and health."""
+"""The run log: writing it, and the one reader that gives its steps, groups, launches and figures."""

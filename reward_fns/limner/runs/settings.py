@@ -9,7 +9,7 @@ from limner.config import Config
 from limner.core.errors import InputError, describe
 
 _VERSION_1_MEDIA = {"v1": "p5", "v2": "p5-2"}
-_OLD_GROUP_BY = "style"
+OLD_GROUP_BY = "style"
 """Releases before 0.4 stored no `group_by`, and grouped every task by this field."""
 
 
@@ -31,7 +31,7 @@ class RewardSettings(BaseModel):
     medium: str | None = None
     """The task's default medium. Each score names its own."""
     seed: int = 0
-    group_by: str | None = _OLD_GROUP_BY
+    group_by: str | None = OLD_GROUP_BY
     """The task's `group_by`."""
     limner_version: str | None = None
     """The release that scored the samples. It was not recorded before 0.4."""

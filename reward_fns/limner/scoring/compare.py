@@ -8,7 +8,7 @@ from itertools import combinations
 class GroupChange:
     step: int
     about: str
-    """The group's style, or the start of its prompt."""
+    """The group's category, or else its task."""
     names: list[str] = field(default_factory=list)
     before: list[float | None] = field(default_factory=list)
     after: list[float | None] = field(default_factory=list)

@@ -18,11 +18,11 @@ from limner.core.tools import Renderer
 from limner.files.images import SUFFIXES, read_image
 from limner.files.tables import read_csv
 from limner.files.text import read_text
-from limner.health.tally import style_of
 from limner.media import medium_of_suffix, source_suffixes
 from limner.models.embedder import Embedder
-from limner.runs.log import Record, RunReader, is_run
+from limner.runs.log import Record, is_run
 from limner.runs.ratings import RATINGS, read_ratings
+from limner.runs.timeline import Timeline
 
 logger = logging.getLogger("limner")
 
@@ -34,7 +34,7 @@ PATH_COLUMNS = ("picture", "image", "path", "file", "filename")
 class Rated:
     path: Path
     rating: str
-    style: str = ""
+    category: str = ""
     run: Path | None = None
     record: Record | None = None
 
@@ -56,9 +56,11 @@ def _from_run(folder: Path) -> Iterator[Rated]:
     ratings = read_ratings(folder)
     if not ratings:
         raise InputError(f"{folder} has no ratings yet: rate some of its pictures in `limner view`")
-    for record, _, _ in RunReader(folder).new():
+    timeline = Timeline(folder)
+    for (record, _, _), _ in timeline.follow():
         if record.picture in ratings:
-            yield Rated(folder / record.picture, ratings.pop(record.picture), style_of(record.sample), folder, record)
+            category, rating = timeline.category(record), ratings.pop(record.picture)
+            yield Rated(folder / record.picture, rating, category.value if category else "", folder, record)
         if not ratings:
             return
     yield from (Rated(folder / picture, rating) for picture, rating in ratings.items())
@@ -129,14 +131,14 @@ async def embedding_of(rated: Rated, embedder: Embedder, room: asyncio.Semaphore
 
 
 def save_references(loved: Sequence[Rated], folder: Path) -> set[Path]:
-    """Copy pictures into a folder for each style, which is where the judge's terms look for a matching reference."""
+    """Copy pictures into a folder for each category, where the judge's terms look for a matching reference."""
     saved = set()
     try:
         for rated in loved:
             content = rated.path.read_bytes()
             digest = hashlib.sha256(content).hexdigest()[:12]
             stem = digest if rated.record else f"{rated.path.stem}-{digest}"
-            target = folder / re.sub(r"\W+", "-", rated.style)[:60] / f"{stem}{rated.path.suffix}"
+            target = folder / re.sub(r"\W+", "-", rated.category)[:60] / f"{stem}{rated.path.suffix}"
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
             saved.add(target)

@@ -14,7 +14,6 @@ from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
 from limner.core.scorer import in_order
 from limner.core.task import makes_pictures
-from limner.health.tally import style_of
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.pipeline.digests import settings_of, unchanged_terms
@@ -59,7 +58,8 @@ def rescore(
     with Pipeline(reward) as pipeline:
         replay = _Replay(pipeline, run, result.measured)
         for record, place, sample, score in progress(replay.scores(timeline), None):
-            group = result.groups.setdefault(place.group, GroupChange(place.step, style_of(sample) or record.task))
+            about = category.value if (category := timeline.category(record)) else record.task
+            group = result.groups.setdefault(place.group, GroupChange(place.step, about))
             group.add(sample.name or record.id, record.score.reward, score.reward)
             if score.status != record.score.status:
                 result.status_changes[f"{record.score.status} -> {score.status}"] += 1

@@ -1,15 +1,15 @@
 // The curves beside the gallery, and the health tab.
 
 import { chart } from "./chart.js";
-import { runColour, styleColour } from "./colours.js";
+import { runColour, categoryColour } from "./colours.js";
 import { $, count, el, fixed } from "./dom.js";
-import { address, goToStep, known, run, runNumber } from "./state.js";
+import { LABEL, address, goToStep, known, run, runNumber } from "./state.js";
 
 const METRICS = {
   rejected: ["Rejected"],
   group_spread: ["Reward spread", "within a group"],
   flat_groups: ["Groups with no spread"],
-  sameness: ["Similarity across styles", "1 is one picture"],
+  sameness: ["Similarity across categories", "1 is one picture"],
   repaired: ["Repaired", "of those drawn"],
   truncated: ["Truncated"],
   unscored: ["Unscored"],
@@ -56,10 +56,9 @@ const fill = (selector, nodes) => $(selector).replaceChildren(...nodes.filter(Bo
 const link = (filters, text) => el("a", { href: `#${new URLSearchParams({ run: runNumber(), ...filters })}` }, text);
 
 /** The gallery's filters that show the evidence for an alarm. */
-function evidence({ kind, subject, first, last }) {
-  const [gate, ...style] = subject.split("/");
+function evidence({ kind, subject, category, first, last }) {
   const steps = { step: first, until: last };
-  if (kind === "gate_bias") return { ...steps, status: `gate ${gate}`, style: style.join("/") };
+  if (kind === "gate_bias") return { ...steps, status: `gate ${subject.split("/")[0]}`, [LABEL + category[0]]: category[1] };
   if (["rejected", "repaired", "truncated", "unscored"].includes(kind)) return { ...steps, status: kind };
   return subject in run().weights ? { ...steps, term: subject } : steps;
 }
@@ -101,7 +100,7 @@ export function showSideCurves() {
 const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
 
 function summary() {
-  const { samples, reward, rejected, unscored } = own().recent;
+  const { samples, reward_mean: reward = null, rejected, unscored } = own().recent;
   const figures = { Samples: samples.toLocaleString("en"), "Mean reward": fixed(reward, 3), Rejected: percent(rejected), Unscored: percent(unscored) };
   return samples ? Object.entries(figures).map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))) : [];
 }
@@ -117,21 +116,28 @@ function rejections() {
   const headings = ["Reason", "Latest steps", "Whole run", "", "Commonest message"].map((text) => el("th", {}, text));
   return own().rejections.length
     ? el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, own().rejections.map(row)))
-    : el("p", { class: "calm" }, "No training sample was rejected.");
+    : el("p", { class: "calm" }, "No sample was rejected.");
+}
+
+/** A chart with a line for each value of a field that a task groups by. */
+function rewardBy(field) {
+  const { averaged, categories } = own();
+  const lines = Object.entries(categories)
+    .filter(([name]) => name.startsWith(`${field}=`))
+    .map(([name, points], index) => ({ name: name.slice(field.length + 1), points, averaged, colour: categoryColour(index), pick: goToStep }));
+  return chart({ ...WIDE, title: `Reward by ${field}`, lines, legend: true });
 }
 
 export function showHealth() {
   const calm = el("p", { class: "calm" }, "None. No term, gate or rate has shown a fault in this run.");
   fill("#alarms", own().alarms.length ? own().alarms.map((found) => alarm(found, false)) : [calm]);
-  const { samples, first, last } = own().recent;
-  $("#summary-steps").textContent = samples ? `The latest steps: ${first} to ${last}` : "";
+  const { samples, steps } = own().recent;
+  $("#summary-steps").textContent = samples ? `The latest steps: ${steps[0]} to ${steps.at(-1)}` : "";
   fill("#summary", summary());
   fill("#rejections", [rejections()]);
-  const { averaged } = own();
-  const styleLine = ([name, points], index) => ({ name, points, averaged, colour: styleColour(index), pick: goToStep });
   fill("#run-curves", [
     compare("metrics", "reward_mean", { ...WIDE, title: "Reward" }),
-    chart({ ...WIDE, title: "Reward by style", lines: Object.entries(own().styles).map(styleLine), legend: true }),
+    ...run().groupBy.map(rewardBy),
     ...Object.entries(METRICS).map(([name, [title, note]]) => compare("metrics", name, { ...WIDE, title, note })),
   ]);
   fill("#spread-curves", byWeight().map(([name, weight]) => (weight || run().conditions.includes(name)) && compare("spreads", name, WIDE)));

@@ -4,7 +4,7 @@ import { openDetail } from "./detail.js";
 import { $, count, el, fixed, setChoices, signed } from "./dom.js";
 import { LABEL, address, ask, go, goToStep, isLabelKey, pictureUrl, run, runNumber } from "./state.js";
 
-const FILTERS = ["step", "until", "style", "status", "term", "low", "high", "order", "ascending"];
+const FILTERS = ["step", "until", "status", "term", "low", "high", "order", "ascending"];
 const STATUSES = ["ok", "rejected", "unscored"];
 const form = $("#filters");
 
@@ -23,7 +23,7 @@ function tile(card) {
   const { term } = address();
   const direction = card.advantage > 0.005 ? "up" : card.advantage < -0.005 ? "down" : "";
   const tags = [card.gate ? `gate: ${card.gate}` : card.status !== "ok" && card.status, ...card.marks].filter(Boolean);
-  if (!isGrouped()) tags.push(...card.labels.filter((label) => label !== card.style));
+  if (!isGrouped()) tags.push(...card.labels.filter((label) => label !== card.category));
   return el(
     "button",
     {
@@ -46,7 +46,7 @@ function tile(card) {
     card.turnRewards.length > 1 &&
       el("span", { class: "figures quiet", title: "Each turn's reward" }, el("span", {}, card.turnRewards.map((reward) => fixed(reward)).join(" → "))),
     term && el("span", { class: "figures quiet" }, el("span", {}, term), el("span", {}, fixed(card.terms[term], 3))),
-    !isGrouped() && el("span", { class: "figures quiet" }, el("span", {}, `step ${card.step}`), el("span", {}, card.style)),
+    !isGrouped() && el("span", { class: "figures quiet" }, el("span", {}, `step ${card.step}`), el("span", {}, card.category)),
   );
 }
 
@@ -107,12 +107,10 @@ function showLabelFilters() {
 
 function showFilters() {
   showLabelFilters();
-  const { styles, tags, weights } = run();
+  const { groupBy, tags, weights } = run();
   const chosen = address();
-  const marks = Object.keys(tags).filter((tag) => !STATUSES.includes(tag)).sort();
   const choices = {
-    style: [["", "all"], ...styles.map((style) => [style, style])],
-    status: [["", "all"], ...[...STATUSES, ...marks, "love", "okay", "nope"].map((tag) => [tag, tag])],
+    status: [["", "all"], ...[...STATUSES, ...tags, "love", "okay", "nope"].map((tag) => [tag, tag])],
     term: [["", "reward"], ...Object.keys(weights).map((name) => [name, name])],
   };
   for (const name of FILTERS) {
@@ -125,23 +123,23 @@ function showFilters() {
     else if (!typing) field.value = value;
     field.dataset.inAddress = value;
   }
-  form.elements.style.parentElement.hidden = !styles.length && !chosen.style;
+  Object.assign($("option[value=category]"), { textContent: groupBy.join(", "), hidden: !groupBy.length });
   $("#report").href = `api/runs/${runNumber()}/report?${new URLSearchParams(filters().map(asParameter))}`;
   $("#clear").hidden = !filters().length;
 }
 
 async function showStrip() {
-  const style = address().style ?? "";
-  const key = JSON.stringify([runNumber(), style, run().revision]);
+  const labels = filters().filter(([key]) => isLabelKey(key));
+  const key = JSON.stringify([runNumber(), labels, run().revision]);
   if (key === stripKey) return;
   stripKey = key;
-  const cards = await ask(`strip?${new URLSearchParams({ style })}`);
+  const cards = await ask(`strip?${new URLSearchParams(labels.map(asParameter))}`);
   if (key !== stripKey) return;
   $("#over-time").hidden = cards.length < 2;
   const frame = (card) =>
     el(
       "button",
-      { class: "card", title: `Show step ${card.step}`, click: () => goToStep(card.step, { style }) },
+      { class: "card", title: `Show step ${card.step}`, click: () => goToStep(card.step, Object.fromEntries(labels)) },
       el("img", { src: pictureUrl(card, true), alt: `The median picture of step ${card.step}` }),
       el("span", { class: "figures" }, el("span", { class: "quiet" }, `#${card.step}`), el("b", {}, fixed(card.reward))),
     );

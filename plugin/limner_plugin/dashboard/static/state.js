@@ -49,7 +49,7 @@ export function go(changes, { replace = false, state = null } = {}) {
 
 /** Show every sample of a step, whatever filters were set. `changes` are applied on top. */
 export function goToStep(step, changes) {
-  const filters = ["until", "style", "status", "low", "high", ...Object.keys(address()).filter(isLabelKey)];
+  const filters = ["until", "status", "low", "high", ...Object.keys(address()).filter(isLabelKey)];
   go({ ...Object.fromEntries(filters.map((key) => [key, ""])), tab: "", step, ...changes });
 }
 

@@ -4,17 +4,18 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limner.core import Sample, Score
-from limner.health.dependence import GroupLook, fields_of
-from limner.health.similarity import Appearance, Evidence
+from limner.core import Label, Sample, Score
+from limner.runs.appearance import Appearance, Evidence, GroupLook
 
 RATES = ("rejected", "repaired", "truncated", "unscored")
 EPISODE_METRICS = ("first_turn_reward", "last_turn_reward", "unchanged", "revision_gain")
+FIGURES = ("reward_mean", "group_spread", "flat_groups", "sameness", *RATES, *EPISODE_METRICS)
 NO_SPREAD = 2 / 1024
 """Rewards that lie this close together differ by rounding alone."""
 
@@ -47,8 +48,25 @@ class Mean:
         return math.sqrt(max(0.0, self.squares / self.count - self.value**2)) if self.count else 0.0
 
 
+class Category(NamedTuple):
+    """A sample's value of the field that its task groups by."""
+
+    field: str
+    value: str
+
+
+class Counted(NamedTuple):
+    """What a tally takes of a sample."""
+
+    task: str
+    category: Category | None
+    sample: Sample
+    score: Score
+    appearance: Appearance | None
+
+
 class Similarity(NamedTuple):
-    """Mean cosines between two pictures asked for in different styles, and in the same style."""
+    """Mean cosines between two pictures of different categories, and of the same one."""
 
     evidence: Evidence
     across: float
@@ -58,26 +76,36 @@ class Similarity(NamedTuple):
 
 @dataclass
 class Tally:
+    step: int = 0
     samples: int = 0
     overall: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
-    """RATES, EPISODE_METRICS, `reward_mean`, `group_spread`, `flat_groups`, `flat_reward`, `group_reward` and
-    `episode_gain`."""
+    """The FIGURES other than `sameness`, and `flat_reward`, `group_reward` and `episode_gain`."""
+    by_task: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
+    by_category: defaultdict[Category, Mean] = field(default_factory=lambda: defaultdict(Mean))
+    """The reward, as in `by_task`."""
     terms: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
     spreads: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
     """Each term's standard deviation within a group, averaged over groups."""
     weighted: set[str] = field(default_factory=set)
     rejections: Counter[str] = field(default_factory=Counter)
     """By `rejection_reason`."""
-    drawn: Counter[str] = field(default_factory=Counter)
-    """By style, the samples that reached the gates."""
-    gated: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By gate and style."""
-    vectors: dict[tuple[Evidence, str], tuple[NDArray[np.float32], int]] = field(default_factory=dict)
-    """By evidence and style, the sum and number of the samples' unit vectors."""
+    drawn: Counter[Category] = field(default_factory=Counter)
+    """The samples that reached the gates."""
+    gated: Counter[tuple[str, Category]] = field(default_factory=Counter)
+    """By gate and category."""
+    vectors: dict[tuple[Evidence, Category], tuple[NDArray[np.float32], int]] = field(default_factory=dict)
+    """By evidence and category, the sum and number of the samples' unit vectors."""
     looks: list[GroupLook] = field(default_factory=list)
     """One for each group. They are not pooled."""
 
-    def add_vectors(self, key: tuple[Evidence, str], total: NDArray[np.float32], count: int) -> None:
+    @cached_property
+    def figures(self) -> dict[str, float]:
+        """Those of FIGURES that there was something to measure on. Ask only once the tally is whole."""
+        found = {name: mean.value for name in FIGURES if (mean := self.overall.get(name)) and mean.count}
+        similarity = self.similarity()
+        return found | ({"sameness": similarity.across} if similarity else {})
+
+    def add_vectors(self, key: tuple[Evidence, Category], total: NDArray[np.float32], count: int) -> None:
         before, seen = self.vectors.get(key, (None, 0))
         if before is None or before.shape != total.shape:  # A run that changes its embedder starts the sum again.
             self.vectors[key] = total, count
@@ -85,33 +113,30 @@ class Tally:
             self.vectors[key] = before + total, seen + count
 
     def similarity(self) -> Similarity | None:
-        """By the evidence that most samples had. None until two styles have two pictures each."""
+        """By the evidence that most samples had. None until two categories have two pictures each."""
         counts = Counter[tuple[Evidence, int]]()
         for (evidence, _), (total, count) in self.vectors.items():
             counts[evidence, len(total)] += count
         if not counts:
             return None
         ((best, samples),) = counts.most_common(1)
-        styles = [entry for (evidence, _), entry in self.vectors.items() if (evidence, len(entry[0])) == best]
-        if sum(count > 1 for _, count in styles) < 2:
+        categories = [entry for (evidence, _), entry in self.vectors.items() if (evidence, len(entry[0])) == best]
+        if sum(count > 1 for _, count in categories) < 2:
             return None
         # The square of a sum of unit vectors is the sum of their cosines, pair by pair.
-        sums = np.array([total for total, _ in styles], np.float64)
-        same_style, same_pairs = float((sums**2).sum()), sum(count**2 for _, count in styles)
-        across = (float((sums.sum(0) ** 2).sum()) - same_style) / (samples**2 - same_pairs)
-        return Similarity(best[0], across, (same_style - samples) / (same_pairs - samples), samples)
+        sums = np.array([total for total, _ in categories], np.float64)
+        same_category, same_pairs = float((sums**2).sum()), sum(count**2 for _, count in categories)
+        across = (float((sums.sum(0) ** 2).sum()) - same_category) / (samples**2 - same_pairs)
+        return Similarity(best[0], across, (same_category - samples) / (same_pairs - samples), samples)
 
 
 def pooled(tallies: Iterable[Tally]) -> Tally:
     result = Tally()
     for tally in tallies:
         result.samples += tally.samples
-        for ours, theirs in (
-            (result.overall, tally.overall),
-            (result.terms, tally.terms),
-            (result.spreads, tally.spreads),
-        ):
-            for name, mean in theirs.items():
+        for part in ("overall", "by_task", "by_category", "terms", "spreads"):
+            ours = getattr(result, part)
+            for name, mean in getattr(tally, part).items():
                 ours[name] += mean
         result.weighted |= tally.weighted
         result.rejections.update(tally.rejections)
@@ -122,8 +147,8 @@ def pooled(tallies: Iterable[Tally]) -> Tally:
     return result
 
 
-def style_of(sample: Sample) -> str:
-    return str(sample.label.get("style") or "")
+def category_of(label: Label, group_by: str | None) -> Category | None:
+    return Category(group_by, str(label[group_by])) if group_by and label.get(group_by) else None
 
 
 def was_truncated(sample: Sample, score: Score) -> bool:
@@ -148,8 +173,9 @@ class StepSamples:
         self._single_turns = Mean()
         self._looks: dict[int, tuple[GroupLook, int]] = {}
 
-    def add(self, group: int, sample: Sample, score: Score, appearance: Appearance | None) -> None:
-        counts, style = self._counts, style_of(sample)
+    def add(self, group: int, counted: Counted) -> None:
+        task, category, sample, score, appearance = counted
+        counts = self._counts
         counts.samples += 1
         counts.overall["rejected"].add(score.status == "rejected")
         counts.overall["unscored"].add(score.status == "unscored")
@@ -159,6 +185,9 @@ class StepSamples:
         if score.reward is None:
             return
         counts.overall["reward_mean"].add(score.reward)
+        counts.by_task[task].add(score.reward)
+        if category:
+            counts.by_category[category].add(score.reward)
         self._rewards[group].append(score.reward)
         if turns := [reward for reward in score.turn_rewards if reward is not None]:
             self._add_episode(sample, score, turns)
@@ -172,15 +201,15 @@ class StepSamples:
         counts.weighted.update(score.weights)
         if appearance:
             self._add_look(group, sample, appearance.vector)
-        if style:
-            counts.drawn[style] += 1
+        if category:
+            counts.drawn[category] += 1
             if score.gate:
-                counts.gated[score.gate, style] += 1
+                counts.gated[score.gate, category] += 1
             if appearance:
-                counts.add_vectors((appearance.evidence, style), appearance.vector, 1)
+                counts.add_vectors((appearance.evidence, category), appearance.vector, 1)
 
     def _add_look(self, group: int, sample: Sample, vector: NDArray[np.float32]) -> None:
-        look, count = self._looks.get(group) or (GroupLook(fields_of(sample.label), vector.astype(np.float16)), 0)
+        look, count = self._looks.get(group) or (GroupLook(_short_fields(sample.label), vector.astype(np.float16)), 0)
         if look.vector.shape == vector.shape:
             mean = (look.vector.astype(np.float32) * count + vector) / (count + 1)
             self._looks[group] = GroupLook(look.fields, mean.astype(np.float16)), count + 1
@@ -206,10 +235,11 @@ class StepSamples:
             tally.overall["first_turn_reward"] += self._single_turns
             tally.overall["last_turn_reward"] += self._single_turns
         for rewards in self._rewards.values():
-            tally.overall["group_reward"].add(sum(rewards) / len(rewards))
+            mean = sum(rewards) / len(rewards)
+            tally.overall["group_reward"].add(mean)
             if len(rewards) > 1:
                 flat = max(rewards) - min(rewards) <= NO_SPREAD
-                tally.overall["group_spread"].add(_deviation(rewards))
+                tally.overall["group_spread"].add(math.dist(rewards, [mean] * len(rewards)) / math.sqrt(len(rewards)))
                 tally.overall["flat_groups"].add(flat)
                 if flat:
                     tally.overall["flat_reward"].add(rewards[0])
@@ -221,5 +251,5 @@ class StepSamples:
         return tally
 
 
-def _deviation(values: list[float]) -> float:
-    return math.dist(values, [sum(values) / len(values)] * len(values)) / math.sqrt(len(values))
+def _short_fields(label: Label) -> dict[str, str]:
+    return {name: str(value) for name, value in label.items() if isinstance(value, str | int) and len(str(value)) <= 40}

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,6 +22,15 @@ _WIDTH = 1024
 class Appearance(NamedTuple):
     evidence: Evidence
     vector: NDArray[np.float32]
+
+
+class GroupLook(NamedTuple):
+    """Samples of one prompt are not independent, so each group counts once."""
+
+    fields: Mapping[str, str]
+    """The short fields of its label."""
+    vector: NDArray[np.float16]
+    """The mean of its pictures' unit vectors."""
 
 
 def appearance_of(sample: Sample, score: Score, embedding: NDArray[np.float32] | None) -> Appearance | None:
