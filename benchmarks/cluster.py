@@ -7,6 +7,8 @@ Exits with 1 if the arrangements give different rewards.
 """
 
 import argparse
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,13 +17,10 @@ from pathlib import Path
 
 import psutil
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
 from limner import Sample
 from limner_plugin.client import Client
-from support import sketches
-from support.cluster import LOOPBACK_ONLY, family, ray_node
-from support.server import serve_command, until
+from ray_nodes import LOOPBACK_ONLY, family, ray_node
+from render import EYES
 
 RESTING_SECONDS = 10
 """What the server spends with no work, on Ray's heartbeats, is measured for this long and taken off."""
@@ -42,12 +41,16 @@ def run(nodes, options, samples):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ray")))
         head = stack.enter_context(ray_node(folder))
         cluster = [head, *(stack.enter_context(ray_node(folder, head)) for _ in range(nodes - 1))]
-        arguments = ["--ray", head.address, "--run", folder / "run", *options]
-        server = stack.enter_context(serve_command(folder, *arguments, **LOOPBACK_ONLY))
-        client = stack.enter_context(Client(server.url))
+        command = [sys.executable, "-m", "limner_plugin.cli", "serve", "--port", "0", "--run", folder / "run"]
+        command += ["--ray", head.address, *options]
+        log = folder / "server.log"
+        streams = {"stdout": subprocess.PIPE, "stderr": stack.enter_context(log.open("w"))}
+        server = stack.enter_context(subprocess.Popen(command, text=True, env=os.environ | LOOPBACK_ONLY, **streams))
+        stack.callback(server.terminate)
+        client = stack.enter_context(Client(server.stdout.readline().split()[-1]))
         client.score_sync([sample.model_copy(update={"name": f"warm-{sample.name}"}) for sample in samples[:4]])
-        if not options:
-            until(lambda: server.log.read_text().count("now measures") == nodes)
+        while not options and log.read_text().count("now measures") < nodes:
+            time.sleep(0.1)
 
         def clocks():
             members = [member for node in cluster for member in family(node)]
@@ -63,8 +66,7 @@ def run(nodes, options, samples):
 
 
 def main(count):
-    eyes = sketches("eyes")
-    samples = [Sample(completion=eyes[n % len(eyes)].read_text(), name=str(n)) for n in range(count)]
+    samples = [Sample(completion=EYES[n % len(EYES)].read_text(), name=str(n)) for n in range(count)]
     results = {name: run(*arrangement, samples) for name, arrangement in ARRANGEMENTS.items()}
     first = results["--render-only"]
     print("| Arrangement | Measured on a node | Server ms a sample | Against the first | Nodes' ms a sample | Speed |")

@@ -17,8 +17,8 @@ from cpu import command_seconds
 
 ROOT = Path(__file__).parent.parent
 EYES = sorted((ROOT / "reward_fns/limner/tasks/eye/audit/good").glob("*.js"))
-WASHES = sorted((ROOT / "tests/sketches/washes").glob("*.js"))
-WATERCOLOURS = sorted((ROOT / "tests/sketches/watercolour").glob("*.js"))
+WASHES = sorted((ROOT / "benchmarks/sketches/washes").glob("*.js"))
+WATERCOLOURS = sorted((ROOT / "benchmarks/sketches/watercolour").glob("*.js"))
 
 ROWS = {
     "defaults": "stock libraries, warm browsers, Chromium's default 2D canvas",

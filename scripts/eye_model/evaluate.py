@@ -2,7 +2,7 @@
 
     python scripts/eye_model/evaluate.py
 
-Each eye in tests/sketches/posed is scored under its own label and under others, and then turned and tiled.
+Each eye in held_out/ is scored under its own label and under others, and then turned and tiled.
 """
 
 from collections import defaultdict
@@ -14,9 +14,9 @@ from posing import POSES, TONES, posed
 from limner import Pipeline
 from limner.scoring.audit.spoiling import SPOILERS
 from limner.tasks.eye.finder.found import STYLES
-from sketches import ROOT
+from sketches import HERE
 
-FOLDER = ROOT / "tests/sketches/posed"
+FOLDER = HERE / "held_out"
 BREAKAGES = (SPOILERS["turned"], SPOILERS["tiled"], lambda image: image.rotate(90))
 CHOICES = {"style": STYLES, "colour": list(TONES), "pose": list(POSES)}
 

@@ -15,8 +15,8 @@ from huggingface_hub.constants import HF_HOME
 from drawings import subjects
 from limner import Sample, read_run
 from limner_plugin.client import Client
+from ray_nodes import LOOPBACK_ONLY, family, pull_the_plug, ray_node
 from support import limner
-from support.cluster import LOOPBACK_ONLY, family, pull_the_plug, ray_node
 from support.server import TASKS, config_file, light_sketch, metric, serve_command, until
 
 pytest.importorskip("ray")

@@ -10,7 +10,7 @@ EYE_ANSWERS = ROOT / "reward_fns/limner/tasks/eye/audit"
 
 def sketches(kind):
     """The sample sketches of one kind: eyes, weak, cheats, faulty or washes."""
-    parent = ROOT / "tests/sketches" if kind in ("faulty", "washes") else EYE_ANSWERS
+    parent = {"faulty": ROOT / "tests/sketches", "washes": ROOT / "benchmarks/sketches"}.get(kind, EYE_ANSWERS)
     return sorted((parent / kind.replace("eyes", "good")).glob("*.js"))
 
 

@@ -29,7 +29,7 @@ TOKENS = {
 
 
 def painting(name):
-    return (ROOT / f"tests/sketches/watercolour/{name}.js").read_text()
+    return (ROOT / f"benchmarks/sketches/watercolour/{name}.js").read_text()
 
 
 @pytest.fixture(scope="module")

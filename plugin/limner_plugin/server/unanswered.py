@@ -1,12 +1,12 @@
 """Keeping a sample out of the log when its request is sent again to a server that was killed and restarted."""
 
 import hashlib
-import mmap
-import re
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from limner.runs.log import RunReader
 
 _PREFIX = 12
 """The records of one request have ids that begin alike, with this many characters."""
@@ -52,13 +52,5 @@ class Unanswered:
 
     def _logged_ids(self, run: Path) -> set[str]:
         prefixes = {marker.name.partition("-")[2] for markers in self._left.values() for marker in markers}
-        found: set[str] = set()
-        for path in run.glob("samples/*.jsonl"):
-            with (
-                suppress(ValueError),
-                path.open("rb") as file,
-                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as log,
-            ):
-                ids = (each.decode() for each in re.findall(rb'\{"version":1,"id":"(\w+)"[^\n]*+\n', log))
-                found.update(each for each in ids if each[:_PREFIX] in prefixes)
-        return found
+        ids = (stored.record.id for stored in RunReader(run).new())
+        return {each for each in ids if each[:_PREFIX] in prefixes}

@@ -18,7 +18,7 @@ from support import EYE_ANSWERS, ROOT, sketch
 from support.judge import borrowing, fake_judge, leaning
 
 posed = load_named(f"{ROOT}/scripts/eye_model/posing.py:posed")
-POSED = (ROOT / "tests/sketches/posed/eyes/woodcut-1.js").read_text()
+POSED = (ROOT / "scripts/eye_model/held_out/eyes/woodcut-1.js").read_text()
 PARTS = ("scale(20)", "i*i/5-8", "ellipse(0,0,19,10)", "circle(0,0,4)")
 """In the clip art of support/clip_art.py: full size, lashes, an oval white and a pupil."""
 
