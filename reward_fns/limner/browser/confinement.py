@@ -10,10 +10,19 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from limner.core.errors import SetupError
+
 logger = logging.getLogger("limner")
 
 NOBODY = 65534
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "CHROME_DEVEL_SANDBOX")
+_UNICODE_DATA = "icudtl.dat"
+"""It lies beside the program in every build of Chromium."""
+_BROWSER_FILES = (
+    *(_UNICODE_DATA, "snapshot_blob.bin", "v8_context_snapshot.bin", "chrome_crashpad_handler"),
+    *("resources.pak", "chrome_[0-9]*_percent.pak", "headless_*.pak", "locales/*.pak"),
+    *("libEGL.so", "libGLESv2.so", "libvulkan.so.1", "libvk_swiftshader.so", "vk_swiftshader_icd.json", "libffmpeg.so"),
+)
 
 
 def is_root() -> bool:
@@ -52,21 +61,49 @@ def new_profile() -> Path:
 
 @cache
 def runnable(executable: str) -> str:
-    """The browser, or a copy of its folder if its user cannot reach it, as under /root."""
-    path = Path(executable).resolve()
-    if browser_user() is None or _is_open_to_all(path):
+    """A path at which the browser's user can run it. Under /root, that takes a copy of the browser's own files."""
+    if browser_user() is None:
         return executable
-    digest = hashlib.sha256(f"{path} {path.stat().st_mtime_ns}".encode()).hexdigest()[:12]
-    copy = _shared_folder() / f"limner-browser-{digest}"
-    if not (copy.exists() and copy.lstat().st_uid == 0):
-        draft = Path(tempfile.mkdtemp(prefix="limner-browser-", dir=copy.parent))
-        shutil.copytree(path.parent, draft, symlinks=True, dirs_exist_ok=True)
-        subprocess.run(["chmod", "-R", "go+rX,go-w", draft], check=True)
-        try:
-            draft.rename(copy)
-        except OSError:  # Another process was quicker, or another user has taken the name.
-            copy = draft
-    return str(copy / path.name)
+    path = Path(executable).resolve()
+    for candidate in Path(executable).absolute(), path:
+        if _nobody_can_run(candidate):
+            return str(candidate)
+    with path.open("rb") as file:
+        is_program = file.read(4) == b"\x7fELF"
+    if not (is_program and path.with_name(_UNICODE_DATA).is_file()):
+        raise SetupError(
+            f"the browser {executable} runs as the user nobody, who cannot reach it. "
+            "Move it to a folder such as /usr/local/bin, or name Chromium's own program instead"
+        )
+    return str(_shared_copy(path) / path.name)
+
+
+def _nobody_can_run(path: Path) -> bool:
+    command = ["/bin/sh", "-c", 'test -r "$0" && test -x "$0"', str(path)]
+    return subprocess.run(command, user=NOBODY, group=NOBODY, extra_groups=[], cwd="/", check=False).returncode == 0
+
+
+def _shared_copy(program: Path) -> Path:
+    """A folder that all can read. The program may lie in a home, so only the files that Chromium needs go in."""
+    digest = hashlib.sha256(f"{program} {program.stat().st_mtime_ns}".encode()).hexdigest()[:12]
+    copy = _shared_folder() / f"limner-shared-browser-{digest}"
+    if copy.exists() and copy.lstat().st_uid == 0:
+        return copy
+    draft = Path(tempfile.mkdtemp(prefix="limner-shared-browser-", dir=copy.parent))
+    try:
+        for file in [program, *(file for pattern in _BROWSER_FILES for file in program.parent.glob(pattern))]:
+            target = draft / file.relative_to(program.parent)
+            target.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, target)
+        subprocess.run(["chmod", "-R", "u=rwx,go=rx", draft], check=True)
+    except BaseException:
+        shutil.rmtree(draft)
+        raise
+    try:
+        draft.rename(copy)
+    except OSError:  # Another process was quicker, or another user has taken the name.
+        return draft
+    return copy
 
 
 def _shared_folder() -> Path:
