@@ -141,6 +141,14 @@ def test_a_bad_table_is_refused_with_its_line(tmp_path, folders, table, message)
     assert not (tmp_path / "probe.json").exists()
 
 
+def test_a_file_that_cannot_be_used_is_named_and_the_rest_are_fitted(tmp_path, folders, caplog):
+    whole = json.loads(fit(tmp_path, folders, "--json"))["counts"]
+    (folders / "nope/sign.svg").write_text('<svg viewBox="0 0 9 9"><text y="5">Open</text></svg>')
+    (folders / "nope/torn.png").write_bytes(png(0)[:50])
+    assert json.loads(fit(tmp_path, folders, "--json"))["counts"] == whole
+    assert "sign.svg" in caplog.text and "torn.png" in caplog.text
+
+
 def test_other_mistakes_are_named(tmp_path, folders):
     RunWriter(tmp_path / "run")
     with pytest.raises(InputError, match="has no ratings yet"):

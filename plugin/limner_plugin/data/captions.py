@@ -8,7 +8,7 @@ from typing import Any
 from limner.core import Label, Task, text_of
 from limner_plugin.data.formats import CAPTION_COLUMNS, SPLIT_NAMES
 
-_REQUEST = re.compile(
+REQUEST = re.compile(
     # "Paint brushes in a jar" asks for brushes, so a verb that is also a noun needs an article or a number after it.
     r"(?:please )?(?:draw|illustrate|create|generate"
     r"|(?:paint|sketch|make)(?=:| (?:me|an?|the|some|\d+|one|two|three|four|five|six) ))"
@@ -34,7 +34,7 @@ def read_row(
     if not isinstance(given, str):
         raise ValueError(f"{column}: expected text, not {type(given).__name__}")
     caption = unicodedata.normalize("NFC", " ".join(text_of(given).split()))
-    asks = None if column else _REQUEST.match(caption)
+    asks = None if column else REQUEST.match(caption)
     caption = caption[asks.end() :].rstrip(".") if asks else caption
     if "split" in label and _split(label) not in SPLIT_NAMES:
         raise ValueError(f"split: expected train or eval, not {label['split']!r}")

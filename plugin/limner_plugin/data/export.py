@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from limner import Config, InputError
 from limner.core import Split
+from limner_plugin.data.formats import is_prepared
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.policy import NO_THINKING, Policy, qwen_prompt
 from limner_plugin.data.rows import Loader, Row, Source
@@ -83,6 +84,9 @@ def prepare(
     for source in given:
         if not isinstance(source.source, list) and Path(source.source).resolve() in paths.values():
             raise InputError(f"{source.source}: the output would overwrite it; choose another folder")
+    for path in paths.values():
+        if path.exists() and not is_prepared(path):
+            raise InputError(f"{path} is not a dataset that Limner wrote, and would be lost; choose another folder")
     try:
         loader = Loader(config or Config(), ImageStore(folder / "images", max_image_side))
         splits = {split: [row for source in given for row in loader.rows(source, split)] for split in paths}

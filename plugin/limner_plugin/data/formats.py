@@ -1,6 +1,7 @@
 """The records of a user's file or image folder, each with the words that name it in an error."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,13 +13,16 @@ from limner.files.images import SUFFIXES
 from limner.files.tables import SEPARATORS, header_line, read_csv
 from limner.files.text import read_jsonl, read_text
 
+logger = logging.getLogger("limner")
+
 Records = Iterator[tuple[str, dict[str, Any]]]
 
-PROMPT_COLUMNS = ("prompt", "messages", "instruction", "question", "problem", "input", "text")
+PROMPT_COLUMNS = ("prompt", "messages", "conversations", "instruction", "question", "problem", "input", "text")
 IMAGE_COLUMNS = ("images", "image", "image_refs", "file_name")
 CAPTION_COLUMNS = ("caption", "captions", "description", "subject", "comment")
 OTHER_NAMES = {
     "prompts": "prompt",
+    "conversation": "conversations",
     "texts": "text",
     "descriptions": "description",
     "subjects": "subject",
@@ -32,8 +36,11 @@ SPLIT_NAMES = {"train": False, "training": False} | dict.fromkeys(
 """Whether the rows of each split are held out."""
 
 _KNOWN_COLUMNS = (*PROMPT_COLUMNS, *IMAGE_COLUMNS, *CAPTION_COLUMNS, *OTHER_NAMES, "label", "task")
+_PREPARED_COLUMNS = {"prompt", "label", "images", "data_source", "reward_model", "extra_info"}
 _METADATA = ("metadata.jsonl", "metadata.csv", "metadata.parquet")
-_PICTURE_FIRST = re.compile(r"^\S+\.(?:jpe?g|png|webp)(?:#\d+)?\s*[\t,;|]\s*(?:\d+\s*[\t,;|]\s*)?", re.I)
+_TEXT_TABLES = (".jsonl", ".ndjson", ".csv", ".tsv")
+_SHARD = re.compile(r"-\d+-of-\d+")
+_PICTURE_FIRST = re.compile(r"^\S+\.(?:jpe?g|png|webp|avif|jfif)(?:#\d+)?\s*[\t,;|]\s*(?:\d+\s*[\t,;|]\s*)?", re.I)
 
 
 def read_records(path: Path, skip: Path) -> Records:
@@ -45,6 +52,16 @@ def read_records(path: Path, skip: Path) -> Records:
     if path.suffix.lower() not in readers:
         raise InputError(f"{path}: expected a folder of images, or a file ending in {', '.join(readers)}")
     return readers[path.suffix.lower()](path)
+
+
+def is_prepared(path: Path) -> bool:
+    """Whether Limner wrote this dataset. Its rows have no field of their own, and a label as JSON text."""
+    try:
+        row = next(read_records(path, skip=path))[1]
+        label = json.loads(row["reward_model"]["ground_truth"] if "reward_model" in row else row["label"])
+        return "task" in label and row.keys() <= _PREPARED_COLUMNS
+    except (InputError, StopIteration, LookupError, TypeError, ValueError):
+        return False
 
 
 def numbered(rows: list[Any], name: str) -> Records:
@@ -130,31 +147,47 @@ def _parquet(path: Path) -> Records:
 
 
 def _folder(folder: Path, skip: Path) -> Records:
-    """The rows of the metadata files in the folder or its splits, else a row for each picture and its caption file."""
-    found = [
-        path for depth in ("*", "*/*", "*/*/*") for path in sorted(folder.glob(depth)) if path.name.lower() in _METADATA
-    ]
-    tables = found[:1] if found and found[0].parent == folder else found
-    has_splits = any(SPLIT_NAMES.get(table.parent.name.lower()) for table in tables) and len(tables) > 1
-    for table in tables:
-        split = {"split": table.parent.name} if has_splits and table.parent.name.lower() in SPLIT_NAMES else {}
+    """The rows of the folder's metadata files or other tables, or else a row for each picture and its caption file."""
+    files = [path for path in sorted(folder.rglob("*")) if _is_input(path, folder, skip)]
+    pictures = [path for path in files if path.suffix.lower() in SUFFIXES]
+    tables = _tables(files, folder, bool(pictures))
+    splits = [_split_of(table.relative_to(folder)) for table in tables]
+    has_splits = len(tables) > 1 and len({SPLIT_NAMES.get(split or "train") for split in splits}) > 1
+    for table, split in zip(tables, splits, strict=True):
         for where, record in read_records(table, skip):
-            name = record.get("file_name")
-            yield (
-                where,
-                split
-                | record
-                | (
-                    {"file_name": table.parent.absolute() / name}
-                    if isinstance(name, str) and table.parent != folder
-                    else {}
-                ),
-            )
+            if isinstance(name := record.get("file_name"), str) and table.parent != folder:
+                record["file_name"] = table.parent.absolute() / name
+            yield where, ({"split": split} if has_splits and split else {}) | record
     if tables:
         return
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        if path.suffix.lower() in SUFFIXES and path.is_file() and not hidden and skip not in path.resolve().parents:
-            caption = path.with_suffix(".txt")
-            prompt = read_text(caption, 1 << 20).strip() if caption.is_file() else None
-            yield str(path), {"file_name": path.absolute(), "prompt": prompt}
+    others = [path for path in files if path.suffix.lower() not in (*SUFFIXES, ".txt", ".md")]
+    if others and pictures:
+        names = ", ".join(str(path.relative_to(folder)) for path in others[:20])
+        logger.warning("%s: left out %d files that are not pictures of a known kind: %s", folder, len(others), names)
+    for path in pictures:
+        caption = path.with_suffix(".txt")
+        prompt = read_text(caption, 1 << 20).strip() if caption.is_file() else None
+        yield str(path), {"file_name": path.absolute(), "prompt": prompt}
+
+
+def _is_input(path: Path, folder: Path, skip: Path) -> bool:
+    """Whether it is a file that is neither hidden nor the loader's own output."""
+    if not path.is_file() or any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts):
+        return False
+    is_dataset = path.resolve().parent == skip.parent and path.stem in ("train", "eval")
+    return not is_dataset and skip not in path.resolve().parents
+
+
+def _tables(files: list[Path], folder: Path, has_pictures: bool) -> list[Path]:
+    """The files that list a folder's rows. Beside pictures, only a metadata file or a hub dataset's shards do."""
+    if found := [path for path in files if path.name.lower() in _METADATA]:
+        return [path for path in found if path.parent == folder][:1] or found
+    tables = [path for path in files if _SHARD.search(path.stem) or not has_pictures]
+    parquet = [path for path in tables if path.suffix.lower() == ".parquet"]
+    return parquet or [path for path in tables if path.suffix.lower() in _TEXT_TABLES]
+
+
+def _split_of(table: Path) -> str | None:
+    """The split that a table's name or folder gives, as in `test-00000-of-00001.parquet` or `val/metadata.csv`."""
+    words = re.findall("[a-z]+", str(table).lower())
+    return next((word for word in reversed(words) if word in SPLIT_NAMES), None)

@@ -15,8 +15,17 @@ from limner.core.errors import describe
 from limner.pipeline.labels import check_label
 from limner.tasks._choice import choose_task, with_gold_answer, with_verl_label
 from limner_plugin.data import captions
-from limner_plugin.data.formats import IMAGE_COLUMNS, OTHER_NAMES, PROMPT_COLUMNS, Records, numbered, read_records
+from limner_plugin.data.formats import (
+    IMAGE_COLUMNS,
+    OTHER_NAMES,
+    PROMPT_COLUMNS,
+    SPLIT_NAMES,
+    Records,
+    numbered,
+    read_records,
+)
 from limner_plugin.data.images import ImageStore
+from limner_plugin.data.instructions import join_instruction, take_answer
 from limner_plugin.data.messages import MARKER as MARKER
 from limner_plugin.data.messages import read_messages, with_markers
 
@@ -70,7 +79,7 @@ class Loader:
         return isinstance(name, str) and task_name(name) in tasks and (name in tasks or not Path(name).exists())
 
     def rows(self, source: Source, split: Split) -> list[Row]:
-        """A source's rows in one split. Of a user's own rows, only captions are ever held out."""
+        """A source's rows in one split. Of a user's own rows, only captions and a folder's splits are held out."""
         if self.is_task(source):
             rows = self._checked(self._generated(source, split), source, Path.cwd())
             if not rows and split == "train":
@@ -83,6 +92,8 @@ class Loader:
             if source.hold_out and task.takes_captions:
                 own = [row for row in rows if row.label["task"] == name]
                 held.update(row.where for row in compress(own, captions.held_out(task, [row.label for row in own])))
+            elif source.hold_out and not isinstance(source.source, list) and Path(source.source).is_dir():
+                held.update(row.where for row in rows if SPLIT_NAMES.get(str(row.label.get("split"))))
         if len(held) == len(rows) and split == "train":
             raise InputError(f"{_name(source)}: the split column holds out every row, so none is left to train on")
         return [row for row in rows if (row.where in held) == (split == "eval")]
@@ -151,6 +162,7 @@ class Loader:
     def _row(self, where: str, record: dict[str, Any], source: Source, base: Path) -> Row:
         record = {OTHER_NAMES.get(name, name): value for name, value in record.items()}
         columns = list(record)
+        subject, answer = join_instruction(record), take_answer(record)
         column, content = _take(record, PROMPT_COLUMNS)
         image_column, given = _take(record, IMAGE_COLUMNS)
         system = record.pop("system", None)
@@ -160,11 +172,14 @@ class Loader:
         request = "\n".join(text for role, text in messages if role == "user")
 
         to_copy = bool(sources) and (not messages or image_column == "file_name")
+        answered = ({"answer": answer} if answer else {}) | label
         name = task_name(
-            label.get("task") or source.task or choose_task(self._config, label, request, to_copy, columns)
+            label.get("task") or source.task or choose_task(self._config, answered, request, to_copy, columns)
         )
         task = self._task(name)
-        label = with_gold_answer(task, label)
+        if task.takes_captions and subject:
+            label = label | {"caption": label.get("caption") or subject}
+        label = with_gold_answer(task, label if task.takes_captions else answered)
         if task.any_medium and source.medium:
             label = label | {"medium": label.get("medium") or source.medium}
         if task.takes_captions:

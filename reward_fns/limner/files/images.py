@@ -3,18 +3,24 @@
 import io
 from pathlib import Path
 
-from PIL import Image, ImageOps
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
 
 from limner.core.errors import InputError
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
+SUFFIXES = (
+    *(".png", ".apng", ".jpg", ".jpeg", ".jfif", ".jpe", ".webp", ".avif"),
+    *(".gif", ".bmp", ".tif", ".tiff", ".ico", ".ppm", ".pgm", ".pbm"),
+)
+FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "ICO", "PPM")
 MAX_PIXELS = 64_000_000
 
-FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+_NEARLY_WHITE = 215
+"""The least value of every channel."""
 
 
 def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
-    """An upright RGB image with white behind any transparency, scaled down to `size` on its longer side."""
+    """An upright RGB image with a ground behind any transparency, scaled down to `size` on its longer side."""
     where = str(source) if isinstance(source, Path) else "the image"
     if isinstance(source, Path) and not source.is_file():
         raise InputError(f"{where}: no such file")
@@ -23,17 +29,35 @@ def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             image = ImageOps.exif_transpose(stored)
-            if image.mode.startswith("I;16"):
-                image = image.point(lambda value: value / 257).convert("L")
-            image = image.convert("RGBA")
+            image = (_in_8_bits(image) if image.mode.startswith(("I", "F")) else image).convert("RGBA")
     except Image.DecompressionBombError:
         raise InputError(f"{where}: larger than the limit of {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError):
         raise InputError(f"{where}: not a readable picture ({', '.join(FORMATS)})") from None
-    image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    image = Image.alpha_composite(Image.new("RGBA", image.size, _ground_for(image)), image).convert("RGB")
     if size:
         image.thumbnail((size, size))
     return image
+
+
+def _in_8_bits(grey: Image.Image) -> Image.Image:
+    """Pillow would clip deeper values. Only 16 bits state their range, so others get the least that holds them."""
+    values = np.nan_to_num(np.asarray(grey, np.float32))
+    usual = [65535] if grey.mode.startswith("I;16") else [1, 255, 65535]
+    top = next((each for each in usual if values.max() <= each), values.max())
+    return Image.fromarray((values / top * 255).clip(0, 255).round().astype(np.uint8))
+
+
+def _ground_for(image: Image.Image) -> str:
+    """White, unless most of the art and most of its outline would vanish on that."""
+    if image.getchannel("A").getextrema()[0] == 255:
+        return "white"
+    small = ImageOps.contain(image, (512, 512), Image.Resampling.NEAREST) if min(image.size) > 512 else image
+    alpha = np.asarray(small.getchannel("A"))
+    art = alpha > alpha.max() // 2
+    outline = art & (np.asarray(small.getchannel("A").filter(ImageFilter.MinFilter(3))) <= alpha.max() // 2)
+    light = np.asarray(small)[..., :3].min(axis=2) > _NEARLY_WHITE
+    return "black" if outline.any() and min(light[art].mean(), light[outline].mean()) > 0.5 else "white"
 
 
 def list_files(folder: Path, suffixes: tuple[str, ...] | None = SUFFIXES) -> list[Path]:

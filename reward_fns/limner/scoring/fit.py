@@ -50,10 +50,6 @@ def fit_probe(
     """Fit a probe to rated runs, folders and tables, and save it. The default embedder is the latest rated run's."""
     _check_target(out)
     rated = read_rated(sources)
-    ratings = [one.rating for one in rated]
-    counts = Counter(ratings)
-    if len(counts) < 2:
-        raise InputError(f"too few ratings: all {len(rated)} are {ratings[0]}, and a probe needs two kinds at least")
     is_svg = any(one.path.suffix.lower() == ".svg" for one in rated)
     usual_task = config.task if config else CAPTION_TASK if is_svg else None
     task = next((one.record.task for one in reversed(rated) if one.record), usual_task)
@@ -61,7 +57,11 @@ def fit_probe(
     embedder, browsers, room = Embedder(config.embedder), BrowserPool(config.render), asyncio.Semaphore(16)
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            rated = list(in_order(drawn(one, browsers, Path(scratch)) for one in rated))
+            rated = list(filter(None, in_order(drawn(one, browsers, Path(scratch)) for one in rated)))
+            ratings = [one.rating for one in rated]
+            if len(counts := Counter(ratings)) < 2:
+                found = f"all {len(rated)} are {ratings[0]}" if rated else "no rated file can be used"
+                raise InputError(f"too few ratings: {found}, and a probe needs two kinds at least")
             vectors = in_order(embedding_of(one, embedder, room) for one in rated)
             embeddings = np.stack(list(progress(vectors, len(rated))))
         finally:

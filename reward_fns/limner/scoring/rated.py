@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from limner.core import Rejected
+from limner.core import Rejected, printable
 from limner.core.errors import InputError
 from limner.core.tools import Renderer
+from limner.files.atomic import write_atomically
 from limner.files.images import SUFFIXES, read_image
 from limner.files.tables import read_csv
 from limner.files.text import read_text
@@ -108,15 +109,18 @@ def _rating(word: str) -> str | None:
     return word if word in RATINGS else {"ok": "okay"}.get(word)
 
 
-async def drawn(rated: Rated, renderer: Renderer, folder: Path) -> Rated:
-    """A source file is replaced by its picture, which is saved in the folder."""
+async def drawn(rated: Rated, renderer: Renderer, folder: Path) -> Rated | None:
+    """A source file is replaced by its picture, which is saved in the folder. A file that gives none is left out."""
     medium = medium_of_suffix(rated.path.suffix.lower())
-    if medium is None:
-        return rated
     try:
+        if medium is None:
+            if rated.record is None:
+                await asyncio.to_thread(read_image, rated.path, 1)
+            return rated
         picture = await renderer.render(medium, medium.extract(read_text(rated.path, 1 << 20)))
-    except Rejected as rejection:
-        raise InputError(f"{rated.path}: {rejection}") from None
+    except (Rejected, InputError) as fault:
+        logger.warning("%s is left out: %s", rated.path, printable(str(fault).removeprefix(f"{rated.path}: ")))
+        return None
     path = Path(tempfile.mkdtemp(dir=folder), f"{rated.path.stem}.png")
     path.write_bytes(picture.png)
     return replace(rated, path=path)
@@ -139,8 +143,7 @@ def save_references(loved: Sequence[Rated], folder: Path) -> set[Path]:
             digest = hashlib.sha256(content).hexdigest()[:12]
             stem = digest if rated.record else f"{rated.path.stem}-{digest}"
             target = folder / re.sub(r"\W+", "-", rated.category)[:60] / f"{stem}{rated.path.suffix}"
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
+            write_atomically(target, content)
             saved.add(target)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
