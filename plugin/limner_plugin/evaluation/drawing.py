@@ -1,8 +1,12 @@
 """The best of several drawings for each caption, as files."""
 
+import hashlib
+import os
 import re
+import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +18,7 @@ from limner.pipeline.formula import own_score
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import Loader, Row, Source
 from limner_plugin.evaluation.evaluate import episode_options, start_tasks
-from limner_plugin.evaluation.journal import Journal
+from limner_plugin.evaluation.journal import REPLIES, Journal
 from limner_plugin.evaluation.playing import Player, reply_source
 from limner_plugin.evaluation.sampling import Sampling
 
@@ -24,7 +28,8 @@ class Drawn:
     caption: str
     file: Path | None
     """None if no reply drew anything that the reward accepts."""
-    score: Score
+    score: Score | None
+    """None if the file was there already, and is kept."""
 
 
 def draw_best(
@@ -40,7 +45,10 @@ def draw_best(
     suffix: str | None = None,
     on_drawn: Callable[[Drawn], None] = lambda _: None,
 ) -> list[Drawn]:
-    """`captions` is one caption, for the file `out`, or a file of them, for the folder `out`."""
+    """`captions` is one caption, for the file `out`, or a file of them, for the folder `out`.
+
+    A caption whose file is in the folder already is passed over. After an interruption, no reply is asked for again.
+    """
     is_one = isinstance(captions, str)
     options = episode_options(config, turns)
     config = config.model_copy(update={"episode": options if options.turns > 1 else None})
@@ -48,31 +56,57 @@ def draw_best(
         suffix, medium = _kind(pipeline, (out.suffix if is_one else suffix or "").lower(), is_one)
         source = Source(source=[{"prompt": captions}] if is_one else captions, task=config.task, medium=medium)
         rows = Loader(config, ImageStore(Path(scratch))).all_rows(source)
-        start_tasks(pipeline, rows, options.turns)
         files = [out] if is_one else [out / f"{stem}{suffix}" for stem in _stems(rows)]
-        player = Player(
-            pipeline,
-            reply_source(model, url, sampling, options.turns > 1),
-            sampling,
-            options,
-            Journal(None, {}),
-            Path(scratch),
-        )
-        results = []
-        for first in range(0, len(rows), step := max(1, sampling.batch_size // best_of)):
-            chunk = range(first, min(first + step, len(rows)))
-            replies: dict[str, str] = {}
-            seeds = (
-                (at, number, (sampling.seed * len(rows) + at) * best_of + number)
-                for at in chunk
-                for number in range(best_of)
-            )
-            player.play({f"{at}-{number}": (rows[at], seed) for at, number, seed in seeds}, replies.__setitem__)
-            for at in chunk:
-                tries = [pair for number in range(best_of) for pair in _turns(player, f"{at}-{number}", replies)]
-                results.append(_save(pipeline, rows[at], *max(tries, key=lambda pair: pair[1].reward or 0), files[at]))
-                on_drawn(results[-1])
+        wanted = [at for at, file in enumerate(files) if is_one or not os.path.lexists(file)]
+        results = [Drawn(_caption_of(rows[at]), files[at], None) for at in sorted(set(range(len(rows))) - set(wanted))]
+        for kept in results:
+            on_drawn(kept)
+        if not wanted:
+            return results
+        start_tasks(pipeline, rows, options.turns)
+        policy = reply_source(model, url, sampling, options.turns > 1)
+        asked = (model, sampling.max_tokens, sampling.temperature, sampling.seed, options, out.name)
+        with _journal(files[0].parent / f".limner-replies-{_digest(asked)}") as journal:
+            player = Player(pipeline, policy, sampling, options, journal, Path(scratch))
+            step = max(1, sampling.batch_size // best_of)
+            for chunk in (wanted[first : first + step] for first in range(0, len(wanted), step)):
+                # A name holds the whole prompt, so that a stored reply is never taken for another's.
+                names = {
+                    at: [f"{_digest(rows[at].messages, files[at].name)}-{n}" for n in range(best_of)] for at in chunk
+                }
+                seeded = {
+                    name: (rows[at], (sampling.seed * len(rows) + at) * best_of + number)
+                    for at in chunk
+                    for number, name in enumerate(names[at])
+                }
+                replies: dict[str, str] = {}
+                player.play(seeded, replies.__setitem__)
+                for at in chunk:
+                    tries = [pair for name in names[at] for pair in _turns(player, name, replies)]
+                    reply, score = max(tries, key=lambda pair: pair[1].reward or 0)
+                    results.append(_save(pipeline, rows[at], reply, score, files[at], may_replace=is_one))
+                    on_drawn(results[-1])
     return results
+
+
+@contextmanager
+def _journal(folder: Path) -> Iterator[Journal]:
+    """Its folder stays only if the work was interrupted with replies in hand."""
+    try:
+        journal = Journal(folder, {})
+    except OSError as error:
+        raise InputError(f"cannot write in {folder.parent}: {error.strerror}") from None
+    is_done = False
+    try:
+        yield journal
+        is_done = True
+    finally:
+        if is_done or not (folder / REPLIES).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
 def _kind(pipeline: Pipeline, suffix: str, is_one: bool) -> tuple[str, str | None]:
@@ -97,8 +131,10 @@ def _turns(player: Player, name: str, replies: dict[str, str]) -> list[tuple[str
     return [*((turn.completion, turn.score) for turn in episode.earlier), (replies[name], own_score(episode.score))]
 
 
-def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path) -> Drawn:
+def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path, may_replace: bool) -> Drawn:
     caption = _caption_of(row)
+    if not may_replace and os.path.lexists(file):  # It was made while the model was drawing.
+        return Drawn(caption, file, None)
     medium = pipeline.task(row.label["task"])[0].medium_for(row.label)
     if score.status != "ok" or medium is None:
         return Drawn(caption, None, score)

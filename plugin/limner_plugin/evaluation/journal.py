@@ -45,6 +45,8 @@ class Journal:
         stored = read_settings(run)
         if stored is None and any(run.glob("samples/*")):
             raise InputError(f"{run} already holds samples, which would be counted with these; choose another --run")
+        if stored is None and (taken := [name for name in (SETTINGS, REPLIES) if (run / name).exists()]):
+            raise InputError(f"{run / taken[0]} is not from `limner eval`, which would change it; choose another --run")
         self._replies = {
             (each.sample, each.turn): Reply(each.text, each.truncated)
             for each in read_lines(_StoredReply, run / REPLIES)

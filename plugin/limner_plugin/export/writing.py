@@ -24,6 +24,7 @@ from limner_plugin.hosts.answers import without_end_tokens
 Format = Literal["sft", "dpo", "files"]
 
 DEFAULT_MARGIN = 0.1
+_EXPORTED_NAME = re.compile(r".+-[0-9a-f]{8}\.\w+")
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,11 @@ def _write_rows(rows: list[dict[str, Any]], out: Path) -> None:
 
 
 def _write_files(chosen: Sequence[Candidate], folder: Path) -> None:
-    """Each sample's picture and source, and a `metadata.jsonl` that lists them."""
+    """Each sample's picture and source, and a `metadata.jsonl` that lists them.
+
+    It goes on from what an interrupted export left, and replaces nothing.
+    """
+    files: dict[str, bytes | Path] = {}
     lines = []
     for one in chosen:
         record = one.record()
@@ -122,21 +127,32 @@ def _write_files(chosen: Sequence[Candidate], folder: Path) -> None:
         suffix, source = ".txt", record.sample.completion
         with suppress(Rejected):
             suffix, source = (medium.suffix, medium.clean_source(code)) if medium and code else (suffix, source)
-        files = {stem + suffix: source.encode(errors="replace")}
+        files[stem + suffix] = source.encode(errors="replace")
         if record.picture and (one.run / record.picture).is_file():
-            files[f"{stem}.png"] = (one.run / record.picture).read_bytes()
-        for name, content in files.items():
+            files[f"{stem}.png"] = one.run / record.picture
+        shown = f"{stem}.png" if f"{stem}.png" in files else stem + suffix
+        lines.append({"file_name": shown, "source": stem + suffix, "caption": caption, "reward": one.reward})
+    files["metadata.jsonl"] = "".join(json.dumps(line) + "\n" for line in lines).encode()
+
+    def content(name: str) -> bytes:
+        return found.read_bytes() if isinstance(found := files[name], Path) else found
+
+    there = {path.name: path for path in folder.glob("[!.]*")}
+    for name, path in there.items():
+        # The run may have grown since, so that other samples are now the best.
+        is_ours = path.read_bytes() == content(name) if name in files else _EXPORTED_NAME.fullmatch(name)
+        if not is_ours:
+            raise InputError(f"--out {folder}: expected a new or empty folder, and it holds {name}")
+    for name in files:
+        if name not in there:
             with writing(folder / name) as file:
-                file.write(content)
-        names = list(files)
-        lines.append({"file_name": names[-1], "source": names[0], "caption": caption, "reward": one.reward})
-    _write_rows(lines, folder / "metadata.jsonl")
+                file.write(content(name))
 
 
 def _check_target(out: Path, kind: Format, layout: Layout, data: Sequence[Source]) -> None:
     folder = out.resolve().parent
     if kind == "files":
-        if out.is_file() or (out.is_dir() and any(out.iterdir())):
+        if out.is_file():
             raise InputError(f"--out {out}: expected a new or empty folder")
         return
     if out.suffix.lower() not in (".jsonl", ".parquet"):

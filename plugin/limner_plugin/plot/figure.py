@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from limner.core import printable
+from limner.files.marked import MARK
 from limner_plugin.plot.panels import Panel, Rank, Selection
 
 OKABE_ITO = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -21,14 +22,15 @@ DPI = 180
 
 
 def save_figure(
-    panels: list[Panel], selection: Selection, title: str, limits: tuple[float, float] | None, png: Path, svg: Path
+    panels: list[Panel], selection: Selection, title: str, limits: tuple[float, float] | None, files: list[Path]
 ) -> None:
     with matplotlib.rc_context(
         {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "svg.hashsalt": "limner"}
     ):
         figure = draw(panels, selection, title, limits)
-        figure.savefig(png, dpi=DPI, format="png")
-        figure.savefig(svg, format="svg", metadata={"Date": None})
+        for file in files:
+            metadata = {"Software": MARK} if file.suffix.lower() == ".png" else {"Creator": MARK, "Date": None}
+            figure.savefig(file, dpi=DPI, metadata=metadata)
 
 
 def draw(panels: list[Panel], selection: Selection, title: str, limits: tuple[float, float] | None) -> Figure:
