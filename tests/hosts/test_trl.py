@@ -28,7 +28,7 @@ def train(tokenizer, tmp_path):
 
     trl = pytest.importorskip("trl")
 
-    def run(rewards, replies, label='{"task": "scripted"}', tokenizer=tokenizer, **options):
+    def run(rewards, replies, label='{"task": "scripted"}', tokenizer=tokenizer, columns=None, **options):
         shape = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
         model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), **shape))
         rows = [[*tokenizer.encode(reply), *[tokenizer.eos_token_id] * LIMIT][:LIMIT] for reply in replies]
@@ -46,12 +46,27 @@ def train(tokenizer, tmp_path):
             gradient_checkpointing=False,
             **options,
         )
-        data = Dataset.from_list([{"prompt": [{"role": "user", "content": "Say 1"}], "label": label}])
+        data = Dataset.from_list([{"prompt": [{"role": "user", "content": "Say 1"}], **(columns or {"label": label})}])
         trainer = trl.GRPOTrainer(model, rewards, settings, data, data, processing_class=tokenizer)
         trainer.train()
         return list(trainer._logs["advantages"]), trainer.state.log_history[0]
 
     return run
+
+
+def test_with_no_label_the_tasks_fields_are_read_from_the_columns(train, tmp_path):
+    columns = {"gold_phrase": "a cup", "file": b"\xff", "note": None}
+    advantages, _ = train(Reward(Config(task="phrase"), tmp_path / "run"), ["a cup", "a hat"], columns=columns)
+    assert advantages[0] > 0 > advantages[1]
+    assert [record.sample.label for record in read_run(tmp_path / "run")] == [{"gold_phrase": "a cup"}] * 2
+
+
+def test_a_caption_column_reaches_the_draw_task_and_tells_groups_apart(tmp_path):
+    Reward("draw", tmp_path)(["Draw it."] * 2, ["Sorry."] * 2, caption=["a cat", "a dog"])
+    samples = [record.sample for record in read_run(tmp_path)]
+    assert {sample.label["caption"] for sample in samples} == {"a cat", "a dog"} and samples[0].group != samples[
+        1
+    ].group
 
 
 def test_an_unscored_sample_is_left_out_and_terms_are_logged(configure, train, tmp_path):

@@ -1,10 +1,12 @@
 """A reward function for TRL's `GRPOTrainer`."""
 
 import hashlib
+import json
 import os
 import sys
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -24,7 +26,7 @@ from limner_plugin.server.monitored import ReportingScorer
 
 
 class Reward:
-    """Scores completions by the dataset's `label` column. An unscored one gets None, and TRL leaves it out.
+    """Scores completions by the dataset's `label` column, or else its other columns. TRL leaves out an unscored one.
 
     Settings left out come from the environment. `name` heads the metrics; its default differs between settings.
     """
@@ -65,7 +67,7 @@ class Reward:
         trainer_state: Any = None,
         log_metric: Callable[[str, float], None] | None = None,
         log_extra: Callable[[str, list[Any]], None] | None = None,
-        **_: Any,
+        **columns: Any,
     ) -> list[float | None]:
         # TRL does not say which completions it cut, or that it is evaluating. The trainer knows, and `log_metric`
         # is one of its methods.
@@ -75,15 +77,16 @@ class Reward:
         step, launch = self.step_of(trainer_state), _launches.name_for(trainer)
         samples = []
         for index, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
+            own_label = (label[index] if label else None) or _label_from(columns, index)
             fields = {
                 "completion": completion,
                 "prompt": prompt,
                 "messages": messages_of(prompt),
-                "label": label[index] if label else None,
+                "label": own_label,
                 "step": step,
                 "purpose": "eval" if evaluating else "train",
                 # A group may be split between processes, so its name comes from what its samples share.
-                "group": _digest(text_of(prompt), label and label[index])[:12],
+                "group": _digest(text_of(prompt), own_label)[:12],
                 "truncated": bool(completion_ids and _was_cut(trainer, completion_ids[index])),
                 "image": screenshot_bytes(screenshot[index]) if screenshot else None,
             }
@@ -116,6 +119,16 @@ class Reward:
     def step_of(self, trainer_state: Any) -> int | None:
         """The step under which samples go into the run log."""
         return getattr(trainer_state, "global_step", None)
+
+
+def _label_from(columns: Mapping[str, Any], index: int) -> dict[str, Any]:
+    """A row's plain values. TRL passes every column, pictures included, and some objects of its own."""
+    label = {}
+    for name, values in columns.items():
+        if isinstance(values, Sequence) and not isinstance(values, str) and values[index] is not None:
+            with suppress(TypeError):
+                label[name] = json.loads(json.dumps(values[index]))
+    return label
 
 
 def _varied(scorer: ReportingScorer, samples: Sequence[Sample], scores: Sequence[Score], trainer: Any) -> list[Score]:
