@@ -20,7 +20,7 @@ def load_processor(model: str, options: Mapping[str, Any]) -> Any:
     from transformers import AutoProcessor
 
     try:
-        return AutoProcessor.from_pretrained(model, **options)
+        return AutoProcessor.from_pretrained(model, **{"trust_remote_code": False, **options})
     except Exception as error:
         raise SetupError(f"cannot load the tokenizer of {model}: {describe(error)}") from None
 
@@ -33,7 +33,7 @@ def load_model(name: str, takes_images: bool) -> Any:
     device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
     kind = AutoModelForImageTextToText if takes_images else AutoModelForCausalLM
     try:
-        model, loading = kind.from_pretrained(name, dtype=dtype, output_loading_info=True)
+        model, loading = kind.from_pretrained(name, dtype=dtype, output_loading_info=True, trust_remote_code=False)
     except Exception as error:
         raise SetupError(f"cannot load the model {name}: {describe(error).splitlines()[0]}") from None
     missing = loading["missing_keys"]

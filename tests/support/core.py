@@ -62,3 +62,14 @@ def obedient(run=None, terms=None, **failures):
 
 def told(completion="", **label):
     return Sample(completion=completion, label=label)
+
+
+INK_ALONE = """
+from limner.tasks.draw import Draw
+from limner.terms.ink import Ink
+
+class Thing(Draw):
+    def terms(self):
+        return {"ink": Ink(weight=1)}
+"""
+"""The source of a drawing task that needs no model."""

@@ -10,6 +10,8 @@ from limner import LimnerError
 from limner_plugin.generation import load_model
 from limner_plugin.hosts.slime.weights import add_missing_tensors
 from limner_plugin.training.plan import make_plan
+from limner_plugin.training.recipe import common_settings
+from limner_plugin.training.warm_start import write_examples
 from support.data import read_jsonl, write_jsonl
 from support.qwen import tiny_qwen
 from support.training import ANYTHING, dry_run, make_checkpoint, train, value, write_recipe
@@ -56,7 +58,7 @@ def test_slimes_result_gets_the_vision_tower_that_it_did_not_save(qwen, tmp_path
 
 
 def test_the_smoke_test_goes_from_a_lora_warm_start_to_a_merged_model(qwen, tmp_path):
-    turns = [{"role": "user", "content": "One"}, {"role": "assistant", "content": "red " * 400}]
+    turns = [{"role": "user", "content": "One"}, {"role": "assistant", "content": "red"}]
     examples = write_jsonl(tmp_path / "best.jsonl", [{"messages": turns}])
     lora = {"args": {"use_peft": True, "lora_r": 2, "lora_target_modules": ["down_proj"]}}
     recipe = write_recipe(tmp_path, model=str(qwen), trl=lora, warm_start={"batch_size": 1}, **SMALL)
@@ -69,6 +71,29 @@ def test_the_smoke_test_goes_from_a_lora_warm_start_to_a_merged_model(qwen, tmp_
     assert read_jsonl(tmp_path / "run/warm-start/examples.jsonl")[0]["chat_template_kwargs"] == {
         "enable_thinking": False
     }
+
+
+def test_a_warm_start_leaves_out_by_name_what_a_reply_has_no_room_for(qwen, tmp_path, caplog):
+    (tmp_path / "icons").mkdir()
+    for name, shapes in {"cat": 1, "dog": 2, "fox": 3, "owl": 2, "huge-bus": 300}.items():
+        body = "".join(f'<circle cx="{n % 20}" cy="9" r="{n % 7 + 1}"/>' for n in range(shapes))
+        (tmp_path / f"icons/{name}.svg").write_text(f'<svg viewBox="0 0 24 24">{body}</svg>')
+    replies = ["red", "red " * 600]
+    turns = [[{"role": "user", "content": "One"}, {"role": "assistant", "content": reply}] for reply in replies]
+    rows = write_jsonl(tmp_path / "best.jsonl", [{"messages": each} for each in turns])
+    recipe = str(write_recipe(tmp_path, model=str(qwen)))
+
+    def learned(limit, **source):
+        settings = [*common_settings(**source), ("max_response_tokens", limit)]
+        write_examples(make_plan(recipe, "trl", settings, tmp_path / "run", None, None), [])
+        lines = read_jsonl(tmp_path / "run/warm-start/examples.jsonl")
+        shutil.rmtree(tmp_path / "run")
+        return [line["completion"][0]["content"] for line in lines]
+
+    assert max(map(len, learned(500, examples=tmp_path / "icons"))) < 500 and "huge-bus.svg: left out" in caplog.text
+    assert learned(500, warm_start=rows) == ["red"] and "best.jsonl, line 2: left out" in caplog.text
+    with pytest.raises(LimnerError, match="max_response_tokens"):
+        learned(1, warm_start=rows)
 
 
 def test_the_smoke_test_names_the_stage_that_failed(qwen, tmp_path):

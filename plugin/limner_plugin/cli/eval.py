@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from limner_plugin.cli.common import ConfigOption, ExamplesOption, RunOption, SummaryOption, load_config, print_json
+from limner_plugin.cli.common import (
+    ConfigOption,
+    ExamplesOption,
+    RunOption,
+    SummaryOption,
+    TrustOption,
+    load_config,
+    print_json,
+)
 from limner_plugin.cli.sampling import (
     BatchSizeOption,
     MaxTokensOption,
@@ -44,9 +52,10 @@ def command(
     held_out: Annotated[
         bool, typer.Option("--held-out", help="Of a caption file, use only the rows that training leaves out.")
     ] = False,
+    trust_code: TrustOption = False,
 ) -> None:
     """Sample a policy on held-out prompts, and give its mean reward, pass@1 and pass@k."""
-    trained = find_trained(model, config, is_served=bool(url))
+    trained = find_trained(model, config, is_served=bool(url), trust_code=trust_code)
     own_data = None if data or config or examples else trained.sources
     figures = evaluate(
         trained.model,

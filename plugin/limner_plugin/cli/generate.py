@@ -9,7 +9,7 @@ import typer
 from limner import InputError
 from limner.core import printable
 from limner.tasks import CAPTION_TASK
-from limner_plugin.cli.common import ConfigOption, ExamplesOption, load_config
+from limner_plugin.cli.common import ConfigOption, ExamplesOption, TrustOption, load_config
 from limner_plugin.cli.sampling import (
     BatchSizeOption,
     MaxTokensOption,
@@ -41,12 +41,13 @@ def command(
     batch_size: BatchSizeOption = 32,
     config: ConfigOption = None,
     examples: ExamplesOption = None,
+    trust_code: TrustOption = False,
 ) -> None:
     """Have a model draw, and save the drawing that scores best."""
     is_file = caption.lower().endswith(_TABLES) or os.path.isfile(caption)  # noqa: PTH113 (Path refuses a long caption)
     if is_file and out.suffix.lower() in (".svg", ".js", ".png"):
         raise InputError(f"--out {out}: a file of captions needs a folder; choose the files' kind with --format")
-    trained = find_trained(model, config, is_served=bool(url))
+    trained = find_trained(model, config, is_served=bool(url), trust_code=trust_code)
     settings = load_config(trained.config, examples)
     if "task" not in settings.model_fields_set:
         settings = settings.model_copy(update={"task": CAPTION_TASK})
@@ -68,5 +69,10 @@ def command(
 
 
 def _show(drawn: Drawn) -> None:
-    outcome = f"{drawn.file}, reward {drawn.score.reward:.3f}" if drawn.file else f"no drawing ({drawn.score.reason})"
+    if drawn.score is None:
+        outcome = f"{drawn.file} is there already, and is kept"
+    elif drawn.file:
+        outcome = f"{drawn.file}, reward {drawn.score.reward:.3f}"
+    else:
+        outcome = f"no drawing ({drawn.score.reason})"
     print(printable(f"{drawn.caption:.60}: {outcome}"), flush=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from limner import InputError
-from limner_plugin.cli.common import ExamplesOption
+from limner_plugin.cli.common import ExamplesOption, TrustOption
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
 from limner_plugin.training import launch
 from limner_plugin.training.plan import make_plan
@@ -52,6 +52,7 @@ def command(
     new_reward: Annotated[
         bool, typer.Option("--new-reward", help="With --resume: go on even if the stored reward cannot be computed.")
     ] = False,
+    trust_code: TrustOption = False,
 ) -> None:
     """Prepare the data, check the reward, start its server and launch the trainer."""
     if recipe is None:
@@ -67,7 +68,7 @@ def command(
     if smoke:
         print(smoke_test(recipe, host, settings, run, url, skip_check or ()))
         return
-    plan = make_plan(recipe, host, settings, run, resume, url)
+    plan = make_plan(recipe, host, settings, run, resume, url, trust_code)
     if dry_run:
         launch.dry_run(plan)
     elif warm_start_only:

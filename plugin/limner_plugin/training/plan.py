@@ -1,5 +1,6 @@
 """From a command line to the jobs that remain. Resuming takes this one path for every recipe and host."""
 
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from limner.config.layers import merged, without_secrets
+from limner.config.trust import code_named, refuse_code
+from limner.core import Prompt
 from limner.core.errors import InputError
+from limner.files.text import read_yaml
 from limner_plugin.hosts.base import Host
 from limner_plugin.hosts.job import Checkpoint, Job
-from limner_plugin.hosts.registry import host_named
+from limner_plugin.hosts.registry import HOST_NAMES, host_named
 from limner_plugin.training import reward_config
 from limner_plugin.training.recipe import (
     Recipe,
@@ -25,7 +29,14 @@ from limner_plugin.training.recipe import (
     recipe_data,
     resolved,
 )
-from limner_plugin.training.state import State
+from limner_plugin.training.state import LOCK, State
+
+_TRAINER_RUNS_CODE = re.compile(
+    r"write|prepare_trainer|.*trust.remote.code|.*(path|func|class|cls|_target_|lib|libs|spec|config)"
+    r"|(LD_|PYTHON)\w+|\w*(PATH|_DIR)"
+)
+"""The keys, trainers' flags and environment variables with which a recipe can name code."""
+_RUN_PARTS = (reward_config.FILE, "data", "model", "stages", "warm-start", "metrics.jsonl", "probes.jsonl")
 
 
 @dataclass(frozen=True)
@@ -60,18 +71,20 @@ class Plan:
     def warm_start_checkpoint(self) -> Checkpoint | None:
         return host_named("trl").latest_checkpoint(self.warm_start_folder / "checkpoints")
 
-    def demonstrations(self) -> list[Sequence[tuple[str, str]]]:
-        """The examples of the first job's tasks, each as its messages and then its reply."""
+    def demonstrations(self) -> list[tuple[Prompt, str]]:
+        """The examples of the first job's tasks, each as a prompt and its reply."""
         config = self.jobs[0].config
-        pairs = (pair for name in config.task_names() for pair in config.build(name)[0].demonstrations())
-        conversations = (
-            [("system", prompt.system), ("user", prompt.user), ("assistant", reply)] for prompt, reply in pairs
-        )
-        return [[message for message in conversation if message[1]] for conversation in conversations]
+        return [pair for name in config.task_names() for pair in config.build(name)[0].demonstrations()]
 
 
 def make_plan(
-    source: str, host: str, settings: Sequence[Setting], run: Path | None, resume: Path | None, url: str | None
+    source: str,
+    host: str,
+    settings: Sequence[Setting],
+    run: Path | None,
+    resume: Path | None,
+    url: str | None,
+    trust_code: bool = False,
 ) -> Plan:
     """Check everything that needs no data, model or reward. Nothing is written."""
     trainer = host_named(host)
@@ -84,6 +97,8 @@ def make_plan(
         raise InputError(f"{run} was trained with --host {resumed.host}, whose checkpoints {trainer.name} cannot read")
     changed = {part for key, _ in settings for part in key.split(".")[: 3 if key.startswith("stages.") else 1]}
     data = recipe_data(_stored_recipe(source, run, resumed, "config" not in changed) if resumed else source, settings)
+    if resumed and not trust_code:
+        refuse_code(run, _code_in(data) - _code_asked_for(source, settings))
     recipe = checked_recipe(data, source)
     if url and recipe.stages and not trainer.applies_rules:
         raise InputError(f"stages on {host} are judged from the run log, so `limner train` must start the server")
@@ -123,6 +138,25 @@ def _stored_recipe(source: str, run: Path, state: State, with_rewards: bool) -> 
             section.update(config=str(folder / reward_config.FILE), reward={})
         data["reward"] = judge
     return data
+
+
+def _code_in(recipe: dict[str, Any]) -> set[str]:
+    """The code that a recipe's data and its reward configs name. None of it is imported."""
+    named = code_named([recipe.get(key) for key in ("warm_start", *HOST_NAMES)], _TRAINER_RUNS_CODE)
+    stages = recipe.get("stages")
+    for section in recipe, *(stages if isinstance(stages, list) else ()):
+        if isinstance(section, dict):
+            config = Path(str(section.get("config")))
+            named |= code_named([section.get("reward"), read_yaml(config) if config.is_file() else None])
+    return named
+
+
+def _code_asked_for(source: str, settings: Sequence[Setting]) -> set[str]:
+    """The code that the command line names, by its recipe and settings. The recipe's file may be gone."""
+    for base in source, dict[str, Any]():
+        with suppress(InputError):
+            return _code_in(recipe_data(base, settings))
+    return set()
 
 
 def _secrets_in(data: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
@@ -171,6 +205,9 @@ def _check_unused(plan: Plan, saved: State | None) -> None:
     folders = [".", "stages/*", *([] if is_warm else ["warm-start"])]
     if (saved and saved.finished) or any(any(plan.run.glob(f"{folder}/checkpoints/*")) for folder in folders):
         raise InputError(f"{plan.run} already holds checkpoints: continue it with --resume, or choose another --run")
+    taken = [name for name in _RUN_PARTS if (plan.run / name).exists()]
+    if taken and not (saved or (plan.run / LOCK).exists()):
+        raise InputError(f"training would replace {plan.run / taken[0]}, which it did not make; choose another --run")
 
 
 def _check_resume(plan: Plan) -> None:

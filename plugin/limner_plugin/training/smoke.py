@@ -63,7 +63,7 @@ def smoke(
             launch.train(plan, skip, begin=parts.append)
             seconds = _step_seconds(plan)
             parts.append("the resume")
-            resumed = _at_full_length(make_plan(source, host, [("steps", 3)], None, run, None))
+            resumed = _at_full_length(make_plan(source, host, [("steps", 3)], None, run, None, trust_code=True))
             launch.train(resumed, {*skip, "reward"}, begin=lambda part: parts.append(f"{part} after the resume"))
         parts.append("the load of the trained model")
         _load_apart(plan.jobs[0].trained_model)

@@ -14,6 +14,7 @@ from limner.files.atomic import write_atomically
 from limner.files.text import read_text
 
 FILE = "train.json"
+LOCK = ".lock"
 
 
 class State(BaseModel):
@@ -50,7 +51,7 @@ def locked(run: Path) -> Iterator[int]:
     """Keep a second launch out of the folder. The lock lasts while any process holds the descriptor."""
     try:
         run.mkdir(parents=True, exist_ok=True)
-        file = (run / ".lock").open("a")
+        file = (run / LOCK).open("a")
     except OSError as error:
         raise InputError(f"cannot write in {run}: {error.strerror}") from None
     with file:

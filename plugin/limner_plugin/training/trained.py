@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from limner import Config, InputError
-from limner.files.text import read_jsonl
+from limner.config.trust import code_named, refuse_code
+from limner.files.text import read_jsonl, read_yaml
 from limner_plugin.data import Source
 from limner_plugin.evaluation.sampling import Sampling
 from limner_plugin.training import reward_config
@@ -28,7 +29,7 @@ class Trained:
         return replace(self.sampling, **{name: value for name, value in flags.items() if value is not None})
 
 
-def find_trained(model: str, config: str | None, is_served: bool) -> Trained:
+def find_trained(model: str, config: str | None, is_served: bool, trust_code: bool = False) -> Trained:
     """`model` may be a run or a folder inside one. A served model's run is the one that holds `config`."""
     paths = [Path(each).resolve() for each in (model, config) if each and Path(each).exists()]
     run = next((folder for path in paths for folder in (path, *path.parents[:3]) if (folder / FILE).is_file()), None)
@@ -47,6 +48,8 @@ def find_trained(model: str, config: str | None, is_served: bool) -> Trained:
             )
         model = str(folder / "model")
     stored = folder / reward_config.FILE
+    if stored.is_file() and not (config or trust_code):
+        refuse_code(run, code_named(read_yaml(stored)))
     sampling = Sampling(
         settings.get("max_response_tokens", Sampling.max_tokens), settings.get("temperature", Sampling.temperature)
     )

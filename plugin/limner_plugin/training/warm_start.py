@@ -1,6 +1,7 @@
 """Supervised training before GRPO, for any host. TRL trains it, and the merged model is what the host starts from."""
 
 import json
+import logging
 import math
 import sys
 from collections.abc import Sequence
@@ -17,17 +18,22 @@ from limner_plugin.data.formats import read_records
 from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.policy import NO_THINKING
 from limner_plugin.data.rows import Row, without_nulls
+from limner_plugin.generation import load_processor
 from limner_plugin.hosts.packages import Problem, require
 from limner_plugin.hosts.trl.host import HOST as TRL
 from limner_plugin.hosts.trl.host import INSTALL, TrlOptions, export_checkpoint, uses_adapter
 from limner_plugin.training.plan import Plan
 from limner_plugin.training.recipe import WarmStart
 
+logger = logging.getLogger("limner")
+
 PASSES = 3
 """Over a fixed set of examples, if the recipe gives no steps."""
 
 Conversation = Sequence[tuple[str, str]]
 """Each role and its text. The last is the reply to learn."""
+Example = tuple[str, Conversation]
+"""Where a conversation comes from, in words, and the conversation."""
 
 
 def is_pending(plan: Plan) -> bool:
@@ -55,7 +61,7 @@ def write_examples(plan: Plan, rows: Sequence[Row]) -> int:
         count = (options.steps or 100) * options.batch_size
         conversations = _generated(options.write, rows, count, job.turns, Random(job.settings.seed))
     else:
-        conversations = _from_file(Path(options.data)) if options.data else plan.demonstrations()
+        conversations = _short_enough(_from_file(Path(options.data)) if options.data else _demonstrated(plan), plan)
     lines = []
     for conversation in conversations:
         *prompt, reply = ({"role": role, "content": text} for role, text in conversation)
@@ -132,9 +138,36 @@ def _generated(reference: str, rows: Sequence[Row], count: int, turns: int, rand
     return conversations
 
 
-def _from_file(path: Path) -> list[Conversation]:
+def _short_enough(examples: Sequence[Example], plan: Plan) -> list[Conversation]:
+    """A reply that GRPO would cut off teaches the policy to be cut off, and may not fit in memory."""
+    job = plan.jobs[0]
+    processor, limit = load_processor(job.model, {}), job.settings.max_response_tokens
+    tokenizer = getattr(processor, "tokenizer", processor)
+    kept = []
+    for where, conversation in examples:
+        replies = [text for role, text in conversation if role == "assistant"]
+        longest = max(map(len, tokenizer(replies, add_special_tokens=False, verbose=False)["input_ids"]))
+        if longest < limit:  # A reply also needs its end token.
+            kept.append(conversation)
+        else:
+            message = "%s: left out of the warm start, as its reply has %d tokens and max_response_tokens is %d"
+            logger.warning(message, where, longest, limit)
+    if not kept:
+        raise InputError(f"no example for the warm start fits in max_response_tokens ({limit}); raise it")
+    return kept
+
+
+def _demonstrated(plan: Plan) -> list[Example]:
+    examples: list[Example] = []
+    for prompt, reply in plan.demonstrations():
+        messages = [("system", prompt.system), ("user", prompt.user), ("assistant", reply)]
+        examples.append((prompt.label.get("file", prompt.user), [message for message in messages if message[1]]))
+    return examples
+
+
+def _from_file(path: Path) -> list[Example]:
     """Rows with `messages`, as `limner export --format sft` writes them."""
-    conversations: list[Conversation] = []
+    examples: list[Example] = []
     for where, record in read_records(path, skip=path):
         try:
             messages, _ = read_messages(without_nulls(record.get("messages")), [])
@@ -144,7 +177,7 @@ def _from_file(path: Path) -> list[Conversation]:
             raise InputError(f"{where}: expected `messages` that end with the assistant's reply")
         if any(MARKER in text for role, text in messages if role == "user"):
             raise InputError(f"{where}: a warm start takes prompts without images")
-        conversations.append(messages)
-    if not conversations:
+        examples.append((where, messages))
+    if not examples:
         raise InputError(f"{path}: no rows")
-    return conversations
+    return examples

@@ -174,7 +174,11 @@ class TransformersBackend(Backend):
         import transformers
 
         with quiet_transformers():
-            load = partial(getattr(transformers, kind).from_pretrained, revision=self.options.pinned_revision)
+            load = partial(
+                getattr(transformers, kind).from_pretrained,
+                revision=self.options.pinned_revision,
+                trust_remote_code=False,
+            )
             if kind != "AutoTokenizer" or _has_tokenizer(local_folder(self.options)):
                 with contextlib.suppress(OSError):
                     return load(self.options.model, local_files_only=True, **options)

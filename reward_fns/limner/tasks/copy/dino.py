@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -24,11 +25,12 @@ class Dino:
 
         from limner.models.embedder.backends import Backend, quiet_transformers
 
+        load = partial(AutoModel.from_pretrained, trust_remote_code=False)
         with quiet_transformers():
             try:
-                model = AutoModel.from_pretrained(name, local_files_only=True)  # The hub is slow with no network.
+                model = load(name, local_files_only=True)  # The hub is slow with no network.
             except OSError:
-                model = AutoModel.from_pretrained(name)
+                model = load(name)
         if not model.config.model_type.startswith("dinov2"):
             raise SetupError(f"{name} is a {model.config.model_type} model, not DINOv2")
         self._model, self._device = model.float().eval().to(device), device

@@ -134,7 +134,7 @@ class Draw(AnyMediumTask):
     def demonstrations(self) -> list[tuple[Prompt, str]]:
         medium = self.medium_for({})
         return [
-            (self._prompt(example.caption), f"```{medium.language}\n{example.source}\n```")
+            (self._prompt(example.caption, file=str(example.path)), f"```{medium.language}\n{example.source}\n```")
             for example in self._examples
             if example.medium and example.medium.suffix == medium.suffix
         ]
@@ -175,8 +175,8 @@ class Draw(AnyMediumTask):
     def _style(self) -> str:
         return f"The style: {'; '.join(style_in_words(self._examples))}." if self.examples else _USUAL_STYLE
 
-    def _prompt(self, caption: str) -> Prompt:
-        label = {"task": "draw", "caption": caption, "medium": self.medium_for({}).name}
+    def _prompt(self, caption: str, **fields: str) -> Prompt:
+        label = {"task": "draw", "caption": caption, "medium": self.medium_for({}).name, **fields}
         return Prompt(self.request_for(label), label, self.system_for(label))
 
 
