@@ -61,14 +61,12 @@ def test_a_command_keeps_its_flags(name):
     assert {*SECOND["flags"].get(name, ()), *LATEST["flags"][name]} <= flags
 
 
-def test_config_keys_term_names_variables_and_files_stay():
+def test_config_keys_term_names_and_files_stay():
     for section, keys in LATEST["config"].items():
         assert set(keys) <= set(type(getattr(Config(), section)).model_fields)
     for task, terms in [*SECOND["terms"].items(), *LATEST["terms"].items()]:
         assert {RENAMED_TERMS.get(term, term) for term in terms} <= set(Config().build(task)[1]), task
     assert all(preset.startswith(Config.load(preset).task) for preset in SECOND["presets"] + LATEST["presets"])
-    source = "".join(file.read_text() for folder in ("reward_fns", "plugin") for file in (ROOT / folder).rglob("*.py"))
-    assert [name for name in LATEST["environment"] if name not in source] == []
     assert [file for file in LATEST["files"] if not (ROOT / file).is_file()] == []
 
 

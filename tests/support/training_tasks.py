@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from limner import Reading, Task, Term
+from limner.tasks.eye import Eye
 
 
 class Checksum(Term):
@@ -26,6 +27,16 @@ class Checksum(Term):
 class Anything(Task):
     def terms(self):
         return {"checksum": Checksum(weight=1)}
+
+
+class EyeOfAnyText(Eye):
+    """The eye's prompts, for a policy whose replies are too short to draw."""
+
+    def terms(self):
+        return {"checksum": Checksum(weight=1)}
+
+    def medium_for(self, label):
+        return None
 
 
 class Down(Term):

@@ -1,4 +1,4 @@
-"""The recipe `smollm-cpu` with its real model and reward, cut to two steps, and `limner eval` on what it trains."""
+"""The recipe `smollm-cpu` with its real model, cut to two steps, and `limner eval` on what it trains."""
 
 import json
 from collections import Counter
@@ -16,10 +16,12 @@ from limner_plugin.training.recipe import RECIPES, load_recipe
 from limner_plugin.training.reward_config import reward_config
 from support.data import read_jsonl
 from support.judge import borrowing
-from support.training import dry_run, train, value
+from support.training import TASKS, dry_run, train, value
 from support.view import invoke
 
 SHORT = ["prompts=1", "samples=2", "max_response_tokens=8", "trl.train_layers=1", "warm_start.steps=2"]
+# The real reward gives 0 to every reply this short, which would leave GRPO nothing to learn.
+SHORT += [f"reward.tasks.eye.use={TASKS}:EyeOfAnyText", "reward.tasks.eye.system=Paint.", "temperature=1.5"]
 FLAGS = [word for setting in [*SHORT, "trl.args.per_device_train_batch_size=2"] for word in ("--set", setting)]
 
 
@@ -37,11 +39,14 @@ def test_grpo_follows_the_warm_start_and_only_the_top_layers_move(run):
     assert [record.task for record in read_run(run)] == ["eye"] * 4
     base = AutoModelForCausalLM.from_pretrained(load_recipe("smollm-cpu").model, dtype="float32").state_dict()
     trained = load_file(run / "model/model.safetensors")
-    assert {name.split(".")[2] for name, weight in trained.items() if not weight.equal(base[name])} == {"29"}
+    warm = load_file(run / "warm-start/model/model.safetensors")
+    for before, after in (base, warm), (warm, trained):
+        assert {name.split(".")[2] for name, weight in after.items() if not weight.equal(before[name])} == {"29"}
+    assert all(line["group_reward_std_mean"] > 0 for line in read_jsonl(run / "metrics.jsonl"))
 
 
 def test_a_run_resumes_in_its_warm_start_or_after_it(run, tmp_path):
-    (grpo,) = dry_run("smollm-cpu", "--host", "trl", "--resume", run, "--steps", 3)
+    (grpo,) = dry_run("smollm-cpu", "--host", "trl", "--resume", run, "--steps", 3, "--trust-code")
     assert value(grpo, "--resume_from_checkpoint") == str(run / "checkpoints/checkpoint-2")
     (tmp_path / "warm-start").mkdir()
     (tmp_path / "warm-start/checkpoints").symlink_to(run / "warm-start/checkpoints")
@@ -53,7 +58,9 @@ def test_a_run_resumes_in_its_warm_start_or_after_it(run, tmp_path):
 def test_eval_samples_a_checkpoint_on_held_out_prompts(run, tmp_path):
     options = ["--config", run / "reward.yaml", "--prompts", 2, "--k", 2, "--max-tokens", 6, "--run", tmp_path]
     figures = json.loads(invoke("eval", run / "model", *options, "--json").stdout)
-    assert (figures["samples"], figures["prompts"], figures["mean_reward"], figures["pass@2"]) == (4, 2, 0, 0)
+    assert (figures["samples"], figures["prompts"], figures["unscored"]) == (4, 2, 0) and 0.25 < figures[
+        "mean_reward"
+    ] < 0.8
     samples = [record.sample for record in read_run(tmp_path)]
     assert all(sample.truncated and sample.completion for sample in samples)
     assert not {sample.label["brief"] for sample in samples} & {r.sample.label["brief"] for r in read_run(run)}

@@ -42,10 +42,19 @@ def test_only_the_picture_tells_the_colour(tmp_path):
         assert len({score.png for score in scores}) == pictures
 
 
-def test_the_published_table_follows_from_the_published_replies(compare):
-    episodes = read_jsonl(RECIPES / "smolvlm-cpu/heldout.jsonl")
+def test_the_published_replies_earn_the_published_table_under_todays_reward(compare, tmp_path):
+    config = plan_of(tmp_path, {}).jobs[0].config
+    labels = {row.label["seed"]: row.label for row in config.build("patch")[0].prompts("eval")}
+    published = read_jsonl(RECIPES / "smolvlm-cpu/heldout.jsonl")
+
+    def earned(turn):
+        samples = [Sample(completion=each["replies"][turn], label=labels[each["row"]]) for each in published]
+        return [score.reward for score in pipeline.score_sync(samples)]
+
+    with Pipeline(config) as pipeline:
+        rewards = zip(published, earned(0), earned(-1), strict=True)
+        episodes = [each | {"first": first, "paid": paid} for each, first, paid in rewards]
     assert len(episodes) == 3 * 64 * 2
-    assert all(each["paid"] == (each["replies"][-1].strip().lower() == each["row"].split()[1]) for each in episodes)
     assert compare["table"](episodes) in (RECIPES.resolve().parent / "docs/episodes.md").read_text()
 
 
