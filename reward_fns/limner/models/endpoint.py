@@ -7,7 +7,6 @@ import email.utils
 import importlib
 import math
 import os
-import random
 import re
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
@@ -15,6 +14,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, ValidationError
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential, wait_random_exponential
 
 from limner.core import Options
 from limner.core.errors import LimnerError
@@ -56,6 +56,13 @@ class EndpointError(LimnerError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+
+class _PassingError(EndpointError):
+    """Asking again may help."""
+
+    asked_wait = 0.0
+    """The seconds in the server's Retry-After."""
 
 
 class Endpoint:
@@ -113,45 +120,57 @@ class Endpoint:
         self, request: Callable[[AsyncOpenAI], Awaitable[object]], retries_of_500: int | None = None
     ) -> Any:
         """Some servers answer 500 whenever a log-probability is not finite, and the judge has a quicker way round."""
+        half, most = self._options.backoff_seconds / 2, MAX_BACKOFF_SECONDS / 2
+        backoff = wait_exponential(half, max=most) + wait_random_exponential(half, max=most)
+        faults = 0
+
+        def is_spent(state: RetryCallState) -> bool:
+            nonlocal faults
+            error = _error_of(state)
+            if error.status == 429 or error.asked_wait:  # The limit is on all our requests.
+                self._resume = max(self._resume, time.monotonic() + state.upcoming_sleep)
+            faults += error.status != 429
+            return faults > self._options.retries or (error.status == 500 and faults > (retries_of_500 or math.inf))
+
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_PassingError),
+            wait=lambda state: _error_of(state).asked_wait + backoff(state),
+            stop=is_spent,
+            reraise=True,
+        )
+        return await retrying(self._try, request, time.monotonic())
+
+    async def _try(self, request: Callable[[AsyncOpenAI], Awaitable[object]], began: float) -> Any:
         import openai
 
-        began = time.monotonic()
-        tries = faults = 0
-        while True:
-            async with self._slots:
-                await self._turn(began)
-                if self._client is None:
-                    raise EndpointError(f"the client of the {self._role} is closed")
-                try:
-                    result = await request(self._client)
-                except openai.APIStatusError as refusal:
-                    status = refusal.status_code
-                    error = EndpointError(f"the {self._role} answered HTTP {status}: {str(refusal.body)[:300]}", status)
-                    if status < 500 and status not in (408, 409, 429):
-                        raise error from None
-                    asked = _retry_after(refusal.response.headers.get("retry-after"))
-                except EndpointError as failure:
-                    error, asked = EndpointError(f"the {self._role} {failure}", failure.status), None
-                    if failure.status in REFUSED[:3]:
-                        raise error from None
-                except (openai.APIError, ValueError) as fault:
-                    where = self._client.base_url.copy_with(userinfo=b"", query=None)
-                    error, asked = EndpointError(f"no usable reply from the {self._role} at {where}: {fault}"), None
-                else:
-                    self._failing = None
-                    return result
-                backoff = min(self._options.backoff_seconds * 2 ** min(tries, 20), MAX_BACKOFF_SECONDS)
-                delay = (asked or 0) + backoff * random.uniform(0.5, 1)
-                self._failing = (self._failing[0] if self._failing else time.monotonic(), error)
-                if asked and asked > self._options.patience_seconds:
-                    raise EndpointError(f"{error} (it asks for a wait of {asked:.0f} s)", error.status)
-                if error.status == 429 or asked:
-                    self._resume = max(self._resume, time.monotonic() + delay)  # The limit is on all our requests.
-            tries += 1
-            faults += error.status != 429
-            if faults > self._options.retries or (error.status == 500 and faults > (retries_of_500 or math.inf)):
-                raise error
-            await asyncio.sleep(delay)
+        async with self._slots:
+            await self._turn(began)
+            if self._client is None:
+                raise EndpointError(f"the client of the {self._role} is closed")
+            try:
+                result = await request(self._client)
+            except openai.APIStatusError as refusal:
+                said = f"answered HTTP {refusal.status_code}: {str(refusal.body)[:300]}"
+                asked = _retry_after(refusal.response.headers.get("retry-after"))
+                raise self._fault(f"the {self._role} {said}", refusal.status_code, asked) from None
+            except EndpointError as failure:
+                raise self._fault(f"the {self._role} {failure}", failure.status) from None
+            except (openai.APIError, ValueError) as fault:
+                where = self._client.base_url.copy_with(userinfo=b"", query=None)
+                raise self._fault(f"no usable reply from the {self._role} at {where}: {fault}") from None
+            self._failing = None
+            return result
+
+    def _fault(self, message: str, status: int | None = None, asked_wait: float = 0) -> EndpointError:
+        """The error to raise, whose class says whether to try again."""
+        if status and status < 500 and status not in (408, 409, 429):
+            return EndpointError(message, status)
+        error = _PassingError(message, status)
+        error.asked_wait = asked_wait
+        self._failing = (self._failing[0] if self._failing else time.monotonic(), error)
+        if asked_wait > self._options.patience_seconds:
+            return EndpointError(f"{message} (it asks for a wait of {asked_wait:.0f} s)", status)
+        return error
 
     async def _turn(self, began: float) -> None:
         """Wait out a rate limit. Give up once nothing has been answered for too long, so a queue drains at once."""
@@ -162,6 +181,12 @@ class Endpoint:
             if now >= self._resume:
                 return
             await asyncio.sleep(self._resume - now)
+
+
+def _error_of(state: RetryCallState) -> _PassingError:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, _PassingError)
+    return error
 
 
 async def _complete(body: Mapping[str, Any], client: AsyncOpenAI) -> Choice:
@@ -181,13 +206,13 @@ async def _complete(body: Mapping[str, Any], client: AsyncOpenAI) -> Choice:
     return choice
 
 
-def _retry_after(header: str | None) -> float | None:
+def _retry_after(header: str | None) -> float:
     """Seconds to wait, from a number or an HTTP date."""
     if header is None:
-        return None
+        return 0
     try:
         seconds = float(header)
     except ValueError:
         date = email.utils.parsedate_tz(header)
         seconds = email.utils.mktime_tz(date) - time.time() if date else 0
-    return seconds if 0 < seconds < math.inf else None
+    return seconds if 0 < seconds < math.inf else 0
