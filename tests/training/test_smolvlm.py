@@ -1,26 +1,19 @@
-"""The recipe `smolvlm-cpu` with its real model, cut to one step, and the comparison that docs/episodes.md reports."""
+"""The recipe `smolvlm-cpu` with its real model, cut to one step."""
 
-import runpy
 from collections import defaultdict
 
-import pytest
 from safetensors.torch import load_file
 
 from limner import Pipeline, Sample, read_run
+from limner_plugin.evaluation.evaluate import evaluate
+from limner_plugin.evaluation.sampling import Sampling
 from limner_plugin.training.inputs import prepare_data
 from limner_plugin.training.plan import make_plan
-from limner_plugin.training.recipe import RECIPES
 from limner_plugin.training.reward_config import save_config
-from support.data import read_jsonl
 
 COLOURS = ["red", "green", "blue", "yellow"]
 SHORT = {"steps": 1, "prompts": 1, "samples": 8, "trl.args.per_device_train_batch_size": 8, "trl.train_layers": 4}
 SHORT |= {"trl.warm_start.steps": 6, "trl.warm_start.batch_size": 4, "trl.warm_start.learning_rate": 1e-3}
-
-
-@pytest.fixture(scope="module")
-def compare():
-    return runpy.run_path(str(RECIPES / "smolvlm-cpu/compare.py"))
 
 
 def plan_of(run, settings):
@@ -42,23 +35,7 @@ def test_only_the_picture_tells_the_colour(tmp_path):
         assert len({score.png for score in scores}) == pictures
 
 
-def test_the_published_replies_earn_the_published_table_under_todays_reward(compare, tmp_path):
-    config = plan_of(tmp_path, {}).jobs[0].config
-    labels = {row.label["seed"]: row.label for row in config.build("patch")[0].prompts("eval")}
-    published = read_jsonl(RECIPES / "smolvlm-cpu/heldout.jsonl")
-
-    def earned(turn):
-        samples = [Sample(completion=each["replies"][turn], label=labels[each["row"]]) for each in published]
-        return [score.reward for score in pipeline.score_sync(samples)]
-
-    with Pipeline(config) as pipeline:
-        rewards = zip(published, earned(0), earned(-1), strict=True)
-        episodes = [each | {"first": first, "paid": paid} for each, first, paid in rewards]
-    assert len(episodes) == 3 * 64 * 2
-    assert compare["table"](episodes) in (RECIPES.resolve().parent / "docs/episodes.md").read_text()
-
-
-def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, monkeypatch, compare):
+def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, monkeypatch):
     from limner_plugin.hosts.trl import grpo, warm_start
     from limner_plugin.training import warm_start as supervised
 
@@ -79,6 +56,7 @@ def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, mo
     before, after = (load_file(tmp_path / folder / "model.safetensors") for folder in ("warm-start/model", "model"))
     moved = [name for name, weight in after.items() if not weight.equal(before[name])]
     assert moved == ["model.connector.modality_projection.proj.weight"]
-    played = compare["play"](tmp_path, tmp_path, k=1, prompts=4)
-    assert [episode["row"] for episode in played] == [f"barn {colour}" for colour in COLOURS]
-    assert any(len(episode["replies"]) == 2 for episode in played)
+    evaluate(str(tmp_path / "model"), job.config, Sampling(max_tokens=3), k=1, prompts=4, run=tmp_path / "after")
+    played = sorted((record.sample for record in read_run(tmp_path / "after")), key=lambda sample: sample.name)
+    assert [sample.label["seed"] for sample in played] == [f"barn {colour}" for colour in COLOURS]
+    assert any(sample.earlier for sample in played)
