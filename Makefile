@@ -5,7 +5,12 @@ BIN := .venv/bin
 PIP := -m pip install --disable-pip-version-check
 SOURCES := pyproject.toml setup.py package-lock.json $(wildcard reward_fns/limner/media/p5/wasm/*)
 
-.PHONY: setup demo test system
+# The tests that start no trainer and draw few pictures.
+QUICK := $(addprefix tests/,config core data files health pipeline plot replies runs server terms \
+	dashboard/test_routes.py tasks/test_manual.py tasks/test_text.py training/test_curriculum.py test_docs.py)
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+.PHONY: setup demo lint check test system
 
 setup: .venv/installed
 
@@ -13,12 +18,17 @@ demo: .venv/scoring-installed
 	@echo "==> Scoring a small rollout"
 	$(BIN)/python scripts/demo.py
 
-test: setup .venv/pyppeteer/installed .venv/verifiers/installed
+lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+check: lint
+	$(PYTEST) $(QUICK)
+
+test: lint .venv/pyppeteer/installed .venv/verifiers/installed
+	$(PYTEST)
 
 system:
 	@echo "==> Checking for Chromium and Node.js"
