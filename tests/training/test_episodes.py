@@ -1,5 +1,7 @@
 """The recipe `revise`, and the episodes that are refused before a launch."""
 
+import shutil
+
 import pytest
 
 from limner import InputError
@@ -78,6 +80,7 @@ def test_the_task_the_policy_and_the_server_must_suit_episodes(tmp_path):
     Qwen3_5Config(text_config={"max_position_embeddings": 20000}).save_pretrained(model)
 
     def prepare(url=None, **settings):
+        shutil.rmtree(tmp_path / "run", ignore_errors=True)
         settings = {"extends": "revise", "model": str(model), "reward": GREY, "steps": 1} | settings
         return prepare_data(make_plan(str(write_recipe(tmp_path, **settings)), "trl", [], tmp_path / "run", None, url))
 
