@@ -68,6 +68,7 @@ def test_each_picture_in_a_folder_gives_a_row_or_is_named(folder, load, caplog):
         ({"instruction": "Draw the following:", "description": "a red kettle"}, "a red kettle"),
         ({"instruction": "Illustrate this caption.", "caption": "a red kettle"}, "a red kettle"),
         ({"instruction": "Draw a cat.", "input": "in a red hat"}, "a cat in a red hat"),
+        ({"instruction": "Draw a cat below a tree.", "input": "at night"}, "a cat below a tree at night"),
         ({"instruction": "Draw a red kettle.", "input": ""}, "a red kettle"),
     ],
 )
@@ -75,6 +76,11 @@ def test_what_an_instruction_is_about_reaches_the_prompt_and_the_caption(load, r
     (loaded,) = load([row], "draw").checked_rows
     assert loaded.label["caption"] == caption and "input" not in loaded.label
     assert all(text in loaded.messages[-1][1] for text in row.values())
+
+
+def test_an_instruction_whose_input_is_missing_is_no_caption(load):
+    with pytest.raises(InputError, match=r"row 1: .*`input` is empty"):
+        load([{"instruction": "Write SVG code for the description below.", "input": ""}], "draw")
 
 
 def test_an_input_reaches_the_prompt_of_a_text_task(load):

@@ -4,8 +4,12 @@ import re
 from typing import Any
 
 from limner_plugin.data.captions import REQUEST
+from limner_plugin.data.formats import IMAGE_COLUMNS
 
-_POINTS_ELSEWHERE = re.compile(r"(?i)\b(below|following|given|this|description|caption|prompt|input|text)\b|:\s*$")
+_POINTS_ELSEWHERE = re.compile(
+    r"(?i)\b(the following|this|(the|given) (description|caption|prompt|input|text)|described)\b|(below\W*|:\s*)$"
+)
+_ENDS_UNFINISHED = re.compile(r"(?i)\b(the following( \w+)?|(description|caption|prompt|text) below)\W*$")
 _SUBJECT_COLUMNS = ("caption", "description", "text", "question")
 
 
@@ -18,6 +22,8 @@ def join_instruction(record: dict[str, Any]) -> str | None:
     columns = ("input", *(_SUBJECT_COLUMNS if points_elsewhere else ()))
     column = next((name for name in columns if _is_text(record.get(name))), None)
     if column is None:
+        if _ENDS_UNFINISHED.search(str(instruction)) and not any(map(record.get, IMAGE_COLUMNS)):
+            raise ValueError("the instruction speaks of a text that follows, and the row's `input` is empty")
         if not str(record.get("input", "")).strip():
             record.pop("input", None)
         return None
