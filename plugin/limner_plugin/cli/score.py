@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from limner import Config, InputError, Pipeline, Sample, Score
+from limner import InputError, Pipeline, Sample, Score
 from limner.core import Label
 from limner.core.scorer import in_order
 from limner.scoring.inputs import labelled, read_inputs
@@ -45,9 +45,7 @@ def command(
     inputs = read_inputs(paths)
     results: list[tuple[Sample, Score]] = []
     with Pipeline(load_config(config, examples), run) as pipeline:
-        samples = list(
-            labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, pipeline.config) | defaults)
-        )
+        samples = list(labelled(pipeline, inputs, lambda own: _implied_task({**defaults, **own}, pipeline) | defaults))
         _print_claims(pipeline, samples)
         jobs = in_order(pipeline.score([each]) for each in samples)
         scores = iter(progress_bar("Scoring", as_json)(jobs, len(samples)))
@@ -64,10 +62,11 @@ def command(
         raise typer.Exit(1)
 
 
-def _implied_task(label: Label, config: Config) -> dict[str, str]:
-    """Unless the config names a task, a caption with no `style` beside it means the task that takes captions."""
-    is_named = "task" in config.model_fields_set
-    return {"task": CAPTION_TASK} if "caption" in label and "style" not in label and not is_named else {}
+def _implied_task(label: Label, pipeline: Pipeline) -> dict[str, str]:
+    """A caption means the task that takes captions, unless the config or the label's category points to another."""
+    config = pipeline.config
+    is_named = "task" in config.model_fields_set or pipeline.task(config.task)[0].group_by in label
+    return {"task": CAPTION_TASK} if "caption" in label and not is_named else {}
 
 
 def _print_claims(pipeline: Pipeline, samples: list[Sample]) -> None:

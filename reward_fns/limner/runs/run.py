@@ -12,7 +12,7 @@ from pyarrow.compute import field
 from limner.runs.appearance import appearance_of
 from limner.runs.log import Record, Stored, read_at
 from limner.runs.steps import Place
-from limner.runs.table import Rows
+from limner.runs.table import GrowingTable
 from limner.runs.tallies import RECENT, StepTallies, window
 from limner.runs.tally import Counted, Tally
 from limner.runs.timeline import Timeline
@@ -39,7 +39,7 @@ class Run:
         """The fields of the labels that the run's tasks group by."""
         self.derived_steps = False
         self._only_files = True
-        self._rows = Rows()
+        self._rows = GrowingTable()
         self._tallies = {evaluation: StepTallies() for evaluation in (False, True)}
         self._publish()
 

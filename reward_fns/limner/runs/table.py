@@ -50,8 +50,8 @@ def _prompt_key(record: Record) -> int:
     return hash((record.task, json.dumps(label, sort_keys=True), request_of(record)))
 
 
-class Rows:
-    """The table as it grows. Not safe across threads."""
+class GrowingTable:
+    """Not safe across threads."""
 
     def __init__(self) -> None:
         self.count = 0
