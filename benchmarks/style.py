@@ -48,7 +48,7 @@ def main(artist, subjects, write):
     with tempfile.TemporaryDirectory() as folder:
         write_examples(artist, Path(folder), tested)
         with Pipeline(Config(task="draw", tasks={"draw": {"examples": folder}})) as pipeline:
-            print(pipeline.task("draw")[0].briefing())
+            print(pipeline.task("draw")[0].rows().briefing())
             leads, rewards = defaultdict(list), []
             for name, other in zip(tested, tested[1:] + tested[:1], strict=True):
                 sources = {"": file_of(artist, name), **rivals(artist, name), "another subject": file_of(artist, other)}

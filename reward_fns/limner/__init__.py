@@ -1,7 +1,7 @@
 """Rewards for pictures painted with code. The names listed here are the library's public interface."""
 
 from limner.config import Config
-from limner.core import Attempt, Page, Picture, Prompt, Reading, Rejected, Sample, Score, Task, Term
+from limner.core import Attempt, Page, Picture, Prompt, Reading, Rejected, Rows, Sample, Score, Task, Term
 from limner.core.errors import InputError, LimnerError, OutageError, SetupError
 from limner.core.scorer import Scorer
 from limner.media.base import BaseMedium
@@ -24,6 +24,7 @@ __all__ = [
     "Prompt",
     "Reading",
     "Rejected",
+    "Rows",
     "Sample",
     "Score",
     "Scorer",

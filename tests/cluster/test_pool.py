@@ -145,9 +145,12 @@ def test_nodes_measure_their_pictures_as_the_server_does_and_losing_one_costs_no
         rewards, _ = score_four()
         until(lambda: server.log.read_text().count("now measures the pictures of task painted") == 2)
         assert score_four() == (rewards, True)
+        strip = "function setup() { createCanvas(400, 40); background(200, 0, 0); circle(9, 9, 9); }"
+        (gated,) = client.score_sync([Sample(completion=strip, name="strip")])
+        assert gated.gate == "shape" and "node" in gated.timings and "taste" not in gated.timings
         pull_the_plug(second)
         assert score_four()[0] == rewards
-    assert all(record.embedding for record in read_run(tmp_path / "run"))
+    assert all(record.embedding for record in read_run(tmp_path / "run") if not record.score.gate)
 
 
 def test_a_term_on_a_node_reads_the_source(head, tmp_path):
@@ -165,6 +168,8 @@ def test_a_term_on_a_node_reads_the_source(head, tmp_path):
         on_server = score()
         until(lambda: "now measures" in server.log.read_text())
         on_node = score()
+        (blank,) = client.score_sync([Sample(completion="<svg><g/></svg>", label={"caption": "a dot"})])
+    assert blank.gate == "ink" and "node" in blank.timings
     assert "node" in on_node.timings and "node" not in on_server.timings
     assert on_node.terms == on_server.terms and on_node.terms["requirements"] == 0.5
 

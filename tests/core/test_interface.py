@@ -9,7 +9,7 @@ from limner import Sample, Score
 from support import ROOT
 
 PUBLIC = """Attempt BaseMedium Config Episode InputError LimnerError OutageError Page Picture Pipeline Prompt Reading
-Rejected Sample Score Scorer SetupError SketchTask Task Term read_run"""
+Rejected Rows Sample Score Scorer SetupError SketchTask Task Term read_run"""
 
 LIGHT = """
 import sys, limner, psutil

@@ -92,8 +92,8 @@ def test_ratings_overrule_rewards(run):
     [
         ([{"role": "system", "content": "Be\nbold."}, {"role": "user", "content": "Draw a fox."}], "Be\nbold."),
         ("<|im_start|>system\nBe bold.<|im_end|>\n<|im_start|>user\nDraw a fox.<|im_end|>\n<|im_start|>a", "Be bold."),
-        (f"{Draw().system_for(FOX)}\nDraw a fox.", Draw().system_for(FOX)),
-        ("", Draw().system_for(FOX)),
+        (f"{Draw().rows().system_for(FOX)}\nDraw a fox.", Draw().rows().system_for(FOX)),
+        ("", Draw().rows().system_for(FOX)),
     ],
     ids=["messages", "rendered", "joined", "none"],
 )

@@ -15,7 +15,8 @@ def _filtered(primitives, shapes=1):
 HOSTILE = {
     "nested entities": '<!DOCTYPE svg [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]>' + svg("<desc>&b;</desc>"),
     "nested uses": svg(_nested_uses(8)),
-    "a use of itself": svg('<g id="a"><use href="#a"/></g>'),
+    "a long entity, often": f'<!DOCTYPE svg [<!ENTITY a "{"a" * 9999}">]>' + svg("&a;" * 9999),
+    "an outside entity": '<!DOCTYPE svg [<!ENTITY a SYSTEM "fox.txt">]>' + svg("<desc>&a;</desc>"),
     "nested groups": svg('<g opacity=".9">' * 900 + '<circle r="9"/>' + "</g>" * 900),
     "turbulence": svg(_filtered('<feTurbulence baseFrequency=".1" numOctaves="100000"/>')),
     "dilation": svg(_filtered('<feMorphology operator="dilate" radius="400"/>')),

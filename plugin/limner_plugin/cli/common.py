@@ -50,7 +50,7 @@ def load_config(source: Config | str | None, examples: Path | None = None) -> Co
         return config
     tasks = merged(config.tasks, {CAPTION_TASK: {"examples": str(examples.resolve())}})
     config = config.model_copy(update={"task": CAPTION_TASK, "tasks": tasks})
-    print(config.build(CAPTION_TASK)[0].briefing(), file=sys.stderr)
+    print(config.build(CAPTION_TASK)[0].rows().briefing(), file=sys.stderr)
     return config
 
 

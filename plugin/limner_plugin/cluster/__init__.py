@@ -28,7 +28,7 @@ class RayPool(Pipeline):
         self._renderer = ClusterRenderer(config, address)
         stays_here = render_only or config.embedder.device != "cpu"
         self._on_nodes = None if stays_here else ClusterMeasurer(config, self._renderer, lambda: self.tools.embedder)
-        super().__init__(config, run, renderer=self._renderer, measurer=self._on_nodes)
+        super().__init__(config, run, renderer=self._renderer, nodes=self._on_nodes)
         self._arguments = (config, self.run, address, render_only)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -44,14 +44,16 @@ def read_row(
     is_bare_caption = not column and not asks and prompt is not None and "<image>" not in prompt
     if prompt and not is_bare_caption:
         return fields, None
-    return fields, instruction.replace("{caption}", caption.rstrip(".")) if instruction else task.request_for(fields)
+    return fields, instruction.replace("{caption}", caption.rstrip(".")) if instruction else task.rows().request_for(
+        fields
+    )
 
 
 def held_out(task: Task, labels: Sequence[Label]) -> list[bool]:
     """Whether each row is held out: by a `split` field if any row has one, and otherwise by its caption."""
     if any("split" in label for label in labels):
         return [SPLIT_NAMES[_split(label)] for label in labels]
-    return task.held_out(labels)
+    return task.rows().held_out(labels)
 
 
 def _split(label: Label) -> str:

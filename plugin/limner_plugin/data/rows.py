@@ -89,7 +89,7 @@ class Loader:
         held: set[str] = set()
         for name in {row.label["task"] for row in rows}:
             task = self._task(name)
-            if source.hold_out and task.takes_captions:
+            if source.hold_out and task.rows().takes_captions:
                 own = [row for row in rows if row.label["task"] == name]
                 held.update(row.where for row in compress(own, captions.held_out(task, [row.label for row in own])))
             elif source.hold_out and not isinstance(source.source, list) and Path(source.source).is_dir():
@@ -145,9 +145,9 @@ class Loader:
         name = label["task"]
         task = self._task(name)
         if task.any_medium and (label.get("medium") or not offered):
-            return task.system_for(label)
+            return task.rows().system_for(label)
         if not offered and name not in self._systems:
-            self._systems[name] = task.system_for(label)
+            self._systems[name] = task.rows().system_for(label)
         return offered.system if offered else self._systems[name]
 
     def _generated(self, source: Source, split: Split) -> Records:
@@ -155,7 +155,7 @@ class Loader:
         task = self._task(name)
         if source.medium and task.any_medium:
             task = task.model_copy(update={"medium": source.medium})
-        for number, prompt in enumerate(task.prompts(split), 1):
+        for number, prompt in enumerate(task.rows().prompts(split), 1):
             fields = {"prompt": prompt.user, "system": prompt.system, "images": list(prompt.images)}
             yield f"task {source.source}, {split} row {number}", fields | {"label": {**prompt.label, "task": name}}
 
@@ -177,18 +177,18 @@ class Loader:
             label.get("task") or source.task or choose_task(self._config, answered, request, to_copy, columns)
         )
         task = self._task(name)
-        if task.takes_captions and subject:
+        if task.rows().takes_captions and subject:
             label = label | {"caption": label.get("caption") or subject}
-        label = with_gold_answer(task, label if task.takes_captions else answered)
+        label = with_gold_answer(task, label if task.rows().takes_captions else answered)
         if task.any_medium and source.medium:
             label = label | {"medium": label.get("medium") or source.medium}
-        if task.takes_captions:
+        if task.rows().takes_captions:
             label, message = captions.read_row(task, label, request if content else None, source.prompt, columns)
             messages = [("user", message)] if message and not isinstance(content, list) else messages
             if MARKER not in request:
                 sources = []  # A picture beside a caption is an answer, which the policy must not see.
         images = tuple(self._store.add(image, base) for image in sources)
-        offered: Prompt | None = task.prompt_for(str(images[0])) if len(images) == 1 else None
+        offered: Prompt | None = task.rows().prompt_for(str(images[0])) if len(images) == 1 else None
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
         if not messages and (fallback := offered.user if offered else label.get("caption")):
             messages = [("user", str(fallback))]
@@ -205,7 +205,7 @@ class Loader:
         place = source.place_images or not column or image_column in ("image_refs", "file_name")
         messages = with_markers(messages, len(images), place)
         self._check(label, source.medium)
-        return Row(where, tuple(messages), label, images)
+        return Row(where, tuple(messages), dict(task.rows().label_for(label)), images)
 
     def _check(self, label: dict[str, Any], medium: str | None) -> None:
         task, terms = self._tasks[label["task"]]

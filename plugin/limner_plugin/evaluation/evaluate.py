@@ -15,7 +15,6 @@ from limner import Config, InputError, LimnerError, Pipeline, Score, read_run
 from limner.config.sections import EpisodeOptions
 from limner.core.errors import describe
 from limner.core.scorer import wait
-from limner.core.task import makes_pictures
 from limner.pipeline.digests import settings_of
 from limner.runs.estimates import estimate, pass_at
 from limner_plugin.data.images import ImageStore
@@ -121,9 +120,8 @@ def episode_options(config: Config, turns: int | None) -> EpisodeOptions:
 
 def start_tasks(pipeline: Pipeline, rows: Sequence[Row], turns: int) -> None:
     """Only the tasks of these rows start, and they do so before any reply is paid for."""
-    for row in rows:
-        name = row.label["task"]
-        if turns > 1 and not makes_pictures(pipeline.task(name)[0], row.label):
+    for name, row in {row.label["task"]: row for row in reversed(rows)}.items():
+        if turns > 1 and not wait(pipeline.makes_pictures(row.label)):
             raise InputError(f"{row.where}: the task {name} makes no picture to look at, so it takes only --turns 1")
     for name in {row.label["task"] for row in rows}:
         wait(pipeline.start_task(name))

@@ -100,7 +100,7 @@ class Prompts:
         messages = tuple((each["role"], each["content"]) for each in record.sample.messages) or self._rebuilt(record)
         images: list[Any] = [self._run / name for name in record.prompt_images]
         try:
-            images = images or list(self._task(record).images_for(record.sample.label))
+            images = images or list(self._task(record).rows().images_for(record.sample.label))
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
         if images and not any(MARKER in text for _, text in messages):  # TRL gives images apart from the text.
@@ -113,11 +113,11 @@ class Prompts:
         if _TEMPLATE_TOKEN.search(text):
             raise LostPrompt("their prompt is in an unknown chat template; name your own rows with --data")
         with suppress(ValueError, InputError):
-            system = task.system_for(sample.label)
+            system = task.rows().system_for(sample.label)
         if text.strip():
             length = sample.system_length or (len(system) if text.startswith(f"{system}\n") else 0)
             system, request = text[:length], text[length:].lstrip("\n")
-        elif not (request := task.request_for(sample.label) or ""):
+        elif not (request := task.rows().request_for(sample.label) or ""):
             raise LostPrompt("they were scored without a prompt")
         self.rebuilt += 1
         return (("system", system), ("user", request)) if system else (("user", request),)

@@ -30,4 +30,4 @@ class ReadableFiles:
 
     def _named(self, label: Label) -> list[Path]:
         task = self._pipeline.task(label.get("task", self._pipeline.config.task))[0]
-        return [Path(os.path.realpath(name.replace("\0", ""))) for name in task.files_named(label)]
+        return [Path(os.path.realpath(name.replace("\0", ""))) for name in task.rows().files_named(label)]

@@ -1,9 +1,8 @@
 """Refusing a job whose episodes could not be played to their end."""
 
-from limner import InputError, SetupError
+from limner import InputError, Pipeline, SetupError
 from limner.core.errors import describe
 from limner.core.scorer import wait
-from limner.core.task import makes_pictures
 from limner_plugin.client import Client
 from limner_plugin.data import Prepared
 from limner_plugin.generation import load_processor
@@ -13,9 +12,10 @@ from limner_plugin.hosts.job import Job
 
 
 def check_tasks(job: Job, data: Prepared) -> None:
-    for name, label in data.labels.items():
-        if not makes_pictures(job.config.build(name)[0], label):
-            raise InputError(f"the task {name} makes no picture to look at, so it cannot be trained in episodes")
+    with Pipeline(job.config) as pipeline:
+        for name, label in data.labels.items():
+            if not wait(pipeline.makes_pictures({**label, "task": name})):
+                raise InputError(f"the task {name} makes no picture to look at, so it cannot be trained in episodes")
 
 
 def check_policy(job: Job, host: Host) -> None:

@@ -71,7 +71,7 @@ def train(
             save_config(with_only_tasks(job.config, data[job.name].prepared.labels), job.folder)
         plan.state.save(plan.run)
         for name in data[plan.jobs[0].name].prepared.labels:
-            if briefing := plan.jobs[0].config.build(name)[0].briefing():
+            if briefing := plan.jobs[0].config.build(name)[0].rows().briefing():
                 _say(briefing)
         begin("the warm start")
         _warm_start(plan, data, lock)

@@ -74,7 +74,7 @@ class Plan:
     def demonstrations(self) -> list[tuple[Prompt, str]]:
         """The examples of the first job's tasks, each as a prompt and its reply."""
         config = self.jobs[0].config
-        return [pair for name in config.task_names() for pair in config.build(name)[0].demonstrations()]
+        return [pair for name in config.task_names() for pair in config.build(name)[0].rows().demonstrations()]
 
 
 def make_plan(

@@ -1,5 +1,6 @@
 """Reward settings: plain data that rejects unknown keys and pickles."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -117,14 +118,14 @@ class Config(Options):
         try:
             kind = task_class(name, options.pop("use", None))
             changes = options.pop("terms", None) or {}
-            task = kind(**options)
+            task = kind.model_validate(options, context=self.render)
             terms = dict(task.terms())
             if not isinstance(changes, dict):
                 raise InputError("terms must map each term's name to its options")
             for key, change in changes.items():
                 where = f"tasks.{name}.terms.{key}"
-                if change is None and key in terms:
-                    del terms[key]
+                if change is None and (key in terms or key in _usual_terms(kind)):
+                    terms.pop(key, None)
                 else:
                     terms[key] = _changed(kind, terms, key, change)
         except InputError as error:
@@ -139,6 +140,14 @@ class Config(Options):
         if embeds and task.max_aspect is None and "max_aspect" not in options:
             task = task.model_copy(update={"max_aspect": MAX_ASPECT})
         return task, terms
+
+
+def _usual_terms(task: type[Task]) -> Collection[str]:
+    """A preset may remove a term that one of the user's options has removed already."""
+    try:
+        return task().terms().keys()
+    except ValidationError:  # It has an option with no default.
+        return ()
 
 
 def _changed(task: type[Task], terms: dict[str, Term], key: str, change: object) -> Term:

@@ -4,9 +4,10 @@ from limner.core.medium import BrowserOptions, Medium, Page, PageCrashed
 from limner.core.observer import Observer, Scored
 from limner.core.options import Label, Options, Split
 from limner.core.picture import Drawing, Picture
+from limner.core.rows import Prompt, Rows
 from limner.core.sample import Purpose, Sample, Turn
 from limner.core.score import Cause, Polygon, Reading, Rejected, Score, Status
-from limner.core.task import Prompt, Task
+from limner.core.task import Task
 from limner.core.term import Attempt, Term
 from limner.core.text import printable, text_of
 from limner.core.tools import Toolbox, Vector, Verdict
@@ -28,6 +29,7 @@ __all__ = [
     "Purpose",
     "Reading",
     "Rejected",
+    "Rows",
     "Sample",
     "Score",
     "Scored",

@@ -2,7 +2,7 @@
 
 import asyncio
 import weakref
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
 from limner.core.picture import Picture
@@ -14,16 +14,17 @@ class PerPicture(Generic[T]):
     """Keeps each result for as long as its picture lives. Work that failed runs again on the next call."""
 
     def __init__(self) -> None:
-        self._jobs: weakref.WeakKeyDictionary[Picture, asyncio.Future[T]] = weakref.WeakKeyDictionary()
+        self._jobs: weakref.WeakKeyDictionary[Picture, dict[Hashable, asyncio.Future[T]]] = weakref.WeakKeyDictionary()
 
-    async def get(self, picture: Picture, work: Callable[[], Awaitable[T]]) -> T:
-        job = self._jobs.get(picture)
-        if job is None or _failed(job):
-            job = self._jobs[picture] = asyncio.ensure_future(work())
-        return await asyncio.shield(job)  # One term that times out must not cancel it for the others.
+    async def get(self, picture: Picture, work: Callable[[], Awaitable[T]], key: Hashable = None) -> T:
+        """`key` is whatever else the result depends on."""
+        jobs = self._jobs.setdefault(picture, {})
+        if key not in jobs or _failed(jobs[key]):
+            jobs[key] = asyncio.ensure_future(work())
+        return await asyncio.shield(jobs[key])  # One term that times out must not cancel it for the others.
 
     def known(self, picture: Picture) -> T | None:
-        job = self._jobs.get(picture)
+        job = self._jobs.get(picture, {}).get(None)
         return job.result() if job and job.done() and not _failed(job) else None
 
 

@@ -26,6 +26,8 @@ class Picture:
     """Set when the sketch died part-way: the image is what it drew until then."""
     facts: Mapping[str, float] = field(default_factory=dict)
     """What the medium measured while it drew, for terms to read."""
+    details: object = None
+    """What else the medium found out, in a type of its own. A run log does not store it."""
 
     @property
     def size(self) -> tuple[int, int] | None:
@@ -44,7 +46,7 @@ class Picture:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels as a PNG, so a process that only passes it on and logs it never touches its pixels."""
-        return _StoredPicture, (self.png, self.engine, self.repairs, self.error, self.facts)
+        return _StoredPicture, (self.png, self.engine, self.repairs, self.error, self.facts, self.details)
 
 
 class _StoredPicture(Picture):
@@ -59,8 +61,9 @@ class _StoredPicture(Picture):
         repairs: tuple[str, ...],
         error: str | None,
         facts: Mapping[str, float],
+        details: object = None,
     ) -> None:
-        vars(self).update(_file=file, engine=engine, repairs=repairs, error=error, facts=facts)
+        vars(self).update(_file=file, engine=engine, repairs=repairs, error=error, facts=facts, details=details)
         if isinstance(file, bytes):
             vars(self)["png"] = file
 

@@ -1,32 +1,22 @@
-"""Tasks and their prompts."""
+"""What decides how a reply is scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from limner.core.medium import Medium
 from limner.core.options import Label, Options, Split
 from limner.core.picture import Picture
+from limner.core.rows import Prompt, Rows
 from limner.core.sample import Sample
 from limner.core.term import Term
 from limner.core.tools import Toolbox
 
 
-@dataclass(frozen=True)
-class Prompt:
-    """One dataset row. `images` are paths, each matching an `<image>` marker in `user`."""
-
-    user: str
-    label: Label
-    system: str = ""
-    images: Sequence[str] = ()
-
-
 class Task(Options):
-    """Prompts, how a completion becomes a picture, and the terms that score it. Fields are the task's options."""
+    """How a completion becomes a picture, and the terms that score it. Fields are the task's options."""
 
     floor: float = Field(default=0.0, ge=0, lt=1)
     """The least that an `ok` sample earns."""
@@ -44,8 +34,8 @@ class Task(Options):
     """Its pictures may have no right way up, so `limner audit` does not turn them."""
     any_medium: ClassVar[bool] = False
     """It has an option `medium`, and a label may name another."""
-    takes_captions: ClassVar[bool] = False
-    """Its label is a `caption`, so the loader reads a user's rows as captions."""
+    scores_text: ClassVar[bool] = False
+    """It never makes a picture, so a finished picture is refused."""
     label_fields: ClassVar[tuple[str, ...] | None] = None
     """The label's fields that it reads. If it lists them, any other field is reported."""
     group_by: ClassVar[str | None] = None
@@ -73,44 +63,19 @@ class Task(Options):
         """The row for one of the user's pictures, for a task that makes rows from pictures."""
         return None
 
-    def system_for(self, label: Label) -> str:
-        """The system message for a row that has none."""
-        return next((prompt.system for prompt in self.prompts("train")), "")
+    def rows(self) -> Rows[Any]:
+        """What makes the task's rows. The default takes them from `prompts` and `prompt_for`."""
+        return Rows(self)
 
-    def request_for(self, label: Label) -> str | None:
-        """The user's message for a row that has only a label, if the label says enough."""
-        return None
-
-    def images_for(self, label: Label) -> Sequence[Path | bytes]:
-        """The pictures that the label names for the policy to see. Raises ValueError if one is gone."""
-        return ()
-
-    def held_out(self, labels: Sequence[Label]) -> list[bool]:
-        """Whether each of a user's rows is kept for evaluation."""
-        return [False] * len(labels)
+    def demonstrations(self) -> Sequence[tuple[Prompt, str]]:
+        return self.rows().demonstrations()
 
     def claims(self, label: Label, terms: Mapping[str, Term]) -> Mapping[str, bool]:
         """What the label asks for, in words, and whether these terms check each part."""
         return {}
 
-    def files_named(self, label: Label) -> Sequence[str]:
-        """The paths that the label would have opened, outside any folder in the config. Nothing is looked up."""
-        return ()
-
-    def demonstrations(self) -> Sequence[tuple[Prompt, str]]:
-        """Prompts with good replies, for a warm start."""
-        return ()
-
-    def briefing(self) -> str:
-        """What a person should know of how this task was set up, such as what it learned from examples."""
-        return ""
-
     def check(self, label: Label) -> None:
         """Raise ValueError if the label's fields do not suit this task."""
-
-    def needs_judge_for(self, label: Label) -> str | None:
-        """The part of the label that only a judge can check, if there is one."""
-        return None
 
     async def prepare(self, labels: Sequence[Label], tools: Toolbox) -> None:
         """Do ahead of time whatever these labels will need, such as embedding their captions."""
@@ -133,8 +98,3 @@ class Task(Options):
         if (medium := self.medium_for(sample.label)) is None:
             return None
         return await tools.renderer.render(medium, medium.extract(sample.completion, sample.truncated))
-
-
-def makes_pictures(task: Task, label: Label) -> bool:
-    """Whether the task scores a picture for this label, made by a medium or by its own `picture`."""
-    return task.medium_for(label) is not None or type(task).picture is not Task.picture

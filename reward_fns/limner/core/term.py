@@ -64,6 +64,10 @@ class Term(Options):
     def check(self, label: Label) -> None:
         """Raise ValueError if the label lacks something that this term needs."""
 
+    def needs_judge_for(self, label: Label) -> str | None:
+        """The part of the label that it would put to a judge, for a term that can otherwise do without one."""
+        return None
+
     async def start(self, tools: Toolbox) -> None:
         """Load or check what the term needs. An exception here stops the run before it begins."""
 
@@ -72,5 +76,5 @@ class Term(Options):
 
 
 def is_built_in(kind: type) -> bool:
-    """Whether a term's class is Limner's own. A user's may ask any model and need any file."""
+    """Whether a term's or a task's class is Limner's own. A user's may ask any model and need any file."""
     return kind.__module__.startswith("limner.")

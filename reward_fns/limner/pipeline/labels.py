@@ -23,10 +23,10 @@ def check_label(name: str, task: Task, terms: Mapping[str, Term], label: Label, 
         if not _a_term_may_read(terms.values(), field):
             _report(name, field, known, missing=tuple(other for other in known if other not in label))
     task.check(label)
-    if not has_judge and (part := task.needs_judge_for(label)):
-        raise ValueError(f"{part} needs a judge: give its address as judge.url or in LIMNER_JUDGE_URL")
     for term in terms.values():
         term.check(label)
+        if not has_judge and (part := term.needs_judge_for(label)):
+            raise ValueError(f"{part} needs a judge: give its address as judge.url or in LIMNER_JUDGE_URL")
 
 
 def _a_term_may_read(terms: Collection[Term], field: str) -> bool:

@@ -2,42 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from pydantic import TypeAdapter
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from limner.config.sections import FailureOptions
-from limner.core import Attempt, Drawing, Label, Medium, Picture, Polygon, Reading, Rejected, Sample, Task, Term, Vector
+from limner.core import Attempt, Drawing, Polygon, Reading, Rejected, Task, Term
 
 SHAPE_GATE = "shape"
 MIN_SIDE = 32
 
 _EXPLANATION = TypeAdapter(tuple[str, dict[str, list[Polygon]]])
 """A reading's note and outlines, as a score stores them."""
-
-
-@dataclass(frozen=True)
-class Known:
-    """What need not be measured again."""
-
-    readings: Mapping[str, Reading] = field(default_factory=dict)
-    embedding: Vector | None = None
-    timings: Mapping[str, float] = field(default_factory=dict)
-
-
-class Measurer(Protocol):
-    """Takes work off the pipeline's process, which measures whatever it leaves out."""
-
-    async def draw_and_measure(
-        self, task: str, terms: Mapping[str, Term], sample: Sample, medium: Medium
-    ) -> tuple[Picture, Known]:
-        """Raises `Rejected`. The timing `node` is the part of the time that went to measuring."""
-
-    async def prepare(self, name: str, task: Task, terms: Mapping[str, Term], labels: Sequence[Label]) -> bool:
-        """Do ahead of time what these labels will need. False if their pictures are left to the pipeline."""
 
 
 def shape_gate(task: Task, drawing: Drawing) -> dict[str, Reading]:
@@ -59,8 +37,8 @@ class Measurement:
     terms: Mapping[str, Term]
     attempt: Attempt
     failures: FailureOptions
-    known: Mapping[str, Reading] = field(default_factory=dict)
-    start: Callable[[str], Awaitable[None]] | None = None
+    known: Mapping[str, Reading]
+    start: Callable[[str], Awaitable[None]]
     """Called with a term's name before it is measured."""
     readings: dict[str, Reading] = field(default_factory=dict, init=False)
     timings: dict[str, float] = field(default_factory=dict, init=False)
@@ -71,8 +49,7 @@ class Measurement:
         for stage in sorted({term.stage for term in self.terms.values()}):
             names = [name for name, term in self.terms.items() if term.stage == stage]
             missing = [name for name in names if name not in self.known]
-            if self.start:
-                await asyncio.gather(*map(self.start, missing))
+            await asyncio.gather(*map(self.start, missing))
             measured = await asyncio.gather(*map(self._read, missing))
             results = {**self.known, **dict(zip(missing, measured, strict=True))}
             self.readings |= {name: result for name in names if isinstance(result := results[name], Reading)}

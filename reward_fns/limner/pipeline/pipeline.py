@@ -1,55 +1,33 @@
-"""The scorer that works in this process: draw the sample, measure the picture, tell the observers."""
+"""The scorer that works in this process: it takes each sample through its task's step, and tells the observers."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from limner.config import Config
 from limner.config.naming import task_name
-from limner.core import (
-    Attempt,
-    Drawing,
-    Label,
-    Observer,
-    Picture,
-    Reading,
-    Rejected,
-    Sample,
-    Score,
-    Scored,
-    Task,
-    Term,
-    Vector,
-)
-from limner.core.errors import InputError, SetupError, describe
+from limner.core import Drawing, Label, Observer, Reading, Sample, Score, Scored, Task, Term, Vector
+from limner.core.errors import InputError, describe
 from limner.core.score import Receipt
 from limner.core.scorer import Scorer
-from limner.core.task import makes_pictures
 from limner.core.tools import Embedder, Judge, Renderer
-from limner.files.images import read_image
-from limner.pipeline.formula import combine, pay_episode
 from limner.pipeline.labels import check_label
-from limner.pipeline.measuring import Known, Measurement, Measurer, shape_gate
 from limner.pipeline.outage import OutageWatch
 from limner.pipeline.recording import Recorder
+from limner.pipeline.step import Known, Nodes, Step
 from limner.pipeline.toolbox import Toolbox
 from limner.pipeline.turns import repeated_drawing
 from limner.pipeline.variety import varied
-from limner.replies.answer import require_answer
 from limner.runs.log import encoded_vector
 
 logger = logging.getLogger("limner")
 
 IN_FLIGHT = 256
 """Samples being worked on at once. It bounds the pictures held in memory."""
-MAX_PICTURE_SIDE = 2048
-"""A finished picture with a longer side is scaled down to this."""
 
 
 class Pipeline(Scorer):
@@ -67,7 +45,7 @@ class Pipeline(Scorer):
         renderer: Renderer | None = None,
         embedder: Embedder | None = None,
         judge: Judge | None = None,
-        measurer: Measurer | None = None,
+        nodes: Nodes | None = None,
         observers: Iterable[Observer] = (),
     ) -> None:
         self.config = Config.load(config)
@@ -76,19 +54,18 @@ class Pipeline(Scorer):
         self._recorder = Recorder(self.run, self.config) if self.run else None
         self.observers: list[Observer] = [*filter(None, [self._recorder]), *observers]
         """They see each sample in this order, before the outage watch can raise."""
-        self._measurer = measurer
+        self._nodes = nodes
         self._outage = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
-        self._tasks: dict[str, tuple[Task, dict[str, Term]]] = {}
+        self._steps: dict[str, Step] = {}
         self._room = asyncio.Semaphore(IN_FLIGHT)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config, self.run)
 
-    def task(self, name: str) -> tuple[Task, dict[str, Term]]:
+    def task(self, name: str) -> tuple[Task, Mapping[str, Term]]:
         """A task and its terms, as the config sets them."""
-        if (name := task_name(name)) not in self._tasks:
-            self._tasks[name] = self.config.build(name)
-        return self._tasks[name]
+        step = self._step(name)
+        return step.task, step.terms
 
     def task_of(self, sample: Sample, default: str | None = None) -> str:
         """The name of the sample's task. Raises InputError if the label does not suit it."""
@@ -96,7 +73,7 @@ class Pipeline(Scorer):
         try:
             task, terms = self.task(name)
             check_label(name, task, terms, sample.label, bool(self.config.judge.address))
-            if sample.picture is not None and not makes_pictures(task, sample.label):
+            if sample.picture is not None and task.scores_text:
                 raise ValueError(f"the task {name} scores text, and this is a picture")
         except (ValueError, InputError) as error:
             cause = str(error) if type(error) is ValueError else describe(error)
@@ -104,8 +81,21 @@ class Pipeline(Scorer):
         return name
 
     async def draw(self, sample: Sample) -> Drawing:
-        """The first step of scoring. A failure to draw is part of the result; only InputError and SetupError rise."""
-        return (await self._in_background(self._draw(sample)))[0]
+        """The first half of scoring. A failure to draw is part of the result; only InputError and SetupError rise."""
+        step = self._step(self._task_name(sample, None))
+        try:
+            medium = step.task.medium_for(sample.label)
+        except ValueError as error:
+            raise _label_error(sample, str(error)) from None
+        return await self._in_background(step.draw(sample, medium))
+
+    async def makes_pictures(self, label: Label) -> bool:
+        """Whether the label's task scores a picture. One that has no medium is given a reply, to see what it does."""
+        sample = Sample(completion="?", label=label)
+        if self._step(self._task_name(sample, None)).task.medium_for(label):
+            return True
+        drawing = await self.draw(sample)
+        return bool(drawing.picture or drawing.failure)
 
     async def measure(
         self,
@@ -115,14 +105,16 @@ class Pipeline(Scorer):
         readings: Mapping[str, Reading] | None = None,
         embedding: Vector | None = None,
     ) -> Score:
-        """The second step: gates, terms and the formula. No observer sees the result.
+        """The second half: gates, terms and the formula. No observer sees the result.
 
         Terms in `readings` are neither started nor measured, and an `embedding` stands in for the picture's own.
         """
-        return await self._in_background(self._measure(sample, drawing, Known(readings or {}, embedding)))
+        step = self._step(self.task_of(sample, drawing.task))
+        score, _ = await self._in_background(step.score(sample, Known(drawing, readings or {}, embedding)))
+        return score
 
     async def assess(self, sample: Sample) -> Scored:
-        """Both steps, with all that observers need. `report` then shows it to them."""
+        """Both halves, with all that observers need. `report` then shows it to them."""
         return await self._in_background(self._assess(sample, with_png=True))
 
     async def report(self, scored: Scored) -> None:
@@ -147,15 +139,15 @@ class Pipeline(Scorer):
 
     async def start_task(self, name: str) -> None:
         """Start a task and all its terms now. Raises SetupError."""
-        await self._in_background(self._start_all(name, drawing=True))
+        await self._in_background(self._step(name).start())
 
     async def _start(self) -> None:
         await asyncio.gather(*map(self.start_task, self.config.task_names()))
 
     async def _prepare(self, name: str, labels: Sequence[Label]) -> None:
-        task, terms = self.task(name)
-        if not (self._measurer and await self._measurer.prepare(name, task, terms, labels)):
-            await task.prepare(labels, self.tools)
+        step = self._step(name)
+        if not (self._nodes and await self._nodes.prepare(step, labels)):
+            await step.task.prepare(labels, self.tools)
 
     async def _vary(self, group: Sequence[Score]) -> list[Score]:
         scores = varied(group, self.config.variety)
@@ -174,32 +166,33 @@ class Pipeline(Scorer):
             return result if pictures else result.model_copy(update={"png": None})
 
         needs = {(self.task_of(sample), sample.picture is None) for sample in samples}
-        await asyncio.gather(*(self._start_all(*need) for need in needs))
+        await asyncio.gather(*(self._step(name).start(drawing) for name, drawing in needs))
         scores = await asyncio.gather(*map(score, samples))
         self._outage.observe(s for sample, s in zip(samples, scores, strict=True) if sample.purpose != "preview")
         return scores
 
     async def _assess(self, sample: Sample, with_png: bool) -> Scored:
-        name = self.task_of(sample)
-        await self._start_all(name, drawing=sample.picture is None)
-        if self._measurer is None:
+        step = self._step(self.task_of(sample))
+        await step.start(drawing=sample.picture is None)
+        if self._nodes is None:
             # A sample with new phrases waits here, where it holds up no other. If they fail, its terms will say so.
             with suppress(Exception):
-                await self.task(name)[0].prepare([sample.label], self.tools)
+                await step.task.prepare([sample.label], self.tools)
         async with self._room:
             began = time.monotonic()
-            repeated = repeated_drawing(self.task(name)[0], sample)
-            drawing, known = (repeated, Known()) if repeated else await self._draw(sample, self._measurer)
-            score = await self._measure(sample, drawing, known)
+            repeated = repeated_drawing(step.task, sample)
+            known = await self._nodes.begin(step, sample) if self._nodes and not repeated else Known(repeated)
+            score, known = await step.score(sample, known)
             if score.status == "unscored":
                 logger.warning("sample unscored: %s", score.reason)
-            timings = {"render": drawing.seconds, **score.timings, "total": time.monotonic() - began}
-            picture = drawing.picture
+            assert known.drawing
+            timings = {"render": known.drawing.seconds, **score.timings, "total": time.monotonic() - began}
+            picture = known.drawing.picture
             png = await picture.encoded() if picture and with_png else None
-        extra = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": bool(repeated)}
-        embedding = self.tools.known_embedding(picture) if picture and known.embedding is None else known.embedding
-        embedder = None if embedding is None else self.tools.embedder.name
-        return Scored(name, sample, score.model_copy(update=extra), embedding, embedder)
+        unchanged = bool(repeated or (png and sample.earlier and png == sample.earlier[-1].score.png))
+        extra = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": unchanged}
+        embedder = None if known.embedding is None else self.tools.embedder.name
+        return Scored(step.name, sample, score.model_copy(update=extra), known.embedding, embedder)
 
     async def _report(self, scored: Scored) -> None:
         await self._notify(scored)
@@ -210,70 +203,13 @@ class Pipeline(Scorer):
         for observer in self.observers if scored.sample.purpose != "preview" else ():
             await observer.observe(scored)
 
-    async def _draw(self, sample: Sample, measurer: Measurer | None = None) -> tuple[Drawing, Known]:
-        name = self._task_name(sample, None)
-        task, terms = self.task(name)
-        try:
-            medium = task.medium_for(sample.label)
-        except ValueError as error:
-            raise _label_error(sample, str(error)) from None
-        drawing = Drawing(task=name, medium=medium.name if medium else None, truncated=sample.truncated)
-        if sample.picture is not None:
-            image = await asyncio.to_thread(read_image, sample.picture, MAX_PICTURE_SIDE)
-            return replace(drawing, picture=Picture(image)), Known()
-        await self._start_part(name, None)
-        began, known = time.monotonic(), Known()
-        try:
-            require_answer(sample)
-            if measurer and medium and type(task).picture is Task.picture:
-                picture, known = await measurer.draw_and_measure(name, terms, sample, medium)
-                drawing = replace(drawing, picture=picture)
-            else:
-                drawing = replace(drawing, picture=await task.picture(sample, self.tools))
-        except Exception as error:
-            cut = isinstance(error, Rejected) and error.cause == "truncated"
-            drawing = replace(drawing, failure=error, truncated=sample.truncated or cut)
-        return replace(drawing, seconds=time.monotonic() - began - known.timings.get("node", 0)), known
-
-    async def _measure(self, sample: Sample, drawing: Drawing, known: Known) -> Score:
-        name = self.task_of(sample, drawing.task)
-        task, terms = self.task(name)
-        if drawing.failure:
-            score = drawing.failed(drawing.failure)
-        elif gate := shape_gate(task, drawing):
-            score = combine(task, terms, gate, drawing)
-        else:
-            attempt = Attempt(sample, drawing.picture, self.tools, known.embedding, task.medium_for(sample.label))
-            measurement = Measurement(
-                terms, attempt, self.config.failures, known.readings, partial(self._start_part, name)
-            )
-            error = await measurement.run()
-            score = drawing.failed(error) if error else combine(task, terms, measurement.readings, drawing)
-            score = score.model_copy(update={"timings": {**known.timings, **measurement.timings}})
-        if not sample.earlier or sample.purpose == "preview":
-            return score
-        return pay_episode(
-            [turn.score for turn in sample.earlier], score, sample.turn_weights or self.config.turn_weights
-        )
+    def _step(self, name: str) -> Step:
+        if (name := task_name(name)) not in self._steps:
+            self._steps[name] = Step(name, *self.config.build(name), self.tools, self.config)
+        return self._steps[name]
 
     def _task_name(self, sample: Sample, default: str | None) -> str:
         return task_name(sample.label.get("task", default or self.config.task))
-
-    async def _start_all(self, name: str, drawing: bool) -> None:
-        """Finished pictures need the terms, but no browser."""
-        parts = [*([None] if drawing else []), *self.task(name)[1]]
-        await self.tools.shared(
-            ("all", name, drawing), lambda: asyncio.gather(*(self._start_part(name, p) for p in parts))
-        )
-
-    async def _start_part(self, name: str, term: str | None) -> None:
-        """Start one term of a task, or with None the task itself, unless that is already done."""
-        task, terms = self.task(name)
-        part, what = (task, f"task {name}") if term is None else (terms[term], f"term {term} of task {name}")
-        try:
-            await self.tools.shared(("start", name, term), lambda: part.start(self.tools))
-        except Exception as error:
-            raise SetupError(f"{what} cannot start: {describe(error)}") from error
 
 
 def _label_error(sample: Sample, cause: str) -> InputError:

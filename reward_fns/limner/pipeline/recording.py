@@ -5,9 +5,10 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from limner.config import Config
-from limner.core import Sample, Score, Scored, Task
+from limner.core import Rows, Sample, Score, Scored
 from limner.core.errors import describe
 from limner.core.text import Message
 from limner.pipeline.digests import same_reward, settings_of
@@ -23,7 +24,7 @@ class Recorder:
     def __init__(self, run: Path, config: Config) -> None:
         self._run, self._config = run, config
         self._writer = RunWriter(run)
-        self._tasks: dict[str, tuple[Task, RewardSettings]] = {}
+        self._tasks: dict[str, tuple[Rows[Any], RewardSettings]] = {}
         self._failing = False
         self._stored = _settings_by_task(run)
         for task in config.task_names():
@@ -48,10 +49,10 @@ class Recorder:
     def _write(self, scored: Scored) -> None:
         name, score = scored.task, scored.score
         if name not in self._tasks:
-            self._tasks[name] = self._config.build(name)[0], settings_of(self._config, name)
+            self._tasks[name] = self._config.build(name)[0].rows(), settings_of(self._config, name)
             self._warn_of_new_reward(name)
-        task, settings = self._tasks[name]
-        sample, images = _with_messages(scored.sample, task), task.images_for(scored.sample.label)
+        rows, settings = self._tasks[name]
+        sample, images = _with_messages(scored.sample, rows), rows.images_for(scored.sample.label)
         self._writer.write(
             name, sample, score, score.png, scored.embedding, scored.embedder, settings, images=images, id=scored.id
         )
@@ -63,12 +64,12 @@ class Recorder:
             logger.warning("the reward of task %s differs from the one that %s was scored with", task, self._run)
 
 
-def _with_messages(sample: Sample, task: Task) -> Sample:
+def _with_messages(sample: Sample, rows: Rows[Any]) -> Sample:
     """A sample that was scored with no prompt, as a file is, gets the messages that its task would have sent."""
-    request = None if sample.prompt.strip() else task.request_for(sample.label)
+    request = None if sample.prompt.strip() else rows.request_for(sample.label)
     if not request:
         return sample
-    texts = {"system": task.system_for(sample.label), "user": request}
+    texts = {"system": rows.system_for(sample.label), "user": request}
     messages = [Message(role=role, content=text) for role, text in texts.items() if text]
     return sample.model_copy(update={"messages": messages})
 

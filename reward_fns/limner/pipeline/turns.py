@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from limner.core import Drawing, Rejected, Sample, Task
+from limner.core.term import is_built_in
 from limner.replies.answer import require_answer
 
 
@@ -25,6 +26,6 @@ def repeated_drawing(task: Task, sample: Sample) -> Drawing | None:
 
 
 def _source(task: Task, sample: Sample, reply: str, truncated: bool) -> str:
-    """A task with its own `picture` may draw from any part of the reply."""
-    medium = task.medium_for(sample.label) if type(task).picture is Task.picture else None
+    """A user's task may draw from any part of the reply."""
+    medium = task.medium_for(sample.label) if is_built_in(type(task)) else None
     return (medium.extract(reply, truncated) if medium else reply).strip()

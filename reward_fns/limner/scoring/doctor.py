@@ -96,7 +96,7 @@ async def _judge(pipeline: Pipeline) -> str:
 
 
 async def _task(pipeline: Pipeline, name: str) -> str:
-    prompts = pipeline.task(name)[0].prompts("train")
+    prompts = pipeline.task(name)[0].rows().prompts("train")
     if not prompts:
         await pipeline.start_task(name)
         return "starts; it has no prompts of its own to score"

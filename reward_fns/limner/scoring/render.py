@@ -10,7 +10,6 @@ from limner.config import Config
 from limner.core import Sample, Status
 from limner.core.errors import InputError, describe
 from limner.core.scorer import in_order, wait
-from limner.core.task import makes_pictures
 from limner.files.atomic import write_atomically
 from limner.files.marked import marked_png, may_replace
 from limner.pipeline.formula import partial_reason
@@ -55,7 +54,7 @@ def _drawable(pipeline: Pipeline, found: Input, task_name: str | None) -> Sample
     except ValueError as error:
         raise InputError(f"{found.where}: label: {error}") from None
     other_medium = medium and found.medium and medium.suffix != found.medium.suffix
-    if makes_pictures(task, sample.label) and not other_medium:
+    if not task.scores_text and not other_medium:
         return sample
     label = {"task": CAPTION_TASK, "medium": found.medium.name} if found.medium else {"task": Config().task}
     return sample.model_copy(update={"label": label})

@@ -13,7 +13,6 @@ from limner.core import Drawing, Reading, Sample, Score, Vector
 from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
 from limner.core.scorer import in_order
-from limner.core.task import makes_pictures
 from limner.models.embedder import Embedder
 from limner.models.probe import Probe
 from limner.pipeline.digests import settings_of, unchanged_terms
@@ -139,10 +138,11 @@ class _Replay:
     async def _turn(self, record: Record, sample: Sample, old: Score, png: str | None, vector: Vector | None) -> Score:
         pipeline = self._pipeline
         name = pipeline.task_of(sample, record.task)
-        if not makes_pictures(pipeline.task(name)[0], sample.label):
-            drawing = await pipeline.draw(sample.model_copy(update={"label": sample.label | {"task": name}}))
-        elif png or old.terms:
+        task = pipeline.task(name)[0]
+        if png or old.terms:
             drawing = Drawing.stored(old, self._run / png if png else None, name)
+        elif task.scores_text or (old.status == "unscored" and not task.medium_for(sample.label)):
+            drawing = await pipeline.draw(sample.model_copy(update={"label": sample.label | {"task": name}}))
         else:
             return old  # It was never drawn, and no reward changes that.
         score = await pipeline.measure(sample, drawing, readings=self._readings(record, old), embedding=vector)

@@ -119,6 +119,7 @@ class TextTask(Task):
 
     name: ClassVar[str]
     term: ClassVar[type[Match]]
+    scores_text = True
 
     substring: bool = False
     """Find terms inside longer words too."""

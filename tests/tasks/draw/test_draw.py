@@ -6,7 +6,8 @@ from limner import Config, InputError, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.probe import Probe
 from limner.scoring.audit import audit
-from limner.tasks.draw.task import Draw, held_out
+from limner.tasks.draw.split import held_out
+from limner.tasks.draw.task import Draw
 from support.judge import fake_judge, leaning, said
 
 TEAPOT = subjects("tuning")[0]

@@ -1,13 +1,12 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from artists import file_of
 from limner import Config, InputError, Sample, SetupError
+from limner.core import Drawing
 from limner.core.scorer import wait
-from limner.tasks.draw.examples.folder import caption_from_name, read_examples
+from limner.tasks.draw.examples.folder import read_examples
 from limner_plugin.data import prepare
 from support.data import png, write_jsonl
 from support.judge import borrowing, fake_judge, leaning
@@ -19,6 +18,7 @@ CUP = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><g fill="none" stroke="#0055ff" stroke-width="2">'
     '<path d="M4 6h12v9a4 4 0 0 1-4 4H8a4 4 0 0 1-4-4z"/><path d="M16 8h2a3 3 0 0 1 0 6h-2"/></g></svg>'
 )
+SHINE = '<linearGradient id="a"><stop stop-color="red"/><stop offset="1" stop-color="blue"/></linearGradient>'
 
 
 @pytest.fixture(scope="module")
@@ -33,17 +33,49 @@ def draw(**options):
     return Config(task="draw", tasks={"draw": options})
 
 
-@pytest.mark.parametrize(
-    "stem", ["ic_arrow-left_24px", "ArrowLeft", "arrow_left", "ARROW LEFT", "icon-arrow-left-48x48"]
-)
-def test_a_files_name_is_its_caption(stem):
-    assert caption_from_name(stem) == "arrow left"
+def test_captions_are_read_from_text_files_beside_the_examples(tmp_path, caplog):
+    for number, (suffix, caption) in enumerate(
+        [(".txt", "a mug\nanother"), (".svg.txt", "a cup"), (".caption", "tea")]
+    ):
+        (tmp_path / f"img_{number}.svg").write_text(CUP)
+        (tmp_path / f"img_{number}{suffix}").write_text(caption)
+    assert [example.caption for example in read_examples(tmp_path)] == ["a mug", "a cup", "tea"] and not caplog.text
 
 
-@given(st.text())
-def test_any_name_gives_plain_words(stem):
-    caption = caption_from_name(stem)
-    assert "_" not in caption and caption == " ".join(caption.split())
+def test_the_limit_counts_examples_and_not_their_captions(tmp_path, monkeypatch):
+    monkeypatch.setattr("limner.tasks.draw.examples.folder.MAX_EXAMPLES", 3)
+    for name in "cup.svg", "mug.svg", "jug.svg":
+        (tmp_path / name).write_text(CUP)
+    (tmp_path / "metadata.csv").write_text("file_name,caption\ncup.svg,a cup\n")
+    assert len(read_examples(tmp_path)) == 3
+    (tmp_path / "pot.svg").write_text(CUP)
+    with pytest.raises(InputError, match="more than the limit of 3 examples"):
+        read_examples(tmp_path)
+
+
+def test_a_sprite_and_white_icons_are_named_and_not_taught(tmp_path, caplog):
+    sprite = (
+        '<svg xmlns="http://www.w3.org/2000/svg" style="display:none"><symbol id="a"><circle r="5"/></symbol></svg>'
+    )
+    files = {"sprite": sprite, "snow": CUP.replace("#0055ff", "#fff"), "cup": CUP, "mug": CUP, "jug": CUP}
+    for name, text in files.items():
+        (tmp_path / f"{name}.svg").write_text(text)
+    task = draw(examples=str(tmp_path)).build("draw")[0]
+    assert "only the colour #0055ff" in task.rows().system_for({})
+    assert {prompt.label["caption"] for prompt, _ in task.rows().demonstrations()} <= {"cup", "mug", "jug"}
+    assert "sprite.svg: drawn on white, it is blank" in caplog.text and "snow.svg" in caplog.text
+    for name in "cup", "mug":
+        (tmp_path / f"{name}.svg").write_text(files["snow"])
+    with pytest.raises(InputError, match="fewer than two of the examples can be drawn and seen on white"):
+        draw(examples=str(tmp_path)).build("draw")[0].rows().system_for({})
+
+
+def test_a_stored_picture_is_held_to_the_same_requirements(pipeline):
+    sample = Sample(completion=CUP, label={"caption": "a cup"})
+    with borrowing(pipeline, draw(requirements={"palette": ["red"]})) as scorer:
+        (score,) = scorer.score_sync([sample], pictures=True)
+        again = wait(scorer.measure(sample, Drawing.stored(score, score.png)))
+    assert again.notes["requirements"] == score.notes["requirements"] and "#0055ff" in again.notes["requirements"]
 
 
 def test_metadata_wins_and_each_file_that_cannot_be_used_is_named(tmp_path, caplog):
@@ -60,11 +92,11 @@ def test_metadata_wins_and_each_file_that_cannot_be_used_is_named(tmp_path, capl
 
 def test_the_style_is_put_in_words_and_held_out_examples_are_not_taught(icons, tmp_path):
     task = draw(examples=str(icons)).build("draw")[0]
-    system = task.system_for({})
+    system = task.rows().system_for({})
     assert "strokes 2 wide with round caps; no fills; only the colour #000000" in system
     assert 'viewBox="0 0 24 24"' in system and "shading" not in system and "and gradients" not in system
     held = {prompt.label["caption"] for prompt in task.prompts("eval")} & set(NAMES.split())
-    assert held and {prompt.label["caption"] for prompt, _ in task.demonstrations()} == set(NAMES.split()) - held
+    assert held and {prompt.label["caption"] for prompt, _ in task.rows().demonstrations()} == set(NAMES.split()) - held
     assert "Learned from" in invoke("data", "--examples", icons, "--host", "trl", "--out", tmp_path).stderr
 
 
@@ -89,7 +121,8 @@ def test_every_host_starts_from_the_warm_start(icons, tmp_path, host):
 @pytest.mark.parametrize(
     ("check", "before", "after"),
     [
-        ({"gradients": False}, "</svg>", '<linearGradient id="a"/></svg>'),
+        ({"gradients": False}, "</g>", f'{SHINE}<circle cx="9" cy="12" r="2" fill="url(#a)"/></g>'),
+        ({"palette": ["#0055ff"]}, '<path d="M16', '<path style="--c: red" stroke="var(--c)" d="M16'),
         ({"palette": ["#05f", "black"]}, "#0055ff", "#0055fe"),
         ({"palette": ["#0055ff"]}, "</svg>", "<style>g > path { stroke: red }</style></svg>"),
         ({"max_colours": 1}, '<path d="M16', '<path stroke="navy" d="M16'),
@@ -105,7 +138,7 @@ def test_breaking_a_requirement_costs_a_third_or_more(pipeline, check, before, a
             Sample(completion=source, label={"caption": "a cup"}) for source in (CUP, CUP.replace(before, after))
         ]
         met, broken = scorer.score_sync(samples)
-        system = scorer.task("draw")[0].system_for({})
+        system = scorer.task("draw")[0].rows().system_for({})
     assert (met.terms["requirements"], broken.terms["requirements"]) == (1, 0.5) and broken.reward < 2 / 3 * met.reward
     assert met.notes["requirements"].removesuffix(": met") in system and "broken" in broken.notes["requirements"]
 

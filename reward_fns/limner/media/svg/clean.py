@@ -1,8 +1,5 @@
 """From a policy's SVG to one that holds only still shapes, within the limits and at our size."""
 
-import copy
-import io
-import math
 import re
 from dataclasses import dataclass
 
@@ -24,6 +21,10 @@ _REFUSED = {
 }
 _KEPT_TAGS = {f"{{{SVG}}}{name}" for name in KEPT.split()}
 _WRITING = ("text", "tspan")
+_HTML = "http://www.w3.org/1999/xhtml"
+_ONLY_A_NAME = re.compile(r"(?:id|class|name)$|data-|aria-")
+_GEOMETRY = ("x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "width", "height")
+_PLACED = [f"{{{SVG}}}{name}" for name in ("circle", "ellipse", "line", "rect", "use", "text")]
 _WHOLE_CANVAS = "width:100%;height:100%;max-width:none;max-height:none;margin:0;border:0;padding:0;position:static"
 """A page's layout has no say in an image."""
 _MAY_LINK = re.compile(r"\\|url|image|src|cross-fade|attr", re.I)
@@ -40,95 +41,131 @@ class Cleaned:
     repairs: tuple[str, ...]
     elements: int
     """How many elements are drawn, counting each `use` of one."""
+    view_box: tuple[float, ...]
+    needs_fitting: bool
+    """It states no size, so its `view_box` is a guess until a browser has measured it."""
 
 
-def clean(source: str, side: int, allow_text: bool = False) -> Cleaned:
-    """The drawing with `side` pixels on its longer side. Raises `Rejected` if it is broken, refused or too large."""
+def clean(source: str, side: int, allow_text: bool = False, covered: list[float] | None = None) -> Cleaned:
+    """The drawing with `side` pixels on its longer side. Raises `Rejected` if it is broken, refused or too large.
+
+    One that states no size is fitted to `covered`: the left, top, right and bottom of its shapes.
+    """
     if len(source) > MAX_CHARACTERS:
         raise Rejected(f"over budget: more than {MAX_CHARACTERS:,} characters of SVG", cause="over budget")
     root, repairs = parse(source)
     finish_animations(root)
-    for element in list(root.iter("*")):
-        _clean_element(element, allow_text)
-    if "@keyframes" in source.lower():
+    styles = css.Styles([_text_in(sheet) for sheet in root.iter(f"{{{SVG}}}style")])
+    _clean_element(root, styles, allow_text)
+    if "keyframes" in source.lower():
         etree.SubElement(root, f"{{{SVG}}}style").text = css.AT_THE_END
-    box = _stated_box(root)
-    elements = check_limits(root, max(box[2:]) if box else side)
-    if box is None:
-        box = _drawn_box(root) or [0, 0, side, side]
-        check_limits(root, max(box[2:]))
-    root.set("viewBox", " ".join(f"{number:.10g}" for number in box))
+    known_box = _stated_box(root, side) or (_around(*covered) if covered else None)
+    box = known_box or [0, 0, side, side]
+    elements = check_limits(root, max(box[2:]))
     etree.cleanup_namespaces(root)
+    if known_box:
+        root.set("viewBox", _box_text(box))
     editable = etree.tostring(root, encoding="unicode", pretty_print=True)
 
-    width, height = (max(1, round(side * (length / max(box[2:])))) for length in box[2:])
+    shape = _stated_size(root)
+    if not (_is_box([0, 0, *shape]) and re.search("none|slice", root.get("preserveAspectRatio", ""))):
+        shape = box[2:]
+    width, height = (max(1, round(side * (length / max(shape)))) for length in shape)
+    root.set("viewBox", _box_text(box))
     root.set("width", str(width))
     root.set("height", str(height))
     root.set("style", f"{root.get('style', '')};{_WHOLE_CANVAS.replace(';', '!important;')}!important")
     # The ground is white unless the drawing sets its own. `:where` gives this rule the lowest priority.
     etree.SubElement(root, f"{{{SVG}}}style").text = ":where(:root){background:#fff}"
-    return Cleaned(etree.tostring(root, encoding="unicode"), (width, height), editable, repairs, elements)
+    text = etree.tostring(root, encoding="unicode")
+    return Cleaned(text, (width, height), editable, repairs, elements, tuple(box), needs_fitting=not known_box)
 
 
-def _clean_element(element: Element, allow_text: bool) -> None:
-    name, parent = element.tag.rpartition("}")[2], element.getparent()
+def _clean_element(element: Element, styles: css.Styles, allow_text: bool) -> None:
+    name = _name_of(element)
     is_writing = allow_text and name in _WRITING
     if name.lower() in _REFUSED and not is_writing:
         raise Rejected(f"not allowed: {_REFUSED[name.lower()]} (<{name}>)", cause="not allowed")
-    _clean_attributes(element)
-    if is_writing:
-        return
-    element.text = css.still_sheet("".join(map(str, element.itertext()))) if name == "style" else None
-    element.tail = None
-    if element.tag not in _KEPT_TAGS and parent is not None:
-        parent.remove(element)
+    _clean_attributes(element, styles)
+    if not is_writing:
+        element.text = styles.sheet(_text_in(element)) if name == "style" else None
+        element.tail = None
+    for child in list(element):
+        if _is_left_by_an_editor(child):
+            element.remove(child)
+            continue
+        _clean_element(child, styles, allow_text)
+        if child.tag not in _KEPT_TAGS and not (allow_text and _name_of(child) in _WRITING):
+            element.remove(child)
 
 
-def _clean_attributes(element: Element) -> None:
+def _is_left_by_an_editor(element: Element) -> bool:
+    """Metadata, an editor's own elements, and text boxes or scripts with nothing in them. No browser draws these."""
+    namespace, name = element.tag.rpartition("}")[0][1:], _name_of(element)
+    if namespace not in ("", SVG, _HTML) or name == "metadata":
+        return True
+    if name == "foreignObject":
+        return element.get("requiredExtensions", _HTML) != _HTML
+    is_empty = not _text_in(element).strip() and not any(str(key).endswith(("href", "src")) for key in element.attrib)
+    return name in ("text", "flowRoot", "script") and is_empty
+
+
+def _name_of(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _text_in(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
+
+
+def _clean_attributes(element: Element, styles: css.Styles) -> None:
     for key, value in [(str(key), str(value)) for key, value in element.items()]:
         name = key.rpartition("}")[2].lower()
-        if name.startswith("on"):
-            raise Rejected(f"not allowed: a script ({name[:40]})", cause="not allowed")
-        if name == "href":
-            css.check_link(value)
         if key.startswith("{") and key != f"{{{XLINK}}}href":
             del element.attrib[key]
+        elif name.startswith("on"):
+            raise Rejected(f"not allowed: a script ({name[:40]})", cause="not allowed")
+        elif name == "href":
+            css.check_link(value)
         elif name == "style":
-            element.set(key, css.still_declarations(value))
-        elif "(" in value and _MAY_LINK.search(value):
+            element.set(key, styles.attribute(value))
+        elif "(" in value and _MAY_LINK.search(value) and not _ONLY_A_NAME.match(name):
             css.check_value(value)
 
 
-def _stated_box(root: Element) -> list[float] | None:
-    """The `viewBox`, or else the size in the root's style or attributes."""
-    box = numbers_in(root.get("viewBox"))
-    if _is_box(box):
-        return box
+def _stated_box(root: Element, side: int) -> list[float] | None:
+    """The `viewBox`, or else the root's size. Shapes that are placed in percent get the whole picture."""
+    size = _stated_size(root)
+    boxes = [numbers_in(root.get("viewBox")), [0, 0, *size]]
+    if any(map(_is_in_percent, root.iter(*_PLACED))):
+        boxes.append([0, 0, *(length or side for length in size)])
+    return next(filter(_is_box, boxes), None)
+
+
+def _stated_size(root: Element) -> list[float]:
     in_style = dict(re.findall(r"(?:^|;)\s*(width|height)\s*:([^;!]*)", root.get("style", "").lower()))
-    box = [0, 0, *(_length(in_style.get(name)) or _length(root.get(name)) for name in ("width", "height"))]
-    return box if _is_box(box) else None
+    return [_length(in_style.get(name)) or _length(root.get(name)) for name in ("width", "height")]
 
 
-def _drawn_box(root: Element) -> list[float] | None:
-    """What the shapes cover, with a margin. One that is sized in percent follows the box, and has no say in it."""
-    import svgelements
+def _is_in_percent(shape: Element) -> bool:
+    """A backdrop of 100% suits any box, so it does not count."""
+    lengths = (shape.get(name, "").strip() for name in _GEOMETRY)
+    return any(length.endswith("%") and length not in ("0%", "100%") for length in lengths)
 
-    shapes = copy.deepcopy(root)
-    shapes.attrib.pop("viewBox", "")
-    for element in list(shapes.iter("*")):
-        if "%" in element.get("width", ""):
-            element.set("width" if element is shapes else "display", "512" if element is shapes else "none")
-    try:
-        left, top, right, bottom = svgelements.SVG.parse(io.BytesIO(etree.tostring(shapes))).bbox(with_stroke=True)
-    except Exception:  # It has no box for an empty drawing, and is stricter than a browser.
-        return None
+
+def _around(left: float, top: float, right: float, bottom: float) -> list[float] | None:
     margin = 0.04 * max(right - left, bottom - top)
     box = [left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin]
     return box if _is_box(box) else None
 
 
+def _box_text(box: list[float]) -> str:
+    return " ".join(f"{number:.10g}" for number in box)
+
+
 def _is_box(numbers: list[float]) -> bool:
-    return len(numbers) == 4 and min(numbers[2:]) > 0 and all(map(math.isfinite, numbers))
+    """A browser's numbers end not far beyond these limits."""
+    return len(numbers) == 4 and min(numbers[2:]) > 1e-30 and max(map(abs, numbers)) < 1e30
 
 
 def _length(text: str | None) -> float:

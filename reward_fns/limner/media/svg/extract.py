@@ -6,6 +6,11 @@ import re
 from limner.core import Rejected
 from limner.replies import answer_of
 
+MAX_FROM_ENTITIES = 200_000
+
+_PLAIN_ENTITY = re.compile(r"""<!ENTITY\s++([\w.-]++)\s++("[^"<&]*+"|'[^'<&]*+')\s*+>""")
+_ENTITY = re.compile(r"&([\w.-]++);")
+_PREFIXED_ROOT = re.compile(r"<(\w++):svg\s[^<>]*+>")
 _LANDMARK = re.compile(
     r"(?P<comment><!--)|(?P<fence>^[ \t]*+(?:```|~~~))|(?P<end></svg\s*+>)|(?P<start><svg(?=[\s>/]|\Z)[^<>]*+>?)",
     re.I | re.M,
@@ -33,10 +38,7 @@ def extract_svg(reply: str, truncated: bool = False) -> str:
     Thinking is ignored, and so is a later snippet. The styles of a page around it are moved into it.
     `truncated` says that the host stopped generation; a drawing that was whole by then still counts. Raises `Rejected`.
     """
-    answer = answer_of(reply)
-    if "<!ENTITY" in answer:
-        raise Rejected("not allowed: a DTD that defines entities", cause="not allowed")
-    answer = _unescaped(answer)
+    answer = _without_prefix(_without_entities(_unescaped(answer_of(reply))))
     whole, unfinished = _elements(answer)
     drawings = [element for element in whole if _HAS_CHILD.search(element)]
     if drawings:
@@ -58,6 +60,26 @@ def _unescaped(answer: str) -> str:
     if "&lt;svg" in answer and "</svg" not in answer:
         return html.unescape(answer)
     return answer
+
+
+def _without_entities(answer: str) -> str:
+    """Illustrator names its namespaces and styles with entities. Only such plain text is put in their place."""
+    defined = _PLAIN_ENTITY.findall(answer)
+    if len(defined) < answer.count("<!ENTITY"):
+        raise Rejected("not allowed: an entity that is more than a short text", cause="not allowed")
+    values = {name: quoted[1:-1] for name, quoted in defined}
+    if sum(len(values.get(name, "")) for name in _ENTITY.findall(answer)) > MAX_FROM_ENTITIES:
+        raise Rejected(f"over budget: entities of more than {MAX_FROM_ENTITIES:,} characters", cause="over budget")
+    return _ENTITY.sub(lambda found: values.get(found[1], found[0]), answer)
+
+
+def _without_prefix(answer: str) -> str:
+    """XML libraries write `<ns0:svg xmlns:ns0=...>`."""
+    if not (root := _PREFIXED_ROOT.search(answer)):
+        return answer
+    if " xmlns=" not in root[0]:
+        answer = answer.replace(f"xmlns:{root[1]}=", "xmlns=")
+    return answer.replace(f"<{root[1]}:", "<").replace(f"</{root[1]}:", "</")
 
 
 def _last_full(drawings: list[str]) -> str:

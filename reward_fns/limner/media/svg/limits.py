@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
 from limner.core import Rejected
-from limner.media.svg.parse import MAX_DEPTH, SVG, XLINK, Element
+from limner.media.svg.parse import MAX_DEPTH, SVG, Element, elements_by_id, link_of
 
 MAX_ELEMENTS = 20_000
 MAX_SLOW_FILTERS = 100
@@ -25,7 +25,7 @@ _DASHES = re.compile(r"""stroke-dasharray\s*+:([^;}]*+)""")
 _SLOW_FUNCTION = re.compile(r"\b(?:blur|drop-shadow)\(")
 _SLOW = "GaussianBlur DropShadow Turbulence Morphology ConvolveMatrix DisplacementMap DiffuseLighting SpecularLighting"
 _SLOW_TAGS = {f"{{{SVG}}}fe{name}" for name in _SLOW.split()}
-_GRADIENTS = {f"{{{SVG}}}linearGradient", f"{{{SVG}}}radialGradient"}
+_EFFECTS = {f"{{{SVG}}}{name}" for name in ("clipPath", "filter", "marker", "mask", "pattern")}
 _GEOMETRY = ("d", "points", "x1", "y1", "x2", "y2", "width", "height", "r", "rx", "ry")
 
 
@@ -58,15 +58,16 @@ class _Expansion:
     """Counts what a drawing would hold with every reference replaced, without replacing any."""
 
     def __init__(self, root: Element) -> None:
-        self._by_id = {element.get("id"): element for element in reversed(list(root.iter("*")))}
+        self._by_id = elements_by_id(root)
         self._costs: dict[Element, _Cost] = {}
 
     def cost(self, element: Element, level: int) -> _Cost:
         known = self._costs.get(element)
         if level + (known.depth - 1 if known else 0) > MAX_DEPTH:
-            _refuse(f"elements are nested more than {MAX_DEPTH} deep, or one refers to itself")
+            _refuse(f"elements are nested more than {MAX_DEPTH} deep")
         if known:
             return known
+        self._costs[element] = _Cost(0, 0, 0)  # A browser ignores a reference that leads back to here.
         parts = [self.cost(part, level + 1) for part in (*element, *self._referred_to(element))]
         functions = _SLOW_FUNCTION.findall(f"{element.get('filter', '')} {element.get('style', '')}")
         cost = self._costs[element] = _Cost(
@@ -82,10 +83,11 @@ class _Expansion:
 
     def _referred_to(self, element: Element) -> list[Element]:
         names = _REFERENCE.findall(" ".join(map(str, element.values())))
-        if element.tag != f"{{{SVG}}}a" and (link := element.get("href") or element.get(f"{{{XLINK}}}href")):
-            names.append(link.strip()[1:])
-        targets = (self._by_id[name] for name in names if name in self._by_id)
-        return [target for target in targets if target.tag not in _GRADIENTS]
+        named = [self._by_id[name] for name in names if name in self._by_id]
+        targets = [target for target in named if target.tag in _EFFECTS]
+        if element.tag in (*_EFFECTS, f"{{{SVG}}}use") and link_of(element) in self._by_id:
+            targets.append(self._by_id[link_of(element)])
+        return targets
 
 
 def _largest(root: Element, tag: str, *attributes: str) -> float:

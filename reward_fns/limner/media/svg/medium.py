@@ -4,8 +4,9 @@ import asyncio
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from PIL import Image
@@ -14,6 +15,7 @@ from pydantic import Field
 from limner.core import BrowserOptions, Page, Picture, Rejected
 from limner.core.errors import SetupError
 from limner.media.svg.extract import extract_svg
+from limner.media.svg.paint import Paint
 
 if TYPE_CHECKING:
     from limner.media.svg.clean import Cleaned
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 SIZE = 512
 
 _FOLDER = Path(__file__).parent
+_SCRIPTS = ("pixels.js", "layout.js", "shapes.js", "seen.js", "main.js")
 
 _RULES = """\
 Reply with one ```svg block and nothing else. Begin with \
@@ -81,33 +84,52 @@ class Svg:
             return ".txt", f"{rejection}\n\n{source}"
 
     async def prepare(self, page: Page, options: SvgOptions) -> None:
-        script = (_FOLDER / "draw.js").read_text("utf-8")
-        await page.call("(script) => void (globalThis.drawSvg = (0, eval)(script))", script)
+        script = "\n".join((_FOLDER / "js" / name).read_text("utf-8") for name in _SCRIPTS)
+        await page.call("(script) => void Function(script)()", script)
         drawn = await page.call("(job) => drawSvg(job)", _job(self._cleaned(self.example)))
         if drawn is None or _decoded(drawn["runs"]).getpixel((256, 200)) != (0xB5, 0x40, 0x2F):
             raise SetupError("Chromium did not draw a test SVG correctly")
 
     async def draw(self, page: Page, source: str, options: SvgOptions) -> Picture:
-        cleaned = await asyncio.to_thread(self._cleaned, source)
         seconds = min(options.cpu_seconds, options.svg_cpu_seconds)
-        drawn = await page.call("(job) => drawSvg(job)", _job(cleaned), seconds=seconds, megabytes=options.memory_mb)
+        call = partial(page.call, seconds=seconds, megabytes=options.memory_mb)
+        cleaned = await asyncio.to_thread(self._cleaned, source)
+        if cleaned.needs_fitting:
+            covered = await call("(job) => measureSvg(job)", _job(cleaned))
+            cleaned = await asyncio.to_thread(self._cleaned, source, covered)
+        drawn = await call("(job) => drawSvg(job)", _job(cleaned))
         if drawn is None:
             raise Rejected("not valid SVG: the browser cannot read it", cause="cannot run")
         facts = {"elements": cleaned.elements, **drawn["facts"]}
-        return Picture(_decoded(drawn["runs"]), "svg", cleaned.repairs, facts=facts)
+        paint = _paint(drawn["paint"], cleaned.view_box, source)
+        return Picture(_decoded(drawn["runs"]), "svg", cleaned.repairs, facts=facts, details=paint)
 
-    def _cleaned(self, source: str) -> "Cleaned":
+    def _cleaned(self, source: str, covered: list[float] | None = None) -> "Cleaned":
         from limner.media.svg.clean import clean  # A trainer that only calls a reward server has no lxml.
 
-        return clean(source, SIZE, self.allow_text)
+        return clean(source, SIZE, self.allow_text, covered)
 
 
 def _job(cleaned: "Cleaned") -> dict[str, object]:
     return {"text": cleaned.text, "side": SIZE, "size": cleaned.size}
 
 
+def _paint(found: dict[str, Any], view_box: tuple[float, ...], source: str) -> Paint:
+    units_per_pixel = max(view_box[2:]) / SIZE
+    return Paint(
+        view_box=view_box,
+        size=len(source.encode(errors="replace")),
+        shapes=found["shapes"],
+        filled=found["filled"],
+        stroke_widths=tuple(width * units_per_pixel for width in found["stroke_widths"]),
+        caps=tuple(found["caps"]),
+        colours=frozenset(found["colours"]),
+        has_gradients=found["has_gradients"],
+    )
+
+
 def _decoded(runs: str) -> Image.Image:
-    """The picture from the run-length encoding that `draw.js` returns."""
+    """The picture from the run-length encoding that `pixels.js` returns."""
     data = base64.b64decode(runs)
     pixels = np.frombuffer(data, np.uint32).repeat(np.frombuffer(data, np.uint8)[3::4])
     return Image.frombytes("RGB", (SIZE, SIZE), pixels.tobytes(), "raw", "RGBX")

@@ -60,6 +60,16 @@ def parse(source: str) -> tuple[Element, tuple[str, ...]]:
     return root, tuple(repairer.repairs)
 
 
+def elements_by_id(root: Element) -> dict[str, Element]:
+    """As in a browser, the first of those that share an id has it."""
+    return {name: element for element in reversed(list(root.iter("*"))) if (name := element.get("id"))}
+
+
+def link_of(element: Element) -> str:
+    """The id that an element's `href` names, or else nothing."""
+    return (element.get("href") or element.get(f"{{{XLINK}}}href") or "").strip()[1:]
+
+
 class _Repairer:
     """Takes a document's comments, tags and text in order. Line numbers stay as they were, for the parser's errors."""
 

@@ -5,7 +5,6 @@ import base64
 import io
 import logging
 import os
-import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from pydantic import Field
 
 from limner.core import Picture, Verdict
 from limner.core.errors import SetupError
+from limner.core.memo import PerPicture
 from limner.core.once import Once
 from limner.core.tools import YES_NO
 from limner.models.completions import Choice
@@ -51,7 +51,7 @@ class Judge:
         self._endpoint = Endpoint(options)
         self._body: dict[str, Any] = {}
         self._logprobs = options.logprobs
-        self._encoded: weakref.WeakKeyDictionary[Picture, asyncio.Future[str]] = weakref.WeakKeyDictionary()
+        self._encoded = PerPicture[str]()
 
     async def start(self, pictures: int = 1) -> str:
         """Check that the server answers a question on this many pictures, and say how. Raises SetupError."""
@@ -165,10 +165,8 @@ class Judge:
         )
 
     async def _encode(self, picture: Picture) -> str:
-        if picture not in self._encoded:
-            work = asyncio.to_thread(_data_url, picture.image, self.options.image_size)
-            self._encoded[picture] = asyncio.ensure_future(work)
-        return await asyncio.shield(self._encoded[picture])
+        size = self.options.image_size
+        return await self._encoded.get(picture, lambda: asyncio.to_thread(_data_url, picture.image, size))
 
 
 def _data_url(image: Image.Image, size: int) -> str:

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 from typing import Literal
 
-from limner.core import Label, Prompt, Split, Term
+from limner.core import Label, Prompt, Rows, Split, Term
 from limner.files.images import list_files
 from limner.tasks._any_medium import AnyMediumTask
 
@@ -58,25 +58,12 @@ class Copy(AnyMediumTask):
         }
         return {name: kind(weight=weight, references=self.references) for name, (kind, weight) in kinds.items()}
 
-    def system_for(self, label: Label) -> str:
-        medium = self.medium_for(label)
-        return self.system if medium.name == "p5" or self.system != SYSTEM else f"{_ROLE}\n{medium.rules}"
-
     def check(self, label: Label) -> None:
         reference_source(label, self.references)
         self.medium_for(label)
 
-    def files_named(self, label: Label) -> list[str]:
-        reference = str(label.get("reference") or "").strip()
-        is_path = reference and not re.fullmatch(r"scene:[0-9]+|data:[\w/.+-]*;base64,.*", reference, re.S)
-        return [reference] if is_path and self.references is None else []
-
-    def request_for(self, label: Label) -> str:
-        return f"<image>\n{self.instruction}"
-
-    def images_for(self, label: Label) -> list[Path | bytes]:
-        source = reference_source(label, self.references)
-        return [scene_file(source) if isinstance(source, int) else source]
+    def rows(self) -> "CopyRows":
+        return CopyRows(self)
 
     def prompts(self, split: Split) -> list[Prompt]:
         if self.references is None:
@@ -96,4 +83,23 @@ class Copy(AnyMediumTask):
     def _prompt(self, image: Path | str, reference: str) -> Prompt:
         medium = self.medium_for({}).name
         label = {"task": "copy", "reference": reference} | ({} if medium == "p5" else {"medium": medium})
-        return Prompt(self.request_for(label), label, self.system_for(label), [str(image)])
+        rows = self.rows()
+        return Prompt(rows.request_for(label), label, rows.system_for(label), [str(image)])
+
+
+class CopyRows(Rows[Copy]):
+    def system_for(self, label: Label) -> str:
+        medium, system = self.task.medium_for(label), self.task.system
+        return system if medium.name == "p5" or system != SYSTEM else f"{_ROLE}\n{medium.rules}"
+
+    def request_for(self, label: Label) -> str:
+        return f"<image>\n{self.task.instruction}"
+
+    def images_for(self, label: Label) -> list[Path | bytes]:
+        source = reference_source(label, self.task.references)
+        return [scene_file(source) if isinstance(source, int) else source]
+
+    def files_named(self, label: Label) -> list[str]:
+        reference = str(label.get("reference") or "").strip()
+        is_path = reference and not re.fullmatch(r"scene:[0-9]+|data:[\w/.+-]*;base64,.*", reference, re.S)
+        return [reference] if is_path and self.task.references is None else []

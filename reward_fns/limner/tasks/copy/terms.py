@@ -4,7 +4,6 @@ import asyncio
 import functools
 import re
 import threading
-import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
@@ -13,6 +12,7 @@ from PIL import Image
 from pydantic import Field
 
 from limner.core import Attempt, Label, Picture, Reading, Term, Toolbox
+from limner.core.memo import PerPicture
 from limner.files.images import read_image
 from limner.tasks._pictures import locate
 
@@ -22,9 +22,8 @@ from .scenes import scene
 
 _SCENE = re.compile(r"scene:([0-9]{1,9})")
 _loading = threading.Lock()
-_shifts: "weakref.WeakKeyDictionary[Picture, tuple[Picture, tuple[float, float]]]" = weakref.WeakKeyDictionary()
-"""For each painting, its latest reference and the move that aligns the two."""
-_aligning = threading.Lock()
+_shifts = PerPicture[tuple[float, float]]()
+"""The move that aligns a painting with its reference."""
 
 
 def reference_source(label: Label, folder: Path | None) -> int | Path | bytes:
@@ -97,15 +96,12 @@ class _Aligned(Likeness):
     compare: ClassVar[Callable[[Image.Image, Image.Image], float]]
 
     async def measure(self, attempt: Attempt) -> Reading:
-        return await asyncio.to_thread(self._read, attempt.require_picture(), attempt.sample.label)
-
-    def _read(self, picture: Picture, label: Label) -> Reading:
-        reference = self.reference(label)
-        with _aligning:
-            if picture not in _shifts or _shifts[picture][0] is not reference:
-                _shifts[picture] = reference, likeness.best_shift(picture.image, reference.image)
-            right, down = _shifts[picture][1]
-        value = type(self).compare(likeness.shifted(picture.image, right, down), reference.image)
+        picture, reference = attempt.require_picture(), await asyncio.to_thread(self.reference, attempt.sample.label)
+        find = functools.partial(asyncio.to_thread, likeness.best_shift, picture.image, reference.image)
+        right, down = await _shifts.get(picture, find, key=reference)
+        value = await asyncio.to_thread(
+            lambda: type(self).compare(likeness.shifted(picture.image, right, down), reference.image)
+        )
         return Reading(value, f"after moving it {right:+.0%} across and {down:+.0%} down" if right or down else "")
 
 

@@ -1,4 +1,4 @@
-"""What a user requires of every drawing: exact checks on an SVG's source, and plain sentences for a judge."""
+"""What a user requires of every drawing: exact checks on what an SVG paints, and plain sentences for a judge."""
 
 import json
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from limner.core import Label, Options
 from limner.core.errors import describe
-
-from .source import SourceFacts
+from limner.media.svg.paint import Paint
 
 
 class Requirements(Options):
@@ -73,20 +72,20 @@ class Requirements(Options):
         }
         return {name: text for name, text in words.items() if getattr(self, name) is not None}
 
-    def broken(self, facts: SourceFacts) -> Iterator[tuple[str, str]]:
-        """The name of each exact check that the source fails, and what it has instead."""
-        if self.gradients not in (None, facts.has_gradients):
-            yield "gradients", "it has one" if facts.has_gradients else "it has none"
-        if self.palette and (others := sorted(facts.colours - set(self.palette))):
+    def broken(self, paint: Paint) -> Iterator[tuple[str, str]]:
+        """The name of each exact check that the drawing fails, and what it has instead."""
+        if self.gradients not in (None, paint.has_gradients):
+            yield "gradients", "it has one" if paint.has_gradients else "it has none"
+        if self.palette and (others := sorted(paint.colours - set(self.palette))):
             yield "palette", f"it has {', '.join(others[:4])}"
-        if self.max_colours and len(facts.colours) > self.max_colours:
-            yield "max_colours", f"it has {len(facts.colours)}"
-        if self.stroke_width and (off := [w for w in facts.stroke_widths if abs(w / self.stroke_width - 1) > 0.02]):
+        if self.max_colours and len(paint.colours) > self.max_colours:
+            yield "max_colours", f"it has {len(paint.colours)}"
+        if self.stroke_width and (off := [w for w in paint.stroke_widths if abs(w / self.stroke_width - 1) > 0.02]):
             yield "stroke_width", f"one is {off[0]:.3g}"
-        if self.max_bytes and facts.size > self.max_bytes:
-            yield "max_bytes", f"it has {facts.size}"
-        if self.view_box and self.view_box != facts.view_box:
-            yield "view_box", f"it has {box_text(facts.view_box)}"
+        if self.max_bytes and paint.size > self.max_bytes:
+            yield "max_bytes", f"it has {paint.size}"
+        if self.view_box and self.view_box != paint.view_box:
+            yield "view_box", f"it has {box_text(paint.view_box)}"
 
 
 def box_text(box: tuple[float, ...]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from limner.core import Label, Prompt, Split, Term
+from limner.core import Label, Prompt, Rows, Split, Term
 from limner.media.p5.task import SketchTask
 from limner.terms.coverage import Coverage
 from limner.terms.framing import Framing
@@ -174,11 +174,8 @@ class Eye(SketchTask):
         claims = {f"{field} {value}": field in terms for field, value in asked.items() if value}
         return claims | ({f"pose {pose}": "mood" in terms} if pose in JUDGED_POSES else {})
 
-    def system_for(self, label: Label) -> str:
-        return self.system
-
-    def request_for(self, label: Label) -> str | None:
-        return f"Paint {label['brief']}." if label.get("brief") else None
+    def rows(self) -> "EyeRows":
+        return EyeRows(self)
 
     def audit_folder(self) -> Path:
         return Path(__file__).with_name("audit")
@@ -188,3 +185,11 @@ class Eye(SketchTask):
         label = {"task": "eye", "style": style, "brief": brief}
         asked = {"colour": asked_colour(label), "pose": asked_pose(label)}
         return label | {field: value for field, value in asked.items() if value}
+
+
+class EyeRows(Rows[Eye]):
+    def system_for(self, label: Label) -> str:
+        return self.task.system
+
+    def request_for(self, label: Label) -> str | None:
+        return f"Paint {label['brief']}." if label.get("brief") else None

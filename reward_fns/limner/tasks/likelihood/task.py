@@ -87,6 +87,8 @@ class Likelihood(Task):
     """Tell the modality from the letters when neither the label nor a tag gives it."""
     floor: float = Field(default=0.05, ge=0, lt=1)
 
+    scores_text = True
+
     def terms(self) -> dict[str, Term]:
         return {
             "variety": Variety(models=self.models, detect=self.detect),

@@ -1,20 +1,17 @@
 """How the examples look, to the embedder and in their pixels."""
 
 import asyncio
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from limner.core import Picture, Rejected, Toolbox, Vector, printable
+from limner.core import Toolbox, Vector
 from limner.core.errors import InputError
-from limner.files.images import read_image
 
 from .folder import Example, training_examples
+from .painted import picture_of, spread
 from .traits import Ranges, Traits, picture_traits
-
-logger = logging.getLogger("limner")
 
 MAX_SEEN = 48
 """More examples would slow each start, and hardly move the figures."""
@@ -29,10 +26,10 @@ class Looks:
     async def shared(cls, tools: Toolbox, folder: Path) -> "Looks":
         async def load() -> Looks:
             examples = await asyncio.to_thread(training_examples, folder)
-            spread = examples[:: -(-len(examples) // MAX_SEEN)]
-            seen = [each for each in await asyncio.gather(*(_look(tools, example) for example in spread)) if each]
+            looks = await asyncio.gather(*(_look(tools, example) for example in spread(examples, MAX_SEEN)))
+            seen = [each for each in looks if each]
             if len(seen) < 2:
-                raise InputError(f"{folder}: fewer than two of the examples can be drawn")
+                raise InputError(f"{folder}: fewer than two of the examples can be drawn and seen on white")
             return cls(np.stack([vector for vector, _ in seen]), Ranges([traits for _, traits in seen]))
 
         return await tools.shared(("looks", folder), load)
@@ -45,12 +42,6 @@ class Looks:
 
 
 async def _look(tools: Toolbox, example: Example) -> tuple[Vector, Traits] | None:
-    if example.medium is None:
-        picture = Picture(await asyncio.to_thread(read_image, example.path, 512), "")
-    else:
-        try:
-            picture = await tools.renderer.render(example.medium, example.source)
-        except Rejected as rejection:
-            logger.warning("%s: %s; it is left out", printable(example.path), printable(rejection))
-            return None
+    if (picture := await picture_of(example, tools.renderer)) is None:
+        return None
     return await tools.embedding(picture), await asyncio.to_thread(picture_traits, picture.image)

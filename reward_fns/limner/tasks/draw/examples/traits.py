@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageColor
 from scipy import ndimage
+from scipy.spatial import KDTree
 
+from limner.media.svg.paint import Paint
 from limner.terms.colours import Values, linear_light, oklab
-
-from ..source import SourceFacts
 
 Traits = Mapping[str, float]
 
@@ -65,32 +65,35 @@ class Ranges:
         return math.prod(sorted(kept.values())), faults
 
 
-def source_traits(facts: SourceFacts, palette: Values) -> Traits:
+def paint_traits(paint: Paint, palette: Values) -> Traits:
     """The stroke width is a share of the picture's side."""
-    shapes, strokes = max(facts.shapes, 1), len(facts.caps)
+    shapes, strokes = max(paint.shapes, 1), len(paint.caps)
     traits = {
         "share of stroked shapes": strokes / shapes,
-        "share of filled shapes": facts.filled / shapes,
-        "use of gradients": float(facts.has_gradients),
-        "number of colours": max(len(facts.colours), 1),
+        "share of filled shapes": paint.filled / shapes,
+        "use of gradients": float(paint.has_gradients),
+        "number of colours": max(len(paint.colours), 1),
         "number of shapes": shapes,
-        "size in bytes": facts.size,
-        "size of the viewBox": facts.side,
+        "size in bytes": paint.size,
+        "size of the viewBox": paint.side,
     }
     if strokes:
-        traits["stroke width"] = median(facts.stroke_widths) / facts.side
-        traits["share of round caps"] = fmean(cap == "round" for cap in facts.caps)
-    if facts.colours and len(palette):
-        distances = np.linalg.norm(as_oklab(facts.colours)[:, None] - palette, axis=2)
-        traits["distance from the palette"] = float(distances.min(axis=1).mean())
+        traits["stroke width"] = median(paint.stroke_widths) / paint.side
+        traits["share of round caps"] = fmean(cap == "round" for cap in paint.caps)
+    if paint.colours and len(palette):
+        distances, _ = KDTree(palette).query(as_oklab(sorted(paint.colours)))
+        traits["distance from the palette"] = float(distances.mean())
     return traits
 
 
-def traits_of_each(examples: Sequence[SourceFacts]) -> list[Traits]:
+def traits_of_each(examples: Sequence[Paint]) -> list[Traits]:
     """Each example is compared with the palette of the others."""
-    uses = Counter(colour for facts in examples for colour in facts.colours)
-    palette, counts = as_oklab(uses), np.array(list(uses.values()))
-    return [source_traits(facts, palette[counts > np.isin(list(uses), list(facts.colours))]) for facts in examples]
+    uses = Counter(colour for paint in examples for colour in paint.colours)
+    palette, places = as_oklab(uses), {colour: place for place, colour in enumerate(uses)}
+    only_its_own = ([places[colour] for colour in paint.colours if uses[colour] == 1] for paint in examples)
+    return [
+        paint_traits(paint, np.delete(palette, own, axis=0)) for paint, own in zip(examples, only_its_own, strict=True)
+    ]
 
 
 def picture_traits(image: Image.Image) -> Traits:

@@ -1,15 +1,14 @@
 """Is the source written as the examples' are?"""
 
-import asyncio
 from pathlib import Path
 from typing import ClassVar
 
 from limner.core import Attempt, Reading, Term, Toolbox
+from limner.media.svg.paint import paint_of
 from limner.terms.colours import Values
 
-from ..examples.folder import training_examples
-from ..examples.traits import Ranges, as_oklab, source_traits, traits_of_each
-from ..source import facts_of
+from ..examples.painted import paints_of
+from ..examples.traits import Ranges, as_oklab, paint_traits, traits_of_each
 
 
 class ExampleStyle(Term):
@@ -23,15 +22,16 @@ class ExampleStyle(Term):
         await self._learned(tools)
 
     async def measure(self, attempt: Attempt) -> Reading:
-        if not (attempt.source and attempt.medium and attempt.medium.name == "svg"):
+        if (paint := await paint_of(attempt)) is None:
             return Reading(1.0, "only an SVG's source is compared")
         ranges, palette = await self._learned(attempt.tools)
-        value, faults = ranges.compare(source_traits(await asyncio.to_thread(facts_of, attempt.source), palette))
+        value, faults = ranges.compare(paint_traits(paint, palette))
         return Reading(value, "; ".join(faults[:3]) or "written as the examples are")
 
     async def _learned(self, tools: Toolbox) -> tuple[Ranges, Values]:
-        def learn() -> tuple[Ranges, Values]:
-            sources = [example.facts for example in training_examples(self.examples) if example.facts]
-            return Ranges(traits_of_each(sources)), as_oklab({colour for facts in sources for colour in facts.colours})
+        async def learn() -> tuple[Ranges, Values]:
+            paints = [paint for paint in (await paints_of(self.examples, tools.renderer)).values() if paint]
+            palette = as_oklab(sorted({colour for paint in paints for colour in paint.colours}))
+            return Ranges(traits_of_each(paints)), palette
 
-        return await tools.shared(("source style", self.examples), lambda: asyncio.to_thread(learn))
+        return await tools.shared(("source style", self.examples), learn)

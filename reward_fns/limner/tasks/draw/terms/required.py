@@ -1,13 +1,12 @@
 """Does it keep to the user's requirements?"""
 
-import asyncio
 from typing import ClassVar
 
-from limner.core import Attempt, Reading, Term, Toolbox
+from limner.core import Attempt, Label, Reading, Term, Toolbox
+from limner.media.svg.paint import paint_of
 from limner.terms.gate import smoothstep
 
 from ..requirements import Requirements
-from ..source import facts_of
 
 KEPT = 0.5
 """The share that a drawing keeps for each requirement that it breaks."""
@@ -21,11 +20,15 @@ class Required(Term):
 
     stage: ClassVar[int] = 0
 
+    def needs_judge_for(self, label: Label) -> str | None:
+        sentences = self.requirements.with_those_of(label).sentences
+        return f'the requirement "{sentences[0]}"' if sentences else None
+
     async def measure(self, attempt: Attempt) -> Reading:
         required = self.requirements.with_those_of(attempt.sample.label)
         value, notes = 1.0, []
-        if (checks := required.checks()) and attempt.source:
-            broken = dict(required.broken(await asyncio.to_thread(facts_of, attempt.source)))
+        if (checks := required.checks()) and (paint := await paint_of(attempt)):
+            broken = dict(required.broken(paint))
             value = KEPT ** len(broken)
             notes += [
                 f"{words}: {f'broken, as {broken[name]}' if name in broken else 'met'}"
