@@ -35,7 +35,20 @@ def test_a_name_gives_its_subject_and_nothing_else(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["2 cats", "number 7", "traffic light", "round table", "face", "image", "light", "3d box", "file copy"]
+    "name",
+    [
+        "2 cats",
+        "bowl of 3 apples",
+        "number 70",
+        "package export",
+        "traffic light",
+        "round table",
+        "face",
+        "image",
+        "light",
+        "3d box",
+        "file copy",
+    ],
 )
 def test_words_that_belong_to_the_subject_stay(name):
     assert captions(name.replace(" ", "-"), "bell", "key")[0] == name

@@ -13,13 +13,13 @@ _SETTINGS = re.compile(
     | ^[\w-]+?(?:--|:)(?=[a-z])                             # Iconify: the set
     | ^(?:icons8|iconmonstr|iconfinder|noun(?=[-_].*\d{3})|ic_fluent|mdi|fa[bsrl]?|bx[sl]?|wi|u[eE][0-9A-F]{3})[-_]
     | ^(?:ic_)?(?:baseline|outline|round|sharp|twotone)[-_](?=.*\d\d(?:px|dp))
-    | [-_ ](?:svgrepo[-_]com|converted|min|export|final) \b
+    | [-_ ](?:svgrepo[-_]com|converted|min) \b
     | [-_ ]copy(?:[-_ ]\d+)$ | \ (?:-\ )?[cC]opy\b | \(\d+\) | \[Converted\]
     | (?<![^\W_])(?=[a-f]*\d)(?=\d*[a-f])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{6,})(?![^\W_])
     """,
     re.X,
 )
-_NOT_A_SUBJECT = re.compile(r"ic|ico|icons?|svg|outlined?|filled|regular|duotone|twotone|\d+(?:x\d+|px|dp|pt|x)|\d{2,}")
+_NOT_A_SUBJECT = re.compile(r"ic|ico|icons?|svg|outlined?|filled|regular|duotone|twotone|\d+(?:x\d+|px|dp|pt|x)")
 _STYLES = re.compile(
     "solid|bold|light|thin|line|linear|fill|round|rounded|sharp|mini|micro|alt|glyph|stroke|broken|bulk|mono|colou?r"
     "|flat|black|white|dark|default|small|medium|large|materialicons[a-z]*"
@@ -44,8 +44,9 @@ def captions_from_names(files: Sequence[PurePath]) -> list[str]:
     endings = Counter(name.rpartition(" ")[2] for name in names.elements())
     styles = {word for word, count in endings.items() if _STYLES.fullmatch(word) and count >= max(2, len(files) / 12)}
     # Among icons, one `file.svg` or `image.svg` shows what it says.
-    unnamed = {name for name, count in names.items() if count > 2 and all(map(_UNNAMED.fullmatch, name.split()))}
-    unnamed |= {name for name in names if name.startswith(("untitled", "unnamed", "img", "dsc", "artboard"))}
+    common = (name for name, count in names.items() if count > max(2, len(files) / 50))
+    unnamed = {name for name in common if all(map(_UNNAMED.fullmatch, name.split()))}
+    unnamed |= {name for name in names if name.startswith(("untitled", "unnamed", "img", "dsc"))}
     return [(_emoji_name(file.stem) if are_emoji else "") or _caption(file, styles, unnamed) for file in files]
 
 
@@ -68,11 +69,12 @@ def _words(name: str) -> list[str]:
     words = [word.lower() for word in _WORD.findall(_SETTINGS.sub(" ", unicodedata.normalize("NFC", name)))]
     words = [word for word in words if not _NOT_A_SUBJECT.fullmatch(word)]
     # `cat-2` is a second cat and `2-cat` the second file, but `2-cats` and `number-2` mean what they say.
-    return [
-        word
-        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False)
-        if not word.isdigit() or after.endswith("s") or before in ("number", "digit")
-    ]
+    kept = []
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        is_a_count = len(word) == 1 and after.endswith("s") and not after.endswith(("ss", "us"))
+        if not word.isdigit() or is_a_count or before in ("number", "digit"):
+            kept.append(word)
+    return kept
 
 
 def _emoji_name(stem: str) -> str:
