@@ -45,7 +45,7 @@ def test_a_run_is_rescored_with_its_own_config_and_todays_code(project, monkeypa
     run = project / "runs" / name
     with fake_judge(answer) as judge:
         monkeypatch.setenv("LIMNER_JUDGE_URL", judge.options["url"])
-        result = rescore(run, out=project / "again")
+        result = rescore(run, out=project / "again", trust_code=name == "own")
     assert result.measured and not result.failures
     before, after = read_run(run), read_run(project / "again")
     assert [record.score.status for record in after] == [record.score.status for record in before]

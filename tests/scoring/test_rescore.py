@@ -82,7 +82,7 @@ def test_new_weights_do_not_even_open_the_pictures(tmp_path, monkeypatch):
 
 def test_it_shows_which_groups_change_order(tmp_path):
     scored(tmp_path / "run")
-    assert "0 of 2 groups change order" in invoke("rescore", tmp_path / "run").stdout
+    assert "0 of 2 groups change order" in invoke("rescore", "--trust-code", tmp_path / "run").stdout
     text = rescore(tmp_path / "run", green={"weight": 9})
     assert "1 of 2 groups change order; 1 have a new best" in text
     assert "2 3 4 1" in text
@@ -108,17 +108,17 @@ def test_a_probe_refitted_in_place_is_applied_to_the_stored_embeddings(tmp_path,
         score = Score(status="ok", reward=old.value(vector), terms={"taste": old.value(vector), "green": 1})
         writer.write("swatch", Sample(completion="#"), score, png(index), vector, name, settings_of(config, "swatch"))
     calls.clear()
-    assert "Measured again: nothing" in invoke("rescore", tmp_path / "run").stdout
+    assert "Measured again: nothing" in invoke("rescore", "--trust-code", tmp_path / "run").stdout
 
     for target, options in (tmp_path / "other.json", ["--probe", tmp_path / "other.json"]), (file, []):
         Probe.fit(vectors, ["nope", "okay", "love"], name).save(target)
-        result = json.loads(invoke("rescore", tmp_path / "run", "--json", *options).stdout)
+        result = json.loads(invoke("rescore", "--trust-code", tmp_path / "run", "--json", *options).stdout)
         assert (result["measured"], result["groups"][0]["swaps"]) == ({"taste": 3}, 3)
     assert not calls
 
     Probe.fit(vectors, ["nope", "okay", "love"], "another model").save(file)
     with pytest.raises(InputError, match="fitted on another model"):
-        invoke("rescore", tmp_path / "run", "--probe", file)
+        invoke("rescore", "--trust-code", tmp_path / "run", "--probe", file)
 
 
 def test_it_never_writes_into_a_folder_that_holds_something(tmp_path):
@@ -133,7 +133,7 @@ def one_score(config, completion, run=None):
 
 
 def after(run, config=None, **options):
-    (group,) = rescore_run(run, config, **options).groups.values()
+    (group,) = rescore_run(run, config, **options, trust_code=True).groups.values()
     return group.after
 
 

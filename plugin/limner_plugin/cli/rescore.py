@@ -15,6 +15,7 @@ from limner_plugin.cli.common import (
     GroupSizeOption,
     GroupsPerStepOption,
     SummaryOption,
+    TrustOption,
     print_json,
     print_table,
     progress_bar,
@@ -31,13 +32,16 @@ def command(
     json: SummaryOption = False,
     group_size: GroupSizeOption = None,
     groups_per_step: GroupsPerStepOption = None,
+    trust_code: TrustOption = False,
 ) -> None:
     """Score a stored run under new weights or a new probe, and show which groups change order.
 
     Nothing is rendered, and only terms whose settings changed are measured again. The default config is the run's own.
     """
     sizes = {"group_size": group_size, "groups_per_step": groups_per_step}
-    result = rescore(run, config, probe=probe, out=out, progress=progress_bar("Rescoring", json), **sizes)
+    result = rescore(
+        run, config, probe=probe, out=out, trust_code=trust_code, progress=progress_bar("Rescoring", json), **sizes
+    )
     (_print_json if json else _print)(list(result.groups.values()), result.measured, result.status_changes)
     if failures := result.failures:
         raise InputError(f"{failures.total()} samples could not be scored again: {failures.most_common(1)[0][0]!r}")

@@ -1,14 +1,18 @@
 """Scoring a stored run under another reward. Nothing is rendered, and only terms that changed are measured again."""
 
 import asyncio
+import shutil
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from limner.config import Config
 from limner.config.layers import merged
+from limner.config.migration import migrated
+from limner.config.trust import code_named, refuse_code
 from limner.core import Drawing, Reading, Sample, Score, Vector
 from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
@@ -45,16 +49,14 @@ def rescore(
     group_size: int | None = None,
     groups_per_step: int | None = None,
     progress: Progress = no_progress,
+    trust_code: bool = False,
 ) -> Rescored:
     """Compare a run's rewards with those of `config`, by default its own. `out` stores the result as a new run."""
     timeline = Timeline(run, group_size, groups_per_step)
-    reward = _stored_config(run) if config is None else Config.load(config)
+    reward = _stored_config(run, trust_code) if config is None else Config.load(config)
     reward = _with_probe(reward, probe) if probe else reward
-    if out and out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} is not empty; name a new folder with --out")
-    writer = RunWriter(out) if out else None
     result = Rescored()
-    with Pipeline(reward) as pipeline:
+    with Pipeline(reward) as pipeline, _new_run(out) if out else nullcontext() as writer:
         replay = _Replay(pipeline, run, result.measured)
         for record, place, sample, score in progress(replay.scores(timeline), None):
             about = category.value if (category := timeline.category(record)) else record.task
@@ -73,6 +75,20 @@ def rescore(
     if not result.groups:
         raise InputError(f"{run} holds no samples yet")
     return result
+
+
+@contextmanager
+def _new_run(out: Path) -> Iterator[RunWriter]:
+    """The folder must be empty, or hold what an interrupted rescore left, which goes."""
+    unfinished = out / ".unfinished"
+    if unfinished.exists():
+        shutil.rmtree(out / "samples", ignore_errors=True)
+    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} is not empty; name a new folder with --out")
+    writer = RunWriter(out)
+    unfinished.touch()
+    yield writer
+    unfinished.unlink()
 
 
 class _Change(NamedTuple):
@@ -159,9 +175,13 @@ class _Replay:
         return {key: stored_reading(old, key) for key in old.terms if key in unchanged}
 
 
-def _stored_config(run: Path) -> Config:
+def _stored_config(run: Path, trust_code: bool) -> Config:
     if (settings := latest_settings(run)) is None:
         raise InputError(f"{run} does not record its config; give one with --config")
+    if not trust_code:
+        refuse_code(run, code_named(settings.config))
+    with suppress(ValueError):  # The next line reports it.
+        settings = settings.model_copy(update={"config": migrated(settings.config, import_own_tasks=True)})
     return settings.stored_config(run)
 
 
