@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from limner_plugin.data import Source, prepare
-from limner_plugin.hosts.flags import as_flags
+from limner_plugin.hosts.launcher.flags import as_flags
 from support.data import GOLD, ONE_TILE, SMOLVLM, png, qwen_tokenizer, read_jsonl, smolvlm, tiny_vision_model
 from support.hosts import host_module, needs_openrlhf, needs_slime, openrlhf_args, slime_args, stand_ins
 

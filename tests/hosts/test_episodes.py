@@ -208,8 +208,8 @@ def test_verl(revise, images, processor, model, monkeypatch):
 @both_kinds
 def test_trl(revise, images, processor, monkeypatch):
     """With a KL term and two passes over the batch, so that the reference and the old policy must look as well."""
-    from limner_plugin.hosts.trl import grpo
     from limner_plugin.hosts.trl.episodes import EpisodeTrainer
+    from limner_plugin.hosts.trl.launcher import grpo
 
     args = ON_CPU | {"beta": 0.1, "num_iterations": 2, "per_device_train_batch_size": 2}
     job, flags = revise("trl", {"args": args | {"gradient_checkpointing": False}})
@@ -246,7 +246,7 @@ def test_trl(revise, images, processor, monkeypatch):
 @pytest.mark.parametrize("images", [True])
 def test_trl_generates_and_probes_episodes_with_the_model_itself(revise, tmp_path, monkeypatch):
     """Its replies are cut after eight tokens unless they end, so this one is made to end each after one."""
-    from limner_plugin.hosts.trl import grpo
+    from limner_plugin.hosts.trl.launcher import grpo
 
     end = 258
     generation = {"sequence_bias": [[[16], 50.0], [[16, end], 99.0]]}  # The token for 1, and the end of a turn.

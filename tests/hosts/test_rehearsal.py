@@ -140,7 +140,7 @@ def test_slime(rehearsal, images, qwen, monkeypatch):
 def test_trl(rehearsal, images, tmp_path, monkeypatch):
     from transformers.models.qwen3_5.modeling_qwen3_5 import Qwen3_5VisionModel
 
-    from limner_plugin.hosts.trl import grpo
+    from limner_plugin.hosts.trl.launcher import grpo
 
     plan, job, flags = rehearsal("trl", args={"dtype": "float32", "use_vllm": False})
     passes, forward = [], Qwen3_5VisionModel.forward

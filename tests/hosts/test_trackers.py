@@ -54,7 +54,7 @@ def test_the_launcher_shows_each_step_for_a_host_with_no_hook(tmp_path, monkeypa
     recipe = write_recipe(tmp_path, model=qwen, prompts=1, samples=2, steps=1, **{host: {"gpus": 1}})
     plan = make_plan(str(recipe), host, host_flags(host_named(host), words), tmp_path / "run", None, None)
     job = plan.jobs[0]
-    trackers = plan.host.trackers(job, plan.host.all_flags(job, prepare_data(plan)[""].inputs))
+    trackers = plan.host.trackers(job, plan.host.flags(job, prepare_data(plan)[""].inputs))
     with serving(config_file(tmp_path, "painted"), job.folder) as url, Client(url) as server:
         server.score_sync([Sample(completion="from before the resume")])
         with pictures_sent(job, 10, server, trackers):

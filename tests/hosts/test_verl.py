@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from limner import InputError, OutageError, read_run
 from limner_plugin.hosts import groups
 from limner_plugin.hosts.verl import compute_score
-from limner_plugin.hosts.verl.overrides import as_overrides, read_overrides
+from limner_plugin.hosts.verl.launcher.overrides import as_overrides, read_overrides
 from support.data import write_jsonl
 from support.hosts import REPEATING, VARIETY, assert_varied
 from support.training import prepared_job, write_recipe

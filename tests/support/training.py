@@ -44,7 +44,7 @@ def prepared_job(recipe, host, run):
     """The plan, its first job and the host's flags, with the data written as `limner train` writes it."""
     plan = make_plan(str(recipe), host, [], run, None, None)
     job = plan.jobs[0]
-    return plan, job, plan.host.write_flags(plan.host.all_flags(job, prepare_data(plan)[job.name].inputs))
+    return plan, job, plan.host.syntax.write(plan.host.flags(job, prepare_data(plan)[job.name].inputs))
 
 
 def value(flags, name):
@@ -54,9 +54,8 @@ def value(flags, name):
 
 def pretend_gpus(monkeypatch, folder, used):
     """Puts an `nvidia-smi` on the path. It shows a GPU of 80,000 MiB for each number, with that much in use."""
-    names = "\n".join(f"GPU {index}: H100 (UUID: GPU-{index})" for index in range(len(used)))
     memory = "\n".join(f"{index}, GPU-{index}, {taken}, 80000" for index, taken in enumerate(used))
-    (folder / "nvidia-smi").write_text(f"#!/bin/sh\nif [ $1 = -L ]; then echo '{names}'; else echo '{memory}'; fi\n")
+    (folder / "nvidia-smi").write_text(f"#!/bin/sh\necho '{memory}'\n")
     (folder / "nvidia-smi").chmod(0o755)
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
 

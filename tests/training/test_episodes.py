@@ -34,7 +34,7 @@ def test_slime_accepts_the_recipe():
 
 
 def test_trl_accepts_the_recipe():
-    from limner_plugin.hosts.trl.grpo import parse
+    from limner_plugin.hosts.trl.launcher.grpo import parse
 
     job, config, _ = parse(*dry_run("revise", "--host", "trl"))
     assert (config.max_completion_length, job.episode_tokens) == (6144, CONTEXT)

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 
 from limner import LimnerError
 from limner_plugin.generation import load_model
-from limner_plugin.hosts.slime.weights import add_missing_tensors
+from limner_plugin.hosts.slime.launcher.weights import add_missing_tensors
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import common_settings
 from limner_plugin.training.warm_start import write_examples
@@ -40,9 +40,9 @@ def test_trl_trains_at_a_rate_and_precision_that_can_learn_and_generates_with_vl
 
 def test_verl_loses_the_checkpoints_that_a_resume_would_strand(tmp_path):
     plan = make_plan("qwen3.5-4b", "verl", [], tmp_path / "run", None, None)
-    for step in 10, 20, 30, 40:
-        make_checkpoint("verl", plan.jobs[0].checkpoints, step)
-    plan.host.prune_checkpoints(plan.jobs[0], launching=False)
+    with plan.host.running(plan.jobs[0]):
+        for step in 10, 20, 30, 40:
+            make_checkpoint("verl", plan.jobs[0].checkpoints, step)
     assert sorted(path.name for path in plan.jobs[0].checkpoints.glob("global*")) == [
         "global_step_30",
         "global_step_40",

@@ -135,7 +135,7 @@ def test_slime_megatron_and_sglang_leave_no_flag_over(tmp_path):
 
 
 def test_trl_accepts_the_recipes_and_stages(tmp_path):
-    from limner_plugin.hosts.trl.grpo import parse
+    from limner_plugin.hosts.trl.launcher.grpo import parse
 
     for flags in [flags_of("copy", "trl"), flags_of("qwen3.5-4b", "trl"), *stages(tmp_path, "trl")]:
         job, config, model = parse(flags)

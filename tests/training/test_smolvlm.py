@@ -36,7 +36,7 @@ def test_only_the_picture_tells_the_colour(tmp_path):
 
 
 def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, monkeypatch):
-    from limner_plugin.hosts.trl import grpo, warm_start
+    from limner_plugin.hosts.trl.launcher import grpo, warm_start
     from limner_plugin.training import warm_start as supervised
 
     plan = plan_of(tmp_path, SHORT)
@@ -48,7 +48,7 @@ def test_a_step_of_episodes_moves_the_layer_that_only_pictures_pass(tmp_path, mo
     steps = supervised.write_examples(plan, data.prepared.train_rows)
     warm_start.main([*supervised.command(plan, steps)[3:], "--save_steps", "6"])
     supervised.export(plan)
-    grpo.main(host.write_flags(host.all_flags(job, data.inputs)))
+    grpo.main(host.syntax.write(host.flags(job, data.inputs)))
     host.export(job)
 
     records = read_run(tmp_path)

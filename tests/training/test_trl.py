@@ -13,8 +13,8 @@ import torch
 from safetensors.torch import load_file
 
 from limner import read_run
-from limner_plugin.hosts.trl.callbacks import RememberedReward, StepMonitor
-from limner_plugin.hosts.trl.grpo import load_policy, parse
+from limner_plugin.hosts.trl.launcher.callbacks import RememberedReward, StepMonitor
+from limner_plugin.hosts.trl.launcher.grpo import load_policy, parse
 from support.data import SMOLVLM, data_url, read_jsonl, tiny_vision_model, write_jsonl
 from support.training import dry_run, train, write_recipe
 
@@ -61,7 +61,7 @@ def test_a_curriculum_carries_its_adapter_on_and_resumes_after_a_kill(tmp_path, 
             assert launcher.poll() is None
             time.sleep(0.1)
         children = psutil.Process(launcher.pid).children(recursive=True)
-        (trainer,) = (child for child in children if "limner_plugin.hosts.trl.grpo" in child.cmdline())
+        (trainer,) = (child for child in children if "limner_plugin.hosts.trl.launcher.grpo" in child.cmdline())
     finally:
         launcher.kill()
         launcher.wait()

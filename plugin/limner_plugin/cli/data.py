@@ -1,5 +1,6 @@
 """`limner data`: a task's prompts or a user's file, checked and written for one host."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -65,4 +66,5 @@ def command(
     else:
         rendered = "prompts are in the format of Qwen3.5 and Qwen3.8, and " if trainer.renders_prompts else ""
         print(f"With no --model, {rendered}lengths were not checked.")
-    print(trainer.data_usage(prepared.settings))
+    flags = shlex.join(trainer.syntax.write(prepared.settings))
+    print(trainer.data_usage.format(name=trainer.name, flags=flags, settings=prepared.settings))

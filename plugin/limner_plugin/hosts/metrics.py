@@ -29,7 +29,7 @@ def fixed_metrics(overview: Overview, sample: Sample, score: Score) -> dict[str,
     for task, terms in overview.terms.items():
         result[f"share/{task}"] = float(task == overview.task_of(sample))
         result |= {f"{task}/{name}": measured.get(f"{task}/{name}", 0.0) for name in terms}
-    return result | health_metrics(overview)
+    return {f"limner/{name}": value for name, value in (result | health_metrics(overview)).items()}
 
 
 def means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:

@@ -9,8 +9,8 @@ from typing import Literal
 
 from limner import Config, InputError, LimnerError, SetupError
 from limner.browser.chromium import find_chromium
-from limner_plugin.hosts.job import Job
-from limner_plugin.hosts.packages import Problem
+from limner_plugin.hosts.launcher.job import Job
+from limner_plugin.hosts.launcher.packages import Problem
 from limner_plugin.training import warm_start
 from limner_plugin.training.disk import check_disk
 from limner_plugin.training.gpus import choose_gpus
@@ -87,7 +87,7 @@ def run_checks(checks: Checks, skip: Collection[str] = ()) -> Iterator[Outcome]:
 
 
 def _packages(plan: Plan) -> str:
-    raise_for(plan.host.missing(plan.jobs[0]) + warm_start.missing(plan))
+    raise_for(plan.host.missing(plan.jobs[0], images=False) + warm_start.missing(plan))
     return f"{plan.host.title} and what it needs are installed"
 
 
@@ -142,14 +142,15 @@ def _data(plan: Plan, data: Callable[[], PlanData]) -> str:
 
 def _command(plan: Plan, data: Callable[[], PlanData]) -> str:
     for job in plan.remaining:
-        plan.host.all_flags(job, data()[job.name].inputs)
+        plan.host.flags(job, data()[job.name].inputs)
     return f"no combination of settings is known to fail on {plan.host.title}"
 
 
 def _images(plan: Plan, data: Callable[[], PlanData]) -> str:
     if not any(each.inputs.images for each in data().values()):
         return "the policy is shown none"
-    raise_for(plan.host.missing_for_images(plan.jobs[0]))
+    reported = plan.host.missing(plan.jobs[0], images=False)
+    raise_for([problem for problem in plan.host.missing(plan.jobs[0], images=True) if problem not in reported])
     return f"{plan.host.title} has what it needs for them"
 
 

@@ -6,9 +6,8 @@ from limner.core.scorer import wait
 from limner_plugin.client import Client
 from limner_plugin.data import Prepared
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.base import Host
 from limner_plugin.hosts.chat import ChatTemplate
-from limner_plugin.hosts.job import Job
+from limner_plugin.hosts.launcher.job import Job
 
 
 def check_tasks(job: Job, data: Prepared) -> None:
@@ -18,13 +17,13 @@ def check_tasks(job: Job, data: Prepared) -> None:
                 raise InputError(f"the task {name} makes no picture to look at, so it cannot be trained in episodes")
 
 
-def check_policy(job: Job, host: Host) -> None:
+def check_policy(job: Job) -> None:
     """That it takes pictures, that they fit between two replies, and that its context holds an episode."""
     from transformers import AutoConfig
 
     assert job.config.episode
     try:
-        needed = ChatTemplate(load_processor(job.model, host.processor_options(job))).feedback_tokens(
+        needed = ChatTemplate(load_processor(job.model, job.options.processor_options)).feedback_tokens(
             job.config.episode
         )
     except InputError as error:

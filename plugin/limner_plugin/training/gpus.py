@@ -1,6 +1,7 @@
 """Which of this machine's GPUs the trainer gets."""
 
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -50,36 +51,28 @@ def gpu_environment(plan: Plan) -> dict[str, str]:
 
 def memory_in_use() -> int:
     """Bytes, on the fullest GPU of this machine. 0 if it has none."""
-    lines = (
-        _nvidia_smi("--query-gpu=memory.used", "--format=csv,noheader,nounits") if shutil.which("nvidia-smi") else []
-    )
-    return max((int(line) << 20 for line in lines if line.strip().isdecimal()), default=0)
+    return max((used << 20 for _, _, used, _ in _cards()), default=0)
 
 
 def _visible_gpus() -> list[Gpu]:
     if not shutil.which("nvidia-smi"):
         return [Gpu(name) for name in _names_in("ROCR_VISIBLE_DEVICES")]
-    count = sum(line.startswith("GPU ") for line in _nvidia_smi("-L"))
-    limited = "CUDA_VISIBLE_DEVICES" in os.environ
-    names = _names_in("CUDA_VISIBLE_DEVICES") if limited else [str(index) for index in range(count)]
-    present = [name for name in names if not name.lstrip("-").isdecimal() or 0 <= int(name) < count]
-    busy = _busy_gpus()
-    return [Gpu(name, name in busy) for name in present]
-
-
-def _busy_gpus() -> set[str]:
-    """Their indexes and their UUIDs."""
-    busy = set()
-    for line in _nvidia_smi("--query-gpu=index,uuid,memory.used,memory.total", "--format=csv,noheader,nounits"):
-        match line.split(", "):
-            case [index, uuid, used, total] if used.isdecimal() and total.isdecimal():
-                busy |= {index, uuid} if int(used) > BUSY_SHARE * int(total) else set()
-    return busy
+    cards = _cards()
+    busy = {name for index, uuid, used, total in cards if used > BUSY_SHARE * total for name in (index, uuid)}
+    indexes = [index for index, *_ in cards]
+    names = _names_in("CUDA_VISIBLE_DEVICES") if "CUDA_VISIBLE_DEVICES" in os.environ else indexes
+    return [Gpu(name, name in busy) for name in names if name in indexes or not name.lstrip("-").isdecimal()]
 
 
 def _names_in(variable: str) -> list[str]:
     return [name.strip() for name in os.environ.get(variable, "").split(",") if name.strip()]
 
 
-def _nvidia_smi(*flags: str) -> list[str]:
-    return subprocess.run(["nvidia-smi", *flags], capture_output=True, text=True, check=False).stdout.splitlines()
+def _cards() -> list[tuple[str, str, int, int]]:
+    """Each GPU's index and UUID, and its used and total memory in MiB, which are 0 if the driver hides them."""
+    if not shutil.which("nvidia-smi"):
+        return []
+    command = ["nvidia-smi", "--query-gpu=index,uuid,memory.used,memory.total", "--format=csv,noheader,nounits"]
+    output = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    found = re.findall(r"(?m)^(\d+), (\S+), (?:(\d+), (\d+)$)?", output)
+    return [(index, uuid, int(used or 0), int(total or 0)) for index, uuid, used, total in found]

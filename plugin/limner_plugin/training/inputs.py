@@ -8,7 +8,7 @@ from typing import Any
 
 from limner.files.atomic import write_atomically
 from limner_plugin.data import Prepared, prepare
-from limner_plugin.hosts.job import Inputs
+from limner_plugin.hosts.launcher.job import Inputs
 from limner_plugin.training import episodes
 from limner_plugin.training.plan import Plan, RecipeJob
 
@@ -57,7 +57,7 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
         host=plan.host.name,
         config=job.config,
         model=None if scratch else job.model,
-        processor_options=plan.host.processor_options(job),
+        processor_options=job.options.processor_options,
         max_prompt_tokens=None if scratch else settings.max_prompt_tokens,
         max_image_side=settings.max_image_side,
         prompts_per_step=settings.prompts,
@@ -70,10 +70,10 @@ def _prepare_job(plan: Plan, job: RecipeJob, scratch: Path | None) -> tuple[Prep
     if job.turns > 1:
         episodes.check_tasks(job, data)
         if not scratch:
-            episodes.check_policy(job, plan.host)
+            episodes.check_policy(job)
         if plan.url and not scratch:
             episodes.check_server(job, plan.url)
-    if settings.held_out and plan.host.applies_rules and job.rules and job.rules.probe_every:
+    if settings.held_out and job.rules and job.rules.probe_every:
         whole = [source.model_copy(update={"hold_out": False}) for source in settings.held_out]
         return data, load(*whole, out=out / "held-out", prompts_per_step=1).train
     return data, data.eval

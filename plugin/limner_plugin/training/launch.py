@@ -15,8 +15,7 @@ from limner import InputError, LimnerError, SetupError
 from limner.pipeline.recording import changed_rewards
 from limner_plugin.client import Client
 from limner_plugin.curriculum import history
-from limner_plugin.curriculum.rules import Ending, ending
-from limner_plugin.hosts.job import Inputs, Job
+from limner_plugin.hosts.launcher.job import Inputs, Job, Progress
 from limner_plugin.hosts.samples import FIRST_STEP_VARIABLE, LAUNCH_VARIABLE
 from limner_plugin.training import warm_start
 from limner_plugin.training.checks import Checks, data_checks, describe_batch, machine_checks, raise_for, run_checks
@@ -64,7 +63,6 @@ def train(
         for job in plan.remaining if plan.keeps_reward and not new_reward else ():
             _check_same_reward(job, data)
         _require(data_checks(plan, lambda: data), skip_checks)
-        plan.host.before_launch(plan.remaining[0])
         for job in plan.remaining:
             if changes := _announce_reward_changes(job, data):
                 history.append(plan.run / EVENTS, event="reward", time=time.time(), stage=job.name, changes=changes)
@@ -77,7 +75,8 @@ def train(
         _warm_start(plan, data, lock)
         for job in plan.remaining:
             begin("training")
-            if _steps_taken(plan, job) < job.settings.steps and _ending(plan, job) is None:
+            progress = _progress(plan, job)
+            if progress.steps < job.settings.steps and progress.ending is None:
                 _launch(plan, job, data[job.name].inputs, lock)
             begin("the export")
             _conclude(plan, job)
@@ -109,25 +108,11 @@ def _announce_reward_changes(job: Job, data: PlanData) -> list[str]:
 
 
 def _command(plan: Plan, job: Job, inputs: Inputs) -> list[str]:
-    return [sys.executable, *plan.host.program(), *plan.host.write_flags(plan.host.all_flags(job, inputs))]
+    return [sys.executable, *plan.host.program(), *plan.host.syntax.write(plan.host.flags(job, inputs))]
 
 
-def _steps_taken(plan: Plan, job: Job) -> int:
-    """The steps that went into the job's trained model, or 0 if it has none yet."""
-    if plan.host.applies_rules:
-        return checkpoint.step if (checkpoint := plan.host.checkpoint(job)) else 0
-    return plan.state.finished.get(job.name, 0)
-
-
-def _ending(plan: Plan, job: Job) -> Ending | None:
-    taken = _steps_taken(plan, job)
-    if not (job.rules and taken):
-        return None
-    if plan.host.applies_rules:
-        steps, probes = history.from_metrics(job.folder, taken)
-    else:
-        steps, probes = history.from_run_log(job.folder, job.batch), []
-    return ending(job.rules, steps, probes, spent=taken >= job.settings.steps)
+def _progress(plan: Plan, job: Job) -> Progress:
+    return plan.host.progress(job, plan.state.finished.get(job.name, 0))
 
 
 def _check_same_reward(job: Job, data: PlanData) -> None:
@@ -184,21 +169,19 @@ def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
     plan.state.updates[job.name] = host.updates(job)
     plan.state.save(plan.run)
     gpus = gpu_environment(plan)
-    host.prune_checkpoints(job, launching=True)
-    with ExitStack() as stack:
+    with host.running(job), ExitStack() as stack:
         reward = stack.enter_context(reward_server(plan, job))
-        if not plan.url and (open_trackers := host.trackers(job, host.all_flags(job, inputs))):
+        if not plan.url and (open_trackers := host.trackers(job, host.flags(job, inputs))):
             server = stack.enter_context(Client(reward["LIMNER_URL"], reward["LIMNER_TOKEN"]))
             stack.enter_context(pictures_sent(job, step, server, open_trackers))
         launch = {LAUNCH_VARIABLE: uuid.uuid4().hex, FIRST_STEP_VARIABLE: str(step)}
         workers = {"PYTHONUNBUFFERED": "1", **host.environment(job), **reward, **launch}
         env = os.environ | gpus | workers | ray_environment(plan, workers)
         status = stack.enter_context(child(_command(plan, job, inputs), env=env, pass_fds=[lock])).wait()
-    host.prune_checkpoints(job, launching=False)
     if status:
         resumable = host.checkpoint(job) or job.previous or job.warm_start
         raise _failure(host.name, status, plan.run if resumable else None)
-    plan.state.finished[job.name] = _steps_taken(plan, job) if host.applies_rules else job.settings.steps
+    plan.state.finished[job.name] = host.progress(job, job.settings.steps).steps
     plan.state.save(plan.run)
 
 
@@ -209,7 +192,7 @@ def _conclude(plan: Plan, job: Job) -> None:
         raise LimnerError(f"{plan.host.name} ended without leaving weights in {job.trained_model}")
     if not job.rules:
         return
-    name, step, end = job.name, _steps_taken(plan, job), _ending(plan, job)
+    name, (step, end) = job.name, _progress(plan, job)
     if end is None:
         raise LimnerError(f"{plan.host.name} stopped after step {step} of stage {name}, before any rule ended it")
     outcome = {"reason": end.reason, "advanced": end.advanced, "halted": not end.advanced, "detail": end.detail}

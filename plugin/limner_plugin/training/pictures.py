@@ -10,7 +10,7 @@ from limner import Sample, Score
 from limner.core.scorer import wait
 from limner.runs.timeline import Timeline
 from limner_plugin.client import Client
-from limner_plugin.hosts.job import Job
+from limner_plugin.hosts.launcher.job import Job
 from limner_plugin.hosts.trackers import Tracker, failures_logged, show_step
 
 POLL_SECONDS = 5

@@ -15,8 +15,9 @@ from limner.core import Prompt
 from limner.core.errors import InputError
 from limner.files.text import read_yaml
 from limner_plugin.hosts.base import Host
-from limner_plugin.hosts.job import Checkpoint, Job
+from limner_plugin.hosts.launcher.job import Checkpoint, Job
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
+from limner_plugin.hosts.trl.launcher.host import latest_checkpoint
 from limner_plugin.training import reward_config
 from limner_plugin.training.recipe import (
     Recipe,
@@ -69,7 +70,7 @@ class Plan:
         return self.run / "warm-start"
 
     def warm_start_checkpoint(self) -> Checkpoint | None:
-        return host_named("trl").latest_checkpoint(self.warm_start_folder / "checkpoints")
+        return latest_checkpoint(self.warm_start_folder / "checkpoints")
 
     def demonstrations(self) -> list[tuple[Prompt, str]]:
         """The examples of the first job's tasks, each as a prompt and its reply."""
@@ -100,14 +101,14 @@ def make_plan(
     if resumed and not trust_code:
         refuse_code(run, _code_in(data) - _code_asked_for(source, settings))
     recipe = checked_recipe(data, source)
-    if url and recipe.stages and not trainer.applies_rules:
+    if url and recipe.stages and trainer.needs_run_log:
         raise InputError(f"stages on {host} are judged from the run log, so `limner train` must start the server")
 
     state = resumed or State(host=trainer.name, model=recipe.model)
     keeps_reward = bool(resume) and not changed & {"config", "reward"}
     plan = _with_warm_start(Plan(run, recipe, trainer, state, _jobs(recipe, trainer, run), url, None, keeps_reward))
     state.recipe = resolved(data, recipe, trainer) | {
-        "learning_rate": trainer.learning_rate(replace(plan.jobs[0], settings=recipe))
+        "learning_rate": replace(plan.jobs[0], settings=recipe).learning_rate
     }
     if resume:
         _check_resume(plan)

@@ -17,7 +17,7 @@ from limner.tasks import CAPTION_TASK, DEFAULT_TASK
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.data import Source
 from limner_plugin.hosts.base import Host
-from limner_plugin.hosts.job import HostOptions, Hyperparameters
+from limner_plugin.hosts.launcher.job import HostOptions, Hyperparameters
 from limner_plugin.hosts.registry import HOST_NAMES, all_hosts
 
 RECIPES = Path(__file__).with_name("recipes")
@@ -218,7 +218,7 @@ def _names_a_path(source: str) -> bool:
 
 def host_flags(host: Host, words: Sequence[str]) -> list[Setting]:
     """Words for the host's own command line, as settings, so that each flag replaces the recipe's."""
-    return [(f"{host.name}.args.{name}", value) for name, value in host.read_flags(words).items()]
+    return [(f"{host.name}.args.{name}", value) for name, value in host.syntax.read(words).items()]
 
 
 def _set(data: dict[str, Any], key: str, value: object) -> None:

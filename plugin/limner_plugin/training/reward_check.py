@@ -1,17 +1,16 @@
 """Trying the reward before a launch: that it works, and how fast it is."""
 
-import multiprocessing
 import os
 import time
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from limner import Config, Pipeline, Sample, Score, Scorer, SetupError
 from limner.core.scorer import wait
 from limner.scoring.examples import known_sample
 from limner_plugin.client import Client
+from limner_plugin.training.processes import in_own_process
 
 MOST_TIMED_SAMPLES = 32
 
@@ -27,12 +26,8 @@ def try_reward(config: Config, labels: dict[str, dict[str, Any]], url: str | Non
     """Score one known reply for each task, with a real render if it draws, then time a few more. Raises SetupError."""
     samples = [known_sample(config, label) for label in labels.values()]
     count = min(batch, MOST_TIMED_SAMPLES, 2 * (config.render.workers or os.cpu_count() or 1))
-    # In a process of its own, so that the models it loads leave nothing on a GPU.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        try:
-            scores, rate = pool.submit(_score, Client(url) if url else Pipeline(config), samples, count).result()
-        except BrokenProcessPool:
-            raise SetupError("the reward check crashed; `limner doctor` tests each part") from None
+    scoring = partial(_score, Client(url) if url else Pipeline(config), samples, count)
+    scores, rate = in_own_process(scoring, "the reward check crashed; `limner doctor` tests each part")
     for (name, label), score in zip(labels.items(), scores, strict=True):
         if score.status == "unscored" or (config.build(name)[0].medium_for(label) and not score.png):
             raise SetupError(f"the reward check failed on task {name}: {score.reason}")

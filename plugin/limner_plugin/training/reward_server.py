@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from limner import SetupError
-from limner_plugin.hosts.job import Job
+from limner_plugin.hosts.launcher.job import Job
 from limner_plugin.training import reward_config
 from limner_plugin.training.inputs import LABELS
 from limner_plugin.training.plan import Plan

@@ -1,12 +1,10 @@
 """`limner train --smoke`: a whole run in miniature, at the full length of its replies."""
 
-import multiprocessing
 import threading
 from collections.abc import Collection, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +16,7 @@ from limner_plugin.generation import load_model, load_processor
 from limner_plugin.training import launch
 from limner_plugin.training.gpus import memory_in_use
 from limner_plugin.training.plan import Plan, make_plan, new_run_folder
+from limner_plugin.training.processes import in_own_process
 from limner_plugin.training.recipe import Setting
 
 POLL_SECONDS = 0.5
@@ -66,7 +65,8 @@ def smoke(
             resumed = _at_full_length(make_plan(source, host, [("steps", 3)], None, run, None, trust_code=True))
             launch.train(resumed, {*skip, "reward"}, begin=lambda part: parts.append(f"{part} after the resume"))
         parts.append("the load of the trained model")
-        _load_apart(plan.jobs[0].trained_model)
+        model = str(plan.jobs[0].trained_model)
+        in_own_process(partial(_load, model), f"the process that loaded {model} crashed")
     except LimnerError as error:
         raise LimnerError(f"the smoke test failed in {parts[-1]}: {error}") from None
     return SmokeResult(plan.run, seconds, sum(job.settings.steps for job in whole.jobs), peak.ram / 1e9, peak.gpu / 1e9)
@@ -83,14 +83,6 @@ def _step_seconds(plan: Plan) -> float:
         raise SetupError(f"the trainer ended, and {plan.run} holds the samples of only {len(ends)} step(s)")
     first, second, *_ = (ends[step] for step in sorted(ends))
     return second - first
-
-
-def _load_apart(model: Path) -> None:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        try:
-            pool.submit(_load, str(model)).result()
-        except BrokenProcessPool:
-            raise SetupError(f"the process that loaded {model} crashed") from None
 
 
 def _load(model: str) -> None:

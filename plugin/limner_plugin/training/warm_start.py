@@ -5,6 +5,7 @@ import logging
 import math
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -19,9 +20,10 @@ from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.policy import NO_THINKING
 from limner_plugin.data.rows import Row, without_nulls
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.packages import Problem, require
-from limner_plugin.hosts.trl.host import HOST as TRL
-from limner_plugin.hosts.trl.host import INSTALL, TrlOptions, export_checkpoint, uses_adapter
+from limner_plugin.hosts.base import export_once
+from limner_plugin.hosts.launcher.packages import Problem, require
+from limner_plugin.hosts.trl.launcher.host import HOST as TRL
+from limner_plugin.hosts.trl.launcher.host import INSTALL, TrlOptions, uses_adapter, write_model
 from limner_plugin.training.plan import Plan
 from limner_plugin.training.recipe import WarmStart
 
@@ -98,13 +100,11 @@ def command(plan: Plan, steps: int | None = None) -> list[str]:
         "seed": job.settings.seed,
         "report_to": "none",
     }
-    return [sys.executable, "-m", "limner_plugin.hosts.trl.warm_start", *TRL.write_flags(flags)]
+    return [sys.executable, "-m", "limner_plugin.hosts.trl.launcher.warm_start", *TRL.syntax.write(flags)]
 
 
 def export(plan: Plan) -> None:
-    checkpoint = plan.warm_start_checkpoint()
-    assert checkpoint
-    export_checkpoint(checkpoint, plan.recipe.model, plan.warm_start_folder / "model")
+    export_once(plan.warm_start_checkpoint(), plan.warm_start_folder / "model", partial(write_model, plan.recipe.model))
 
 
 def _options(plan: Plan) -> WarmStart:

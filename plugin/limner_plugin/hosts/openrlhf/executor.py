@@ -7,7 +7,7 @@ from openrlhf.utils.agent import SingleTurnAgentExecutor
 
 from limner_plugin.hosts.answers import without_end_tokens, without_placeholders
 from limner_plugin.hosts.groups import GroupTracker
-from limner_plugin.hosts.openrlhf.text_reward import extra_logs
+from limner_plugin.hosts.metrics import fixed_metrics
 from limner_plugin.hosts.samples import FULL_LENGTH_VARIABLE, sample_of
 from limner_plugin.hosts.scorers import running_scorer
 
@@ -42,7 +42,7 @@ class AgentExecutor(SingleTurnAgentExecutor):  # type: ignore[misc]
             (score,) = await self._scorer.score([sample])
             self._groups.record(group, score)
         reward = await self._groups.reward(group, score, self._scorer)
-        output.update(reward=reward, scores=reward, extra_logs=extra_logs(self._scorer.overview, sample, score))
+        output.update(reward=reward, scores=reward, extra_logs=fixed_metrics(self._scorer.overview, sample, score))
         return output
 
     async def _respond(

@@ -58,15 +58,9 @@ def _echoed(query: str, prompt: str) -> int:
 
 
 def _overlap(query: str, prompt: str) -> int:
-    """The length of the longest start of `query` that ends `prompt`, by Knuth, Morris and Pratt."""
-    text = [*query[: len(prompt)], None, *prompt]
-    borders = [0] * len(text)
-    for index in range(1, len(text)):
-        length = borders[index - 1]
-        while length and text[index] != text[length]:
-            length = borders[length - 1]
-        borders[index] = length + (text[index] == text[length])
-    return borders[-1]
+    """The length of the longest start of `query` that ends `prompt`."""
+    lengths = range(min(len(query), len(prompt)), 0, -1)
+    return next((n for n in lengths if query[n - 1] == prompt[-1] and prompt.endswith(query[:n])), 0)
 
 
 def _position(text: str, count: int) -> int:

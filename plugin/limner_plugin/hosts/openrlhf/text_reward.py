@@ -14,17 +14,13 @@ from limner_plugin.hosts.metrics import fixed_metrics
 from limner_plugin.hosts.openrlhf.query import reply_in
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.hosts.scorers import running_scorer
-from limner_plugin.server.monitored import Overview, ReportingScorer
+from limner_plugin.server.monitored import ReportingScorer
 
 logger = logging.getLogger("limner")
 
 
 class RunStopped(BaseException):
     """Carries a failure past OpenRLHF, which hides every `Exception` of a reward function and crashes elsewhere."""
-
-
-def extra_logs(overview: Overview, sample: Sample, score: Score) -> dict[str, float]:
-    return {f"limner/{name}": value for name, value in fixed_metrics(overview, sample, score).items()}
 
 
 def samples_of(queries: Sequence[str], prompts: Sequence[str], labels: Sequence[object]) -> list[Sample]:
@@ -56,7 +52,7 @@ class Replies:
             score = await scoring
             self._groups.record(group, score)
         reward = await self._groups.reward(group, score, self._scorer)
-        return reward, extra_logs(self._scorer.overview, sample, score)
+        return reward, fixed_metrics(self._scorer.overview, sample, score)
 
 
 _replies: dict[ReportingScorer, Replies] = {}

@@ -9,8 +9,7 @@ from slime.utils.processing_utils import build_processor_kwargs, encode_image_fo
 from limner import InputError
 from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn
-from limner_plugin.hosts.slime.hooks import LAST_TURN, scorer_of
-from limner_plugin.hosts.slime.host import ENGINE_MARGIN
+from limner_plugin.hosts.slime.hooks import ENGINE_MARGIN, LAST_TURN, scorer_of
 
 
 class _Aborted(Exception):

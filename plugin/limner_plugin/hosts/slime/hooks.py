@@ -26,6 +26,8 @@ logger = logging.getLogger("limner")
 
 LAST_TURN = "limner_last_turn"
 """In a sample's metadata, if its response is a whole episode."""
+ENGINE_MARGIN = 8
+"""Tokens of SGLang's context that an episode leaves unused, since it refuses a request that would fill it."""
 _LAUNCH = uuid.uuid4().hex
 """slime calls these hooks in one process, which lives as long as the trainer."""
 _OPEN_GROUPS = 4096

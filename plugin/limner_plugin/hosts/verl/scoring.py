@@ -47,8 +47,7 @@ class VerlScorer:
                 self._outage = error if isinstance(error, OutageError | SetupError) else None
             raise
         reward = await self._groups.reward(group, score, self._scorer, group_size)
-        metrics = fixed_metrics(self._scorer.overview, sample, score)
-        return reward, {f"limner/{name}": value for name, value in metrics.items()}
+        return reward, fixed_metrics(self._scorer.overview, sample, score)
 
 
 def purpose_of(extra_info: Mapping[str, Any] | None) -> str:

@@ -8,22 +8,20 @@ from typing import Any
 
 from limner import InputError
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.base import Host, marked_number
-from limner_plugin.hosts.job import Checkpoint, Inputs, Job
-from limner_plugin.hosts.openrlhf.dialect import OpenRLHFDialect
-from limner_plugin.hosts.packages import (
+from limner_plugin.hosts.base import Host, even_updates, marked_number
+from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
+from limner_plugin.hosts.launcher.packages import (
     Problem,
     advise_linear_attention,
     require,
     require_flash_attention,
     require_pins_of,
 )
-from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
 from limner_plugin.hosts.samples import EVALUATION_KEY
 from limner_plugin.hosts.trackers import Tracker, open_trackers
-from limner_plugin.server.monitored import ReportingScorer
 
-AGENT_FILE = Path(__file__).parent.with_name("openrlhf_agent.py")
+_HOSTS = Path(__file__).parents[2]
 
 # flash-attn imports torch while it builds, so vLLM, which brings torch, must come first.
 _INSTALL = (
@@ -36,8 +34,6 @@ class OpenRLHF(Host):
     name = "openrlhf"
     title = "OpenRLHF"
     renders_prompts = True  # None of its flags reaches the chat template, so none could turn thinking off.
-    reply_flag = "rollout.max_new_tokens"
-    context_flags = ("data.max_len",)
 
     def record(self, row: CheckedRow) -> Record:
         # OpenRLHF does not tell a reward that it is evaluating, so the held-out rows say it themselves.
@@ -53,10 +49,12 @@ class OpenRLHF(Host):
         return ["-m", "openrlhf.cli.train_ppo_ray"]
 
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
+        if {",", "@"} & set(str(job.run)):
+            raise InputError(f"{job.run}: OpenRLHF cannot read a dataset whose path holds , or @; choose another --run")
         settings, options = job.settings, job.options
-        return {
+        flags = {
             "actor.model_name_or_path": job.starting_model,
-            "train.agent_func_path": AGENT_FILE,
+            "train.agent_func_path": _HOSTS / ("openrlhf_episodes.py" if job.turns > 1 else "openrlhf_agent.py"),
             "algo.advantage.estimator": "group_norm",
             "algo.kl.init_coef": 0,
             "rollout.batch_size": settings.prompts,
@@ -66,7 +64,7 @@ class OpenRLHF(Host):
             "rollout.max_new_tokens": settings.max_response_tokens,
             "data.max_len": job.context_tokens,
             "rollout.temperature": settings.temperature,
-            "actor.adam.lr": self.learning_rate(job),
+            "actor.adam.lr": job.learning_rate,
             "actor.lr_scheduler": "constant",
             "train.seed": settings.seed,
             "ckpt.path": job.checkpoints,
@@ -80,16 +78,11 @@ class OpenRLHF(Host):
             "vllm.enable_sleep": True,
             "ds.enable_sleep": True,
             "vllm.gpu_memory_utilization": 0.6,
+            **inputs.settings,
+            **({"data.max_images_per_prompt": inputs.max_images} if job.turns > 1 else {}),
+            **options.all_args(inputs.images),
         }
-
-    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        agent = AGENT_FILE.with_name("openrlhf_episodes.py")
-        return {"train.agent_func_path": agent, "data.max_images_per_prompt": inputs.max_images}
-
-    def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        if {",", "@"} & set(str(job.run)):
-            raise InputError(f"{job.run}: OpenRLHF cannot read a dataset whose path holds , or @; choose another --run")
-        flags = super().all_flags(job, inputs)
+        job.require_room(flags, "rollout.max_new_tokens", ["data.max_len"])
         if inputs.mixed and str(flags.get("ds.zero_stage")) == "3":
             episodes = job.turns > 1
             cause = "a turn may bring no picture" if episodes else "some samples have images and others have none"
@@ -100,13 +93,13 @@ class OpenRLHF(Host):
             )
         return flags
 
-    def batch_multiple(self, job: Job) -> int:
+    def updates(self, job: Job) -> int:
         replicas = job.options.gpu_groups("ds.tensor_parallel_size", "ds.ring_attn_size")
-        return replicas * job.options.count("train.micro_batch_size")
+        return even_updates(self, job, replicas * job.options.count("train.micro_batch_size"))
 
-    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
-        step = marked_number(folder / "_actor/latest")
-        path = folder / f"_actor/global_step{step}"
+    def checkpoint(self, job: Job) -> Checkpoint | None:
+        step = marked_number(job.checkpoints / "_actor/latest")
+        path = job.checkpoints / f"_actor/global_step{step}"
         return Checkpoint(path, step) if step is not None and path.is_dir() else None
 
     def export(self, job: Job) -> None:
@@ -114,7 +107,7 @@ class OpenRLHF(Host):
         if job.trained_model.is_dir():
             load_processor(job.model, {}).save_pretrained(job.trained_model)
 
-    def missing(self, job: Job) -> list[Problem]:
+    def missing(self, job: Job, images: bool) -> list[Problem]:
         own = require("openrlhf>=0.11.2,<0.12", "vllm>=0.29.0", "deepspeed", fix=_INSTALL)
         return own + require_flash_attention() + require_pins_of("openrlhf") + advise_linear_attention(job.model)
 
@@ -133,9 +126,6 @@ class OpenRLHF(Host):
             run = {"project": project, "name": name, **place}
             return partial(open_trackers, folder and Path(folder, name), run, "train/global_step")
         return partial(open_trackers, Path(folder, name), None) if folder else None
-
-    def dialect(self, scorer: ReportingScorer) -> OpenRLHFDialect:
-        return OpenRLHFDialect(scorer)
 
 
 HOST = OpenRLHF()

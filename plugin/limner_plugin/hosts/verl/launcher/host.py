@@ -5,7 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,19 +14,21 @@ from typing import Any
 from limner import InputError, LimnerError
 from limner.browser.chromium import usable_cores
 from limner.core import text_of
-from limner_plugin.hosts.base import EXPORTED_STEP, Host, marked_number, replacing_folder
-from limner_plugin.hosts.job import Checkpoint, Inputs, Job
-from limner_plugin.hosts.packages import (
+from limner_plugin.hosts.base import Host, even_updates, export_once, marked_number
+from limner_plugin.hosts.launcher.flags import Syntax
+from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
+from limner_plugin.hosts.launcher.packages import (
     Problem,
     advise_linear_attention,
     require,
     require_flash_attention,
     require_pins_of,
 )
-from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
 from limner_plugin.hosts.trackers import Tracker, open_trackers
-from limner_plugin.hosts.verl.overrides import as_overrides, read_overrides
+from limner_plugin.hosts.verl.launcher.overrides import as_overrides, read_overrides
 
+_ADAPTERS = "pkg://limner_plugin.hosts.verl"
 _ACTOR = "actor_rollout_ref.actor"
 _ROLLOUT = "actor_rollout_ref.rollout"
 _SAMPLER = "trainer.v1.sampler.custom_sampler"
@@ -36,9 +39,7 @@ class Verl(Host):
     name = "verl"
     title = "verl"
     data_suffix = ".parquet"
-    reply_flag = "+data.limner_reply_tokens"
-    context_flags = (f"{_ROLLOUT}.max_model_len",)
-    response_flags = ("data.max_response_length", f"{_ROLLOUT}.response_length")
+    syntax = Syntax(as_overrides, read_overrides)
 
     def record(self, row: CheckedRow) -> Record:
         return {
@@ -62,13 +63,13 @@ class Verl(Host):
 
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         settings, options = job.settings, job.options
-        return {
+        flags = {
             "actor_rollout_ref.model.path": job.starting_model,
             "reward.reward_manager.source": "importlib",
-            "reward.reward_manager.module.path": f"pkg://{__package__}.manager",
+            "reward.reward_manager.module.path": f"{_ADAPTERS}.manager",
             "reward.reward_manager.name": "RewardManager",
             "reward.num_workers": 1,
-            f"{_SAMPLER}.path": f"pkg://{__package__}.sampler",
+            f"{_SAMPLER}.path": f"{_ADAPTERS}.sampler",
             f"{_SAMPLER}.name": "Sampler",
             "algorithm.adv_estimator": "grpo",
             "data.train_batch_size": settings.prompts,
@@ -77,7 +78,7 @@ class Verl(Host):
             "data.shuffle": False,  # It is shuffled already, in an order that holds when steps are added.
             f"{_ACTOR}.ppo_mini_batch_size": settings.prompts // self.updates(job),  # verl counts it in prompts.
             f"{_ACTOR}.ppo_micro_batch_size_per_gpu": 1,
-            f"{_ACTOR}.optim.lr": self.learning_rate(job),
+            f"{_ACTOR}.optim.lr": job.learning_rate,
             f"{_ROLLOUT}.name": "vllm",
             f"{_ROLLOUT}.n": settings.samples,
             f"{_ROLLOUT}.temperature": settings.temperature,
@@ -98,82 +99,77 @@ class Verl(Host):
             "trainer.project_name": "limner",
             "trainer.experiment_name": "-".join(filter(None, ["run", job.run.name, job.name])),
             "hydra.run.dir": job.folder / "hydra",
+            **inputs.settings,
+            **({f"{_ROLLOUT}.ignore_eos": True} if job.full_length else {}),
         }
-
-    def full_length_flags(self, job: Job) -> dict[str, Any]:
-        return {f"{_ROLLOUT}.ignore_eos": True}
-
-    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        return {
-            f"{_ROLLOUT}.agent.agent_loop_config_path": Path(__file__).with_name("agent_loops.yaml"),
-            f"{_ROLLOUT}.agent.default_agent_loop": "limner_episode",
-            "reward.reward_manager.module.path": f"pkg://{__package__}.episodes",
-            "reward.reward_manager.name": "EpisodeRewardManager",
-            self.reply_flag: job.settings.max_response_tokens,
-        }
-
-    def all_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        flags = super().all_flags(job, inputs)
+        if job.turns > 1:
+            flags |= {
+                f"{_ROLLOUT}.agent.agent_loop_config_path": Path(__file__).parents[1] / "agent_loops.yaml",
+                f"{_ROLLOUT}.agent.default_agent_loop": "limner_episode",
+                "reward.reward_manager.module.path": f"{_ADAPTERS}.episodes",
+                "reward.reward_manager.name": "EpisodeRewardManager",
+                "+data.limner_reply_tokens": settings.max_response_tokens,
+            }
+        flags |= options.all_args(inputs.images)
+        responses = ["data.max_response_length", f"{_ROLLOUT}.response_length"]
+        job.require_room(flags, "+data.limner_reply_tokens", [f"{_ROLLOUT}.max_model_len"], responses)
         # verl hands these settings only to its own sampler.
         ignored = ("algorithm.filter_groups.enable", "trainer.v1.sampler.sync_refill_failed_groups")
         clashes = [key for key in ignored if str(flags.get(key)).lower() == "true"]
         clashes += [key for key in ["trainer.v1.trainer_mode"] if flags.get(key, "sync") != "sync"]
-        if clashes and __package__ in str(flags[f"{_SAMPLER}.path"]):
+        if clashes and _ADAPTERS in str(flags[f"{_SAMPLER}.path"]):
             raise InputError(
                 f"{clashes[0]} does not work with Limner's sampler, which stops the run in an outage. "
                 f"To do without the sampler, add {_SAMPLER}.path=null after --"
             )
         return flags
 
-    def write_flags(self, flags: Mapping[str, Any]) -> list[str]:
-        return as_overrides(flags)
-
-    def read_flags(self, words: Sequence[str]) -> dict[str, Any]:
-        return read_overrides(words)
-
-    def batch_multiple(self, job: Job) -> int:
+    def updates(self, job: Job) -> int:
         options = job.options
         options.gpu_groups(f"{_ROLLOUT}.tensor_model_parallel_size")  # Raises if the engines do not fit the GPUs.
         replicas = options.gpu_groups(f"{_ACTOR}.fsdp_config.ulysses_sequence_parallel_size")
-        return replicas * options.count(f"{_ACTOR}.ppo_micro_batch_size_per_gpu")
+        return even_updates(self, job, replicas * options.count(f"{_ACTOR}.ppo_micro_batch_size_per_gpu"))
 
-    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
-        step = marked_number(folder / "latest_checkpointed_iteration.txt")
-        path = folder / f"global_step_{step}"
+    def checkpoint(self, job: Job) -> Checkpoint | None:
+        step = marked_number(job.checkpoints / "latest_checkpointed_iteration.txt")
+        path = job.checkpoints / f"global_step_{step}"
         return Checkpoint(path, step) if step is not None and (path / "actor").is_dir() else None
 
     def export(self, job: Job) -> None:
         """verl saves one shard for each GPU. Its own tool joins them."""
-        checkpoint = self.checkpoint(job)
-        if not checkpoint or marked_number(job.trained_model / EXPORTED_STEP) == checkpoint.step:
-            return
         backend = "megatron" if job.options.args.get("model_engine") == "megatron" else "fsdp"
-        with replacing_folder(job.trained_model) as draft:
-            command = [sys.executable, "-m", "verl.model_merger", "merge", "--backend", backend]
-            command += ["--local_dir", str(checkpoint.path / "actor"), "--target_dir", str(draft)]
-            if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
-                raise LimnerError(f"verl could not join the shards in {checkpoint.path}; they are kept, for --resume")
-            (draft / EXPORTED_STEP).write_text(str(checkpoint.step))
 
-    def prune_checkpoints(self, job: Job, launching: bool) -> None:
+        def join(checkpoint: Path, model: Path) -> None:
+            command = [sys.executable, "-m", "verl.model_merger", "merge", "--backend", backend]
+            command += ["--local_dir", str(checkpoint / "actor"), "--target_dir", str(model)]
+            if subprocess.run(command, stdout=sys.__stderr__, check=False).returncode:
+                raise LimnerError(f"verl could not join the shards in {checkpoint}; they are kept, for --resume")
+
+        export_once(self.checkpoint(job), job.trained_model, join)
+
+    @contextmanager
+    def running(self, job: Job) -> Iterator[None]:
         """verl keeps its list of checkpoints in memory, so it never deletes those of an earlier launch."""
+        self._prune_checkpoints(job, room=1)
+        yield
+        self._prune_checkpoints(job, room=0)
+
+    def _prune_checkpoints(self, job: Job, room: int) -> None:
         latest, keep = self.checkpoint(job), _kept_checkpoints(job)
         if latest is None or keep is None:
             return
         numbered = {int(path.name.rpartition("_")[2]): path for path in job.checkpoints.glob("global_step_*[0-9]")}
         whole = sorted(step for step, path in numbered.items() if step <= latest.step and (path / "actor").is_dir())
-        for step in whole[: -max(1, keep - launching)]:
+        for step in whole[: -max(1, keep - room)]:
             shutil.rmtree(numbered[step])
 
-    def missing(self, job: Job) -> list[Problem]:
+    def missing(self, job: Job, images: bool) -> list[Problem]:
         engine = str(job.options.args.get(f"{_ROLLOUT}.name", "vllm"))
         engines = [engine] if engine in ("vllm", "sglang") else []
         own = require("verl>=0.9.1,<0.10", *engines, "TransferQueue>=0.1.10", fix=_INSTALL)
         own += require_flash_attention() + _without_trl() + _enough_cores(job)
+        own += require("qwen-vl-utils", fix="pip install qwen-vl-utils") if images else []
         return own + require_pins_of("verl") + advise_linear_attention(job.model)
-
-    def missing_for_images(self, job: Job) -> list[Problem]:
-        return require("qwen-vl-utils", fix="pip install qwen-vl-utils")
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds float32 weights and Adam's two moments. The export holds bfloat16 weights.
@@ -185,7 +181,7 @@ class Verl(Host):
     def trackers(self, job: Job, flags: Mapping[str, Any]) -> Callable[[], list[Tracker]] | None:
         loggers = str(flags["trainer.logger"])
         project, name = flags["trainer.project_name"], flags["trainer.experiment_name"]
-        folder = self.variable(job, "TENSORBOARD_DIR") or f"tensorboard_log/{project}/{name}"
+        folder = (os.environ | job.environment).get("TENSORBOARD_DIR") or f"tensorboard_log/{project}/{name}"
         tensorboard = Path(folder) if "tensorboard" in loggers else None
         wandb = {"project": project, "name": f"{name}-pictures"} if "wandb" in loggers else None
         return partial(open_trackers, tensorboard, wandb) if tensorboard or wandb else None

@@ -11,9 +11,9 @@ from trl import ModelConfig, SFTConfig, SFTTrainer
 from trl.trainer.utils import create_model_from_path
 
 from limner.core.errors import errors_as_exit
-from limner_plugin.hosts.rows import load_dataset
-from limner_plugin.hosts.trl.callbacks import ProgressLine
-from limner_plugin.hosts.trl.setup import freeze_below, freeze_vision_tower, new_adapter, parse_flags
+from limner_plugin.hosts.launcher.rows import load_dataset
+from limner_plugin.hosts.trl.launcher.callbacks import ProgressLine
+from limner_plugin.hosts.trl.launcher.setup import freeze_below, freeze_vision_tower, new_adapter, parse_flags
 
 
 @dataclass

@@ -1,14 +1,16 @@
 """What the launcher tells a host about one job."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field, field_validator
 
 from limner import Config, InputError
 from limner.core import Options
-from limner_plugin.curriculum.rules import Rules
+from limner_plugin.curriculum.rules import Ending, Rules, Step, ending
+from limner_plugin.hosts.samples import FULL_LENGTH_VARIABLE
 
 
 class Hyperparameters(Options):
@@ -30,7 +32,7 @@ class Hyperparameters(Options):
     """The longest sample that the GPUs have room for. Limits that add up to more are refused."""
     temperature: float = Field(default=1.0, gt=0)
     learning_rate: float | None = Field(default=None, gt=0)
-    """The default is `Host.learning_rate`."""
+    """The default is `HostOptions.usual_learning_rate`."""
     save_every: int = Field(default=10, ge=1)
     seed: int = 0
 
@@ -53,6 +55,18 @@ class HostOptions(Options):
     def _without_dashes(cls, flags: dict[str, Any]) -> dict[str, Any]:
         return {name.lstrip("-"): value for name, value in flags.items()}
 
+    @property
+    def usual_learning_rate(self) -> float:
+        return 1e-6
+
+    @property
+    def processor_options(self) -> dict[str, Any]:
+        """Keywords with which the host loads the policy's processor. They can change a prompt's length."""
+        return {}
+
+    def all_args(self, images: bool) -> dict[str, Any]:
+        return self.args | (self.image_args if images else {})
+
     def count(self, flag: str, default: int = 1) -> int:
         """The value of a flag in `args` that must be a whole number above 0."""
         value = self.args.get(flag)
@@ -70,6 +84,13 @@ class HostOptions(Options):
                 raise InputError(f"{flag} is {self.count(flag)}, which does not divide the {groups} GPUs")
             groups //= self.count(flag)
         return groups
+
+
+class Progress(NamedTuple):
+    steps: int
+    """Those that went into the job's trained model, or 0 if it has none yet."""
+    ending: Ending | None
+    """How its stage has ended, if it has."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +148,37 @@ class Job:
     @property
     def context_tokens(self) -> int:
         return self.settings.max_prompt_tokens + self.response_tokens
+
+    @property
+    def learning_rate(self) -> float:
+        return self.settings.learning_rate or self.options.usual_learning_rate
+
+    @property
+    def environment(self) -> dict[str, str]:
+        own = {name: str(value) for name, value in self.options.env.items()}
+        return own | ({FULL_LENGTH_VARIABLE: "1"} if self.full_length else {})
+
+    def progress(self, taken: int, steps: Sequence[Step], probes: Sequence[float]) -> Progress:
+        spent = taken >= self.settings.steps
+        return Progress(taken, ending(self.rules, steps, probes, spent) if self.rules and taken else None)
+
+    def require_room(
+        self, flags: Mapping[str, Any], reply: str, context: Sequence[str], response: Sequence[str] = ()
+    ) -> None:
+        """Raise InputError if a recipe's own flags leave an episode too little room.
+
+        The flag `reply` limits each reply, those in `context` the whole, and those in `response` all but the prompt.
+        """
+        if self.turns == 1:
+            return
+        given = HostOptions(args=dict(flags))
+        limit = given.count(reply, self.settings.max_response_tokens)
+        job = replace(self, settings=self.settings.model_copy(update={"max_response_tokens": limit}))
+        for flag in context:
+            job.require_context(given.count(flag, job.context_tokens), flag)
+        for flag in response:
+            room = job.settings.max_prompt_tokens + given.count(flag, job.response_tokens)
+            job.require_context(room, f"the prompt plus {flag}")
 
     def require_context(self, limit: int | None, what: str) -> None:
         """Raise InputError if a sample could be longer than `limit`, which `what` names."""

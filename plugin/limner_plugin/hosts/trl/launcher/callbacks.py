@@ -16,7 +16,7 @@ from limner_plugin.client import Client
 from limner_plugin.curriculum import history
 from limner_plugin.curriculum.rules import Rules, Step, ending
 from limner_plugin.generation import generate
-from limner_plugin.hosts.rows import load_dataset
+from limner_plugin.hosts.launcher.rows import load_dataset
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.hosts.trl import Reward
 from limner_plugin.hosts.trl.episodes import EpisodeTrainer

@@ -1,8 +1,8 @@
 """Command lines of the form `--name value`, which most hosts take."""
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from limner import InputError
 
@@ -30,3 +30,10 @@ def read_flags(words: Sequence[str]) -> dict[str, Any]:
         else:
             values.append(word)
     return {name: values[0] if len(values) == 1 else values or True for name, values in flags.items()}
+
+
+class Syntax(NamedTuple):
+    """How a host's settings are written on its command line, and read from the words after `--` on ours."""
+
+    write: Callable[[Mapping[str, Any]], list[str]] = as_flags
+    read: Callable[[Sequence[str]], dict[str, Any]] = read_flags

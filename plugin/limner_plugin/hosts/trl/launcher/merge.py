@@ -1,4 +1,4 @@
-"""Merging a LoRA adapter into the model under it: `python -m limner_plugin.hosts.trl.merge ADAPTER BASE OUT`."""
+"""A program that merges a LoRA adapter into the model under it. Its arguments are ADAPTER, BASE and OUT."""
 
 import sys
 

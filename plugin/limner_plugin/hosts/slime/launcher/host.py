@@ -3,18 +3,18 @@
 import importlib.util
 import json
 import os
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from limner.core.errors import SetupError, describe
-from limner_plugin.hosts.base import Host, marked_number
-from limner_plugin.hosts.job import Checkpoint, Inputs, Job
-from limner_plugin.hosts.packages import Problem, require
-from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
-from limner_plugin.hosts.slime.weights import add_missing_tensors
+from limner_plugin.hosts.base import Host, even_updates, marked_number
+from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
+from limner_plugin.hosts.launcher.packages import Problem, require
+from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.hosts.slime.hooks import ENGINE_MARGIN
+from limner_plugin.hosts.slime.launcher.weights import add_missing_tensors
 
-ENGINE_MARGIN = 8
-"""Tokens of SGLang's context that an episode leaves unused, since it refuses a request that would fill it."""
 _HOOKS = "limner_plugin.hosts.slime"
 _USE_IMAGE = "run in slime's Docker image, slimerl/slime"
 
@@ -23,8 +23,6 @@ class Slime(Host):
     name = "slime"
     title = "slime"
     needs_section = True  # Megatron must be told the model's shape, in `args`.
-    reply_flag = "rollout-max-response-len"
-    context_flags = ("sglang-context-length",)
 
     def record(self, row: CheckedRow) -> Record:
         # slime makes the image blocks itself, from the markers.
@@ -45,10 +43,11 @@ class Slime(Host):
 
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         settings, options = job.settings, job.options
-        return {
+        start = job.warm_start / "model" if job.warm_start else _base_model(job)
+        flags = {
             "hf-checkpoint": _base_model(job),
             # With nothing under --load, slime takes the weights alone from --ref-load and counts steps from 0.
-            "ref-load": job.previous / "checkpoints" if job.previous else _starting_folder(job),
+            "ref-load": job.previous / "checkpoints" if job.previous else start,
             "load": job.checkpoints,
             "save": job.checkpoints,
             "save-hf": job.trained_model,
@@ -66,63 +65,52 @@ class Slime(Host):
             "global-batch-size": job.batch // self.updates(job),
             "rollout-max-response-len": settings.max_response_tokens,
             "rollout-temperature": settings.temperature,
-            "lr": self.learning_rate(job),
+            "lr": job.learning_rate,
             "lr-decay-style": "constant",
             "seed": settings.seed + 1,  # Megatron refuses 0.
             "actor-num-nodes": options.nodes,
             "actor-num-gpus-per-node": options.gpus,
             "num-gpus-per-node": options.gpus,
             "colocate": True,
+            **inputs.settings,
         }
-
-    def full_length_flags(self, job: Job) -> dict[str, Any]:
-        return {"custom-generate-function-path": f"{_HOOKS}.hooks.generate_to_the_limit"}
-
-    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        return {
-            "custom-generate-function-path": f"{_HOOKS}.episodes.generate",
+        if job.turns > 1:
+            flags["custom-generate-function-path"] = f"{_HOOKS}.episodes.generate"
             # With --rollout-max-context-len, slime fails on every prompt that has an image.
-            "sglang-context-length": job.context_tokens + ENGINE_MARGIN,
-        }
+            flags["sglang-context-length"] = job.context_tokens + ENGINE_MARGIN
+        elif job.full_length:
+            flags["custom-generate-function-path"] = f"{_HOOKS}.hooks.generate_to_the_limit"
+        flags |= options.all_args(inputs.images)
+        job.require_room(flags, "rollout-max-response-len", ["sglang-context-length"])
+        return flags
 
     def environment(self, job: Job) -> dict[str, str]:
-        env = super().environment(job)
+        env = job.environment
         paths = [env.get("PYTHONPATH"), _megatron(), _checkout(), os.environ.get("PYTHONPATH")]
         return {"CUDA_DEVICE_MAX_CONNECTIONS": "1", **env, "PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))}
 
-    def before_launch(self, job: Job) -> None:
-        """Download a hub model, since slime reads folders only."""
-        folder = _base_model(job)
-        if folder.exists():
-            return
-        from huggingface_hub import snapshot_download
+    def running(self, job: Job) -> AbstractContextManager[None]:
+        _download(job)
+        return nullcontext()
 
-        try:
-            snapshot = snapshot_download(job.model)
-        except Exception as error:
-            raise SetupError(f"cannot download {job.model}: {describe(error)}") from None
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        folder.unlink(missing_ok=True)
-        folder.symlink_to(snapshot)
-
-    def batch_multiple(self, job: Job) -> int:
+    def updates(self, job: Job) -> int:
         options = job.options
         sharding = ("tensor-model-parallel-size", "pipeline-model-parallel-size", "context-parallel-size")
         micro_batch = 1 if options.args.get("use-dynamic-batch-size") else options.count("micro-batch-size")
-        return options.gpu_groups(*sharding) * micro_batch
+        return even_updates(self, job, options.gpu_groups(*sharding) * micro_batch)
 
-    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
-        number = marked_number(folder / "latest_checkpointed_iteration.txt")
-        if number is None or not (path := folder / f"iter_{number:07d}").is_dir():
+    def checkpoint(self, job: Job) -> Checkpoint | None:
+        number = marked_number(job.checkpoints / "latest_checkpointed_iteration.txt")
+        if number is None or not (path := job.checkpoints / f"iter_{number:07d}").is_dir():
             return None
         return Checkpoint(path, number + 1)  # slime counts from 0.
 
     def export(self, job: Job) -> None:
         """slime saves only what it trained, under a config that also describes the rest, such as a vision tower."""
         if job.trained_model.is_dir():
-            add_missing_tensors(job.trained_model, _base_model(job))
+            add_missing_tensors(job.trained_model, _download(job))
 
-    def missing(self, job: Job) -> list[Problem]:
+    def missing(self, job: Job, images: bool) -> list[Problem]:
         numpy = require("numpy<2", fix="pip install 'numpy<2' contourpy matplotlib", reason="slime asserts it")
         if not (_checkout() / "train.py").is_file():
             fix = f"{_USE_IMAGE}, or export SLIME_DIR=/path/to/slime"
@@ -134,12 +122,13 @@ class Slime(Host):
             if not (_megatron().is_dir() or importlib.util.find_spec("megatron")):
                 fix = f"{_USE_IMAGE}, or export MEGATRON_DIR=/path/to/Megatron-LM"
                 problems.append(Problem(f"Megatron is not in {_megatron()}", fix))
-        return problems + (require("sglang", fix=_USE_IMAGE) if (backends / "sglang_utils").is_dir() else [])
-
-    def missing_for_images(self, job: Job) -> list[Problem]:
-        reason = "older versions silently drop the height and width of Qwen3.5's image tokens"
-        fix = "use a slime image with that SGLang, or another --host"
-        return require("sglang>=0.5.19", fix=fix, reason=reason, fatal=False)
+        if (backends / "sglang_utils").is_dir():
+            problems += require("sglang", fix=_USE_IMAGE)
+        if images:
+            reason = "older versions silently drop the height and width of Qwen3.5's image tokens"
+            fix = "use a slime image with that SGLang, or another --host"
+            problems += require("sglang>=0.5.19", fix=fix, reason=reason, fatal=False)
+        return problems
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds bfloat16 weights, a float32 copy and Adam's two moments. The old one goes once the new
@@ -165,8 +154,20 @@ def _base_model(job: Job) -> Path:
     return local.resolve() if local.is_absolute() or local.is_dir() else job.run / "base" / local
 
 
-def _starting_folder(job: Job) -> Path:
-    return job.warm_start / "model" if job.warm_start else _base_model(job)
+def _download(job: Job) -> Path:
+    """Fetch a hub model, since slime reads folders only."""
+    folder = _base_model(job)
+    if not folder.exists():
+        from huggingface_hub import snapshot_download
+
+        try:
+            snapshot = snapshot_download(job.model)
+        except Exception as error:
+            raise SetupError(f"cannot download {job.model}: {describe(error)}") from None
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.unlink(missing_ok=True)
+        folder.symlink_to(snapshot)
+    return folder
 
 
 HOST = Slime()

@@ -6,18 +6,21 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
 from limner import LimnerError
-from limner_plugin.hosts.base import EXPORTED_STEP, Host, marked_number, replacing_folder
-from limner_plugin.hosts.job import Checkpoint, HostOptions, Inputs, Job
-from limner_plugin.hosts.packages import Problem, advise_linear_attention, require
-from limner_plugin.hosts.rows import CheckedRow, DatasetFacts, Record
+from limner_plugin.curriculum import history
+from limner_plugin.hosts.base import Host, even_updates, export_once
+from limner_plugin.hosts.launcher.flags import Syntax, as_flags
+from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Inputs, Job, Progress
+from limner_plugin.hosts.launcher.packages import Problem, advise_linear_attention, require
+from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
 
-_TRAINER_FILES = ("optimizer", "scheduler", "rng_state", "trainer_state", "training_args")
+_TRAINER_FILES = ("optimizer*", "scheduler*", "rng_state*", "trainer_state*", "training_args*", "global_step*")
 INSTALL = "pip install 'trl==1.21.*' accelerate peft torchvision"
 
 
@@ -34,6 +37,19 @@ class TrlOptions(HostOptions):
     prepare_trainer: str | None = None
     """`file.py:function` or `module:function`, which is called with the `GRPOTrainer` before GRPO starts."""
 
+    @property
+    def usual_learning_rate(self) -> float:
+        return 1e-5 if _is_on(self, "use_peft") else 1e-6
+
+    @property
+    def processor_options(self) -> dict[str, Any]:
+        return self.processor
+
+
+def _write_flags(flags: Mapping[str, Any]) -> list[str]:
+    """Many of TRL's flags are true by default, so false has to be said."""
+    return as_flags({name: "false" if value is False else value for name, value in flags.items()})
+
 
 class Trl(Host):
     name = "trl"
@@ -42,9 +58,9 @@ class Trl(Host):
     separates_image_steps = True
     options_type = TrlOptions
     uses_ray = False
-    applies_rules = True
-    reply_flag = "max_completion_length"
-    context_flags = ("episode_tokens", "vllm_max_model_length")
+    needs_run_log = False
+    syntax = Syntax(write=_write_flags)
+    data_usage = "Read it with datasets.Dataset.from_parquet, and give GRPOConfig: {settings}"
 
     def record(self, row: CheckedRow) -> Record:
         return {"prompt": row.content_blocks, "label": json.dumps(row.label), "images": row.images}
@@ -52,31 +68,31 @@ class Trl(Host):
     def data_settings(self, facts: DatasetFacts) -> dict[str, Any]:
         return {"chat_template_kwargs": facts.template_options, **({"shuffle_dataset": False} if facts.mixed else {})}
 
-    def data_usage(self, settings: Mapping[str, Any]) -> str:
-        return f"Read it with datasets.Dataset.from_parquet, and give GRPOConfig: {settings}"
-
-    def processor_options(self, job: Job) -> dict[str, Any]:
-        return _options(job).processor
-
     def program(self) -> list[str]:
         return ["-m", f"{__package__}.grpo"]
 
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        settings, options, checkpoint = job.settings, _options(job), self.checkpoint(job)
-        micro_batch, updates = self.batch_multiple(job), self.updates(job)
+        settings, options, checkpoint = job.settings, job.options, self.checkpoint(job)
+        assert isinstance(options, TrlOptions)
+        micro_batch, updates = options.count("per_device_train_batch_size"), self.updates(job)
         # A stage goes on with the adapter of the one before, which only its checkpoint holds.
-        before = self.latest_checkpoint(job.previous / "checkpoints") if job.previous else None
+        before = latest_checkpoint(job.previous / "checkpoints") if job.previous else None
         start = before.path if before else job.starting_model
         with_vllm = {
             "vllm_max_model_length": job.context_tokens,
             "vllm_importance_sampling_mode": "token_truncate",  # The default gives long replies no weight at all.
         }
-        return {
+        to_the_limit = (
+            {"ignore_eos": True}
+            if _is_on(job.options, "use_vllm")
+            else {"min_new_tokens": settings.max_response_tokens}
+        )
+        flags = {
             "model_name_or_path": job.model,
             "start_from": None if start == job.model else start,
             # Small updates to full weights would round away in bfloat16.
             "dtype": "bfloat16" if uses_adapter(job) and options.gpus else "float32",
-            **(with_vllm if _is_on(job, "use_vllm") else {}),
+            **(with_vllm if _is_on(job.options, "use_vllm") else {}),
             "train_layers": options.train_layers,
             "train_modules": options.train_modules,
             "prepare_trainer": options.prepare_trainer,
@@ -96,54 +112,41 @@ class Trl(Host):
             "gradient_accumulation_steps": job.batch // micro_batch // updates,
             "max_completion_length": settings.max_response_tokens,
             "temperature": settings.temperature,
-            "learning_rate": self.learning_rate(job),
+            "learning_rate": job.learning_rate,
             "lr_scheduler_type": "constant",
             "save_total_limit": 2,
             "seed": settings.seed,
             "shuffle_dataset": False,  # It is shuffled already, in an order that holds when steps are added.
             "report_to": "none",
+            "generation_kwargs": json.dumps(to_the_limit) if job.full_length else None,
+            "episode_tokens": job.context_tokens if job.turns > 1 else None,
+            **inputs.settings,
+            **options.all_args(inputs.images),
         }
+        job.require_room(flags, "max_completion_length", ["episode_tokens", "vllm_max_model_length"])
+        return flags
 
-    def episode_flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
-        return {"episode_tokens": job.context_tokens}
-
-    def write_flags(self, flags: Mapping[str, Any]) -> list[str]:
-        # Many of TRL's flags are true by default, so false has to be said.
-        return super().write_flags({name: "false" if value is False else value for name, value in flags.items()})
-
-    def learning_rate(self, job: Job) -> float:
-        return job.settings.learning_rate or (1e-5 if uses_adapter(job) else 1e-6)
-
-    def full_length_flags(self, job: Job) -> dict[str, Any]:
-        options = (
-            {"ignore_eos": True} if _is_on(job, "use_vllm") else {"min_new_tokens": job.settings.max_response_tokens}
-        )
-        return {"generation_kwargs": json.dumps(options)}
-
-    def batch_multiple(self, job: Job) -> int:
-        return job.options.count("per_device_train_batch_size")
-
-    def latest_checkpoint(self, folder: Path) -> Checkpoint | None:
-        complete = filter(None, map(_read_checkpoint, folder.glob("checkpoint-*")))
-        return max(complete, key=lambda checkpoint: checkpoint.step, default=None)
+    def updates(self, job: Job) -> int:
+        return even_updates(self, job, job.options.count("per_device_train_batch_size"))
 
     def checkpoint(self, job: Job) -> Checkpoint | None:
-        found = super().checkpoint(job)
+        found = latest_checkpoint(job.checkpoints)
         return found and replace(found, step=found.step // self.updates(job))
 
-    def export(self, job: Job) -> None:
-        checkpoint = self.checkpoint(job)
-        if checkpoint and marked_number(job.trained_model / EXPORTED_STEP) != checkpoint.step:
-            export_checkpoint(checkpoint, job.model, job.trained_model)
+    def progress(self, job: Job, finished: int) -> Progress:
+        """`grpo.py` applies a stage's rules after every step, and any of its checkpoints can be the trained model."""
+        taken = checkpoint.step if (checkpoint := self.checkpoint(job)) else 0
+        return job.progress(taken, *history.from_metrics(job.folder, taken))
 
-    def missing(self, job: Job) -> list[Problem]:
-        problems = require("trl>=1.21,<2", "accelerate", *(["peft"] if uses_adapter(job) else []), fix=INSTALL)
-        if _is_on(job, "use_vllm"):
+    def export(self, job: Job) -> None:
+        export_once(self.checkpoint(job), job.trained_model, partial(write_model, job.model))
+
+    def missing(self, job: Job, images: bool) -> list[Problem]:
+        extras = [*(["peft"] if uses_adapter(job) else []), *(["torchvision"] if images else [])]
+        problems = require("trl>=1.21,<2", "accelerate", *extras, fix=INSTALL)
+        if _is_on(job.options, "use_vllm"):
             problems += require("vllm>=0.23,<0.36", fix="pip install 'trl[vllm]==1.21.*'")
         return problems + (advise_linear_attention(job.model) if job.options.gpus else [])
-
-    def missing_for_images(self, job: Job) -> list[Problem]:
-        return require("torchvision", fix=INSTALL)
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds float32 weights and Adam's two moments. The oldest goes once a new one is written.
@@ -154,33 +157,28 @@ class Trl(Host):
         )
 
 
-def _options(job: Job) -> TrlOptions:
-    assert isinstance(job.options, TrlOptions)
-    return job.options
-
-
 def uses_adapter(job: Job) -> bool:
-    return _is_on(job, "use_peft")
+    return _is_on(job.options, "use_peft")
 
 
-def _is_on(job: Job, flag: str) -> bool:
-    return str(job.options.args.get(flag)).lower() == "true"
+def _is_on(options: HostOptions, flag: str) -> bool:
+    return str(options.args.get(flag)).lower() == "true"
 
 
-def export_checkpoint(checkpoint: Checkpoint, base: str, model: Path) -> None:
+def write_model(base: str, checkpoint: Path, model: Path) -> None:
     """Make a folder that stands alone: a later save may delete the checkpoint, and vLLM cannot serve a bare adapter."""
-    with replacing_folder(model) as draft:
-        draft.mkdir()
-        if (checkpoint.path / "adapter_config.json").is_file():
-            if subprocess.run(
-                [sys.executable, "-m", f"{__package__}.merge", checkpoint.path, base, draft], check=False
-            ).returncode:
-                raise LimnerError(f"the adapter in {checkpoint.path} could not be merged; it is kept, for --resume")
-        else:
-            for file in checkpoint.path.iterdir():
-                if file.is_file() and not file.name.startswith(_TRAINER_FILES):
-                    shutil.copy(file, draft)
-        (draft / EXPORTED_STEP).write_text(str(checkpoint.step))
+    if not (checkpoint / "adapter_config.json").is_file():
+        shutil.copytree(checkpoint, model, ignore=shutil.ignore_patterns(*_TRAINER_FILES))
+    elif subprocess.run(
+        [sys.executable, "-m", f"{__package__}.merge", checkpoint, base, model], check=False
+    ).returncode:
+        raise LimnerError(f"the adapter in {checkpoint} could not be merged; it is kept, for --resume")
+
+
+def latest_checkpoint(folder: Path) -> Checkpoint | None:
+    """Its step counts updates, as TRL does."""
+    complete = filter(None, map(_read_checkpoint, folder.glob("checkpoint-*")))
+    return max(complete, key=lambda checkpoint: checkpoint.step, default=None)
 
 
 def _read_checkpoint(path: Path) -> Checkpoint | None:

@@ -16,10 +16,10 @@ from limner.config.naming import load_named
 from limner.core.errors import InputError, errors_as_exit
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.rows import load_dataset
-from limner_plugin.hosts.trl.callbacks import Prober, RememberedReward, StepMonitor
+from limner_plugin.hosts.launcher.rows import load_dataset
 from limner_plugin.hosts.trl.episodes import EpisodeTrainer
-from limner_plugin.hosts.trl.setup import freeze_below, freeze_vision_tower, new_adapter, parse_flags
+from limner_plugin.hosts.trl.launcher.callbacks import Prober, RememberedReward, StepMonitor
+from limner_plugin.hosts.trl.launcher.setup import freeze_below, freeze_vision_tower, new_adapter, parse_flags
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""What the trainers' launchers share. No adapter imports it."""
