@@ -16,7 +16,7 @@ async function seenShapes(shapes, root, pixels, job) {
     const stroke = isThick(shape) ? tagColour(2 * index + 1) : "none";
     return [shape.element, { fill, stroke, "shape-rendering": "crispEdges" }];
   });
-  const tags = await restyled(root, [...ownColours, ...without(blended)], job);
+  const tags = tagged.length ? await restyled(root, [...ownColours, ...without(blended)], job) : [];
   const { present, outlined } = tagsIn(tags, pixels, job.side);
 
   const seen = [], doubtful = new Map();
@@ -35,7 +35,7 @@ async function seenShapes(shapes, root, pixels, job) {
     const group = [...new Set(doubtful.values())], rest = await restyled(root, without(group), job);
     const unexplained = new Uint8Array(pixels.length);
     for (let at = 0; at < pixels.length; at++) {
-      if (!differ(pixels[at], rest[at])) continue;
+      if (pixels[at] === rest[at] || !differ(pixels[at], rest[at])) continue;
       const onTop = doubtful.get(tags[at] & 0xffffff);
       if (onTop) showing.add(onTop);
       else unexplained[at] = isOffEdges(at);
@@ -44,7 +44,7 @@ async function seenShapes(shapes, root, pixels, job) {
   }
   if (blended.length) {
     const rest = await restyled(root, without(blended), job), changed = new Uint8Array(pixels.length);
-    for (let at = 0; at < pixels.length; at++) changed[at] = differ(pixels[at], rest[at]);
+    for (let at = 0; at < pixels.length; at++) if (pixels[at] !== rest[at] && differ(pixels[at], rest[at])) changed[at] = 1;
     for (const shape of blended) if (anyWithin(changed, shape, job)) showing.add(shape);
   }
   return [...seen, ...[...showing].map((shape) => ({ ...shape, fill: shape.fill && encloses(shape.element) ? shape.fill : null }))];
@@ -70,10 +70,11 @@ async function restyled(root, changes, job) {
 function tagsIn(tags, pixels, side) {
   const middle = tags[(side * side + side) / 2] & 0xffffff; // A plain backdrop has no edge.
   const present = new Set([middle]), outlined = new Set([middle]);
-  for (let at = side + 1; at < pixels.length - 2 * side; at++) {
+  for (let at = side + 1; at < tags.length - 2 * side; at++) {
     for (let step = 1; step <= side; step += side - 1) {
       if (tags[at] === tags[at + step]) continue;
-      const [one, other] = [tags[at] & 0xffffff, tags[at + step] & 0xffffff];
+      const one = tags[at] & 0xffffff, other = tags[at + step] & 0xffffff;
+      if (outlined.has(one) && outlined.has(other)) continue;
       present.add(one).add(other);
       if (differ(pixels[at - step], pixels[at + step]) || differ(pixels[at], pixels[at + 2 * step])) outlined.add(one).add(other);
     }

@@ -79,7 +79,7 @@ function encloses(element) {
   if (!element.matches("path, polyline, polygon")) return element.localName !== "line";
   const { x, y, width, height } = element.getBBox();
   if (!width || !height) return false;
-  const side = 64, context = contextOf(side);
+  const side = 32, context = contextOf(side);
   context.reset();
   context.scale(side / width, side / height);
   context.translate(-x, -y);
