@@ -133,3 +133,5 @@ def _shut_down() -> None:
         loop, thread = running
         loop.call_soon_threadsafe(loop.stop)
         thread.join(EXIT_SECONDS)
+        if not loop.is_running():
+            loop.close()  # The collector might free its sockets first, and then print an error.
