@@ -9,15 +9,6 @@ from limner_plugin.server.monitored import MonitoredScorer
 OBEDIENT = "task: mine\ntasks:\n  mine:\n    use: support.core:Obedient\n"
 
 
-@pytest.fixture
-def load(tmp_path):
-    def write_and_load(text):
-        (tmp_path / "reward.yaml").write_text(text)
-        return Config.load(tmp_path / "reward.yaml")
-
-    return write_and_load
-
-
 def test_terms_can_be_changed_removed_and_added(load):
     changes = (
         "    floor: 0.1\n    terms:\n      a: {weight: 7}\n      b: null\n      c: {use: support.core.Told, key: c}\n"

@@ -11,15 +11,6 @@ from limner_plugin.training.reward_config import reward_config
 RETIRED_OPTION = "tasks: {draw: {terms: {subject: {reject_below: 0.9, weight: 0.5}}}}\n"
 
 
-@pytest.fixture
-def load(tmp_path):
-    def from_text(text):
-        (tmp_path / "reward.yaml").write_text(text)
-        return Config.load(tmp_path / "reward.yaml")
-
-    return from_text
-
-
 @pytest.mark.parametrize("version", ["", "version: 3\n", f"version: {VERSION}\n"])
 def test_an_option_that_the_version_never_had_is_an_error(load, version):
     with pytest.raises(InputError, match=r"tasks\.draw\.terms\.subject: reject_below: unknown key"):
