@@ -4,7 +4,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from limner import Config, InputError, Sample, Score
+from limner import Config, InputError, Pipeline, Sample, Score
 from limner.core import Turn
 from limner.pipeline.digests import settings_of
 from limner.runs.log import RunWriter
@@ -119,6 +119,17 @@ def test_images_come_from_the_runs_own_dataset_even_after_it_moves(run, tmp_path
     (row,) = run.export("sft")
     assert row["messages"][1]["content"] == [{"type": "image"}, {"type": "text", "text": "Card 1?"}]
     assert Image.open(row["images"][0]).getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_a_rows_own_images_are_logged_so_its_dataset_is_not_needed(run, tmp_path):
+    card, prompt = tmp_path / "card.png", [{"role": "user", "content": "<image>Which?"}]
+    with Pipeline(run=run.folder) as pipeline:
+        for colour in "blue", "red":
+            card.write_bytes(png(colour))
+            pipeline.score_sync([Sample(completion="red", prompt=prompt, label=GOLD, prompt_images=[str(card)])])
+    card.unlink()
+    corners = [Image.open(row["images"][0]).getpixel((0, 0)) for row in run.export("sft")]
+    assert corners == [(0, 0, 255), (255, 0, 0)]
 
 
 def test_a_prompt_whose_image_is_unknown_is_left_out_until_its_rows_are_named(run, tmp_path):

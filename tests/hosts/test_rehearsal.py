@@ -46,10 +46,11 @@ def rehearsal(configure, qwen, tmp_path, images):
     return prepare
 
 
-def assert_rendered(job):
+def assert_rendered(job, images):
     records = read_run(job.folder)
     assert len(records) == SAMPLES and len({record.score.reward for record in records if record.picture}) > 1
     assert not any(record.score.status == "unscored" for record in records)
+    assert [len(record.prompt_images) for record in records] == [images] * SAMPLES
 
 
 def count_vision_passes(model):
@@ -89,7 +90,7 @@ def test_openrlhf(rehearsal, images, qwen, tmp_path):
     params = SimpleNamespace(max_tokens=args.rollout.max_new_tokens, logprobs=None)
     roll_out = host.engines.RolloutRayActor.__ray_actor_class__.generate_responses
     responses = asyncio.run(roll_out(engine, prompt, label, params, args.data.max_len, processor, SAMPLES, pictures))
-    assert_rendered(job)
+    assert_rendered(job, images)
 
     batch = host.batches.make_experience_batch(host.experiences(responses, SAMPLES))
     merge = host_module("openrlhf.utils.vlm_utils").merge_mm_train_inputs
@@ -130,7 +131,7 @@ def test_slime(rehearsal, images, qwen, monkeypatch):
 
     with slime_rollouts(monkeypatch, generate) as step:
         data, _ = step(slime_args(flags)[0])
-    assert_rendered(job)
+    assert_rendered(job, images)
     assert min(data["rewards"]) < 0 < max(data["rewards"])
     pixels = [inputs for inputs in data.get("multimodal_train_inputs", ()) if inputs and "pixel_values" in inputs]
     assert len(pixels) == SAMPLES * images
@@ -151,7 +152,7 @@ def test_trl(rehearsal, images, tmp_path, monkeypatch):
 
     monkeypatch.setattr(Qwen3_5VisionModel, "forward", counted)
     grpo.main(flags)
-    assert_rendered(job)
+    assert_rendered(job, images)
     assert any(passes) == images
     assert_trained_and_evaluates(plan, job, tmp_path, trained="linear_attn", by=0)  # The LoRA is merged.
 
@@ -171,7 +172,7 @@ def test_verl(rehearsal, images, qwen, tmp_path, monkeypatch):
 
     Store(monkeypatch)
     samples, _ = Verl(config, generate).step(1)
-    assert_rendered(job)
+    assert_rendered(job, images)
 
     model = AutoModelForImageTextToText.from_pretrained(qwen)
     passes, actor = count_vision_passes(model), omega_conf_to_dataclass(config.actor_rollout_ref.actor)

@@ -14,9 +14,9 @@ def test_a_label_may_name_only_pictures_in_the_operators_folders(tmp_path):
     for name in "shared/a.png", "private.png":
         (tmp_path / name).write_bytes(png("red"))
     (tmp_path / "shared/link.png").symlink_to(tmp_path / "private.png")
-    config = config_file(tmp_path)
+    config, run = config_file(tmp_path), tmp_path / "run"
     with (
-        serve_command(tmp_path, "--config", config, "--images", tmp_path / "shared") as server,
+        serve_command(tmp_path, "--config", config, "--images", tmp_path / "shared", "--run", run) as server,
         Client(server.url) as client,
     ):
 
@@ -27,6 +27,9 @@ def test_a_label_may_name_only_pictures_in_the_operators_folders(tmp_path):
         for name in "private.png", "absent.png", "shared/../private.png", "shared/link.png":
             with pytest.raises(InputError, match="outside the folders"):
                 score(name)
+        for name in "shared/a.png", "private.png", "shared/link.png", "shared/absent.png":
+            client.score_sync([Sample(completion="1", prompt_images=[str(tmp_path / name)])])
+    assert [len(record.prompt_images) for record in read_run(run)[1:]] == [1, 0, 0, 0]
 
 
 def test_a_request_that_is_sent_again_after_a_kill_logs_no_sample_twice(tmp_path):

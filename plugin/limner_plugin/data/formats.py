@@ -58,10 +58,19 @@ def is_prepared(path: Path) -> bool:
     """Whether Limner wrote this dataset. Its rows have no field of their own, and a label as JSON text."""
     try:
         row = next(read_records(path, skip=path))[1]
-        label = json.loads(row["reward_model"]["ground_truth"] if "reward_model" in row else row["label"])
-        return "task" in label and row.keys() <= _PREPARED_COLUMNS
+        return "task" in prepared_label(row) and without_image_paths(row).keys() <= _PREPARED_COLUMNS
     except (InputError, StopIteration, LookupError, TypeError, ValueError):
         return False
+
+
+def prepared_label(row: dict[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(row["reward_model"]["ground_truth"] if "reward_model" in row else row["label"]))
+
+
+def without_image_paths(row: dict[str, Any]) -> dict[str, Any]:
+    """A row that was prepared for slime repeats its images' paths in `metadata`, for the run log."""
+    is_ours = isinstance(metadata := row.get("metadata"), dict) and metadata.keys() == {"prompt_images"}
+    return {name: value for name, value in row.items() if not (is_ours and name == "metadata")}
 
 
 def numbered(rows: list[Any], name: str) -> Records:

@@ -23,6 +23,7 @@ from limner_plugin.data.formats import (
     Records,
     numbered,
     read_records,
+    without_image_paths,
 )
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.instructions import join_instruction, take_answer
@@ -160,7 +161,7 @@ class Loader:
             yield f"task {source.source}, {split} row {number}", fields | {"label": {**prompt.label, "task": name}}
 
     def _row(self, where: str, record: dict[str, Any], source: Source, base: Path) -> Row:
-        record = {OTHER_NAMES.get(name, name): value for name, value in record.items()}
+        record = {OTHER_NAMES.get(name, name): value for name, value in without_image_paths(record).items()}
         columns = list(record)
         subject, answer = join_instruction(record), take_answer(record)
         column, content = _take(record, PROMPT_COLUMNS)

@@ -91,6 +91,7 @@ class Player:
         self, name: str, row: Row, seed: int, asking: asyncio.Semaphore, outage: OutageWatch, on_reply: OnReply
     ) -> None:
         fields = {"prompt": row.chat(blocks=False), "label": row.label, "name": name, "group": name.partition("-")[0]}
+        fields["prompt_images"] = [str(path) for path in row.images]
         episode = Episode(
             self.pipeline,
             Sample.model_validate({"completion": "", "step": 0, "purpose": "eval"} | fields),

@@ -1,7 +1,7 @@
 """A logged sample's prompt as chat messages, with its images. No file that the run names is imported.
 
-A record has its messages, and the images that its label names. A row's own images are looked up in the datasets that
-the run was trained on. So is the prompt of an old log, which holds one text, or else it is rebuilt from the task.
+A record has its messages and its images. Where it lacks them, as in an old log, the prompt is looked up in the datasets
+that the run was trained on, or else rebuilt from the task.
 """
 
 import json
@@ -9,15 +9,15 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from limner import Config, InputError, Task, Term
-from limner.core import Label
+from limner.core import Label, Split
 from limner.core.text import messages_of
 from limner.runs.log import Record, read_settings
-from limner.tasks._choice import with_verl_label
-from limner_plugin.data.formats import read_records
+from limner_plugin.data.formats import is_prepared, prepared_label, read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.rows import Loader, Source, without_nulls
@@ -52,6 +52,7 @@ class Prompts:
 
     def __init__(self, run: Path, sources: Sequence[Source], store: ImageStore) -> None:
         self._run, self._sources, self._store = run, sources, store
+        self._settings = cache(partial(read_settings, run))
         self._configs: dict[str | None, Config] = {}
         self._tasks: dict[tuple[str | None, str], Task] = {}
         self._rows: dict[str, dict[str, list[tuple[Messages, list[Any]]]]] | None = None
@@ -61,13 +62,21 @@ class Prompts:
 
     def of(self, record: Record) -> Conversation:
         """Raises LostPrompt."""
-        messages, images = self._looked_up(record) or self._logged(record)
+        found = None if self._is_logged_whole(record) else self._looked_up(record)
+        messages, images = found or self._logged(record)
         if sum(text.count(MARKER) for _, text in messages) != len(images):
             raise LostPrompt("their prompt's images are not in the run; name its dataset with --data")
         try:
             return Conversation(messages, tuple(self._store.add(self._located(image), self._run) for image in images))
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
+
+    def _is_logged_whole(self, record: Record) -> bool:
+        """Before 0.4 a row's images were not logged, and they still are not if the trainer gives no paths."""
+        messages, settings = record.sample.messages, self._settings(record.settings)
+        shows_images = any(MARKER in message["content"] for message in messages)
+        is_text = bool(settings and settings.limner_version) and not shows_images and not self._sources
+        return bool(messages and (record.prompt_images or is_text))
 
     def _looked_up(self, record: Record) -> tuple[Messages, list[Any]] | None:
         if self._rows is None:
@@ -86,12 +95,13 @@ class Prompts:
         return found[0] if found else None
 
     def _dataset_rows(self, record: Record) -> Iterator[tuple[Label, Messages, list[Any]]]:
-        in_run = [file for at in ("", "*/", "*/*/") for file in self._run.glob(f"{at}data/*") if _is_prepared(file)]
-        for file in in_run:
+        in_run = [file for at in ("", "*/", "*/*/") for file in self._run.glob(f"{at}data/*.*")]
+        for file in filter(is_prepared, in_run):
             yield from _prepared_rows(file)
         loader = Loader(self._config(record), self._store)
         for source in self._sources:
-            if _is_prepared(file := Path(str(source.source))):
+            file = Path(str(source.source))
+            if file.stem in get_args(Split) and is_prepared(file):
                 yield from _prepared_rows(file)
             else:
                 yield from ((row.label, row.messages, list(row.images)) for row in loader.all_rows(source))
@@ -131,7 +141,7 @@ class Prompts:
     def _config(self, record: Record) -> Config:
         """The run's config without its terms, and without any other code of a user's."""
         if record.settings not in self._configs:
-            config, settings = Config(), read_settings(self._run, record.settings)
+            config, settings = Config(), self._settings(record.settings)
             with suppress(InputError):
                 config = settings.stored_config(self._run) if settings else config
             tasks = {name: _without_code(options) for name, options in config.tasks.items()}
@@ -183,26 +193,10 @@ def _label_key(label: Label) -> str:
     return json.dumps(fields, sort_keys=True, default=str)
 
 
-def _is_prepared(file: Path) -> bool:
-    """Whether `limner data` or `limner train` wrote it, and not the user."""
-    if file.stem not in ("train", "eval") or file.suffix not in (".jsonl", ".parquet") or not file.is_file():
-        return False
-    first: dict[str, Any] = next((record for _, record in read_records(file, skip=file)), {})
-    return "prompt" in first and _prepared_label(first) is not None
-
-
-def _prepared_label(record: dict[str, Any]) -> Label | None:
-    with suppress(ValueError):
-        label = json.loads(record["label"]) if isinstance(record.get("label"), str) else with_verl_label(record)
-        if isinstance(label, dict) and label is not record and "task" in label:
-            return label
-    return None
-
-
 def _prepared_rows(file: Path) -> Iterator[tuple[Label, Messages, list[Any]]]:
     for _, record in read_records(file, skip=file):
-        prompt, label = record["prompt"], _prepared_label(record)
+        prompt, label = record.get("prompt", ""), prepared_label(record)
         images = [image["path"] if isinstance(image, dict) else image for image in record.get("images") or ()]
         messages = _split_chatml(prompt) if isinstance(prompt, str) else read_messages(without_nulls(prompt), [])[0]
-        if messages and label:
+        if messages:
             yield label, tuple(messages), images

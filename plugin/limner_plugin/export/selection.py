@@ -49,7 +49,7 @@ def read_candidates(run: Path, held_out: bool) -> Iterator[Candidate]:
             continue
         rank = _RANKS.get(ratings.get(record.picture or "", ""), NEUTRAL)
         sound = score.status == "ok" and score.reward > 0 and not score.partial
-        prompt = hash((record.task, sample.prompt, repr(sorted(sample.label.items()))))
+        prompt = hash((record.task, sample.prompt, repr(sorted(sample.label.items())), *record.prompt_images))
         yield Candidate(
             run=run,
             file=stored.file,

@@ -43,6 +43,13 @@ def sample_of(fields: Mapping[str, Any], launch: str | None = None) -> Sample:
     return sample.model_copy(update={"label": label, "purpose": "eval"})
 
 
+def paths_of(images: object) -> list[str]:
+    """The files of a row's images, which are paths or PIL images. Empty unless each is a file."""
+    listed = images if isinstance(images, list) else [images]
+    names = [image if isinstance(image, str) else getattr(image, "filename", "") for image in listed]
+    return names if all(map(os.path.isfile, names)) else []
+
+
 def screenshot_bytes(screenshot: object) -> bytes | None:
     """A screenshot as the bytes of an image file."""
     if screenshot is None or isinstance(screenshot, bytes):

@@ -174,9 +174,7 @@ class _Service:
         return response
 
     def _admit(self, samples: Sequence[Sample], opened: OpenRequest) -> list[Ticket]:
-        for sample in samples:
-            self._files.check(sample)
-        return self._queue.admit(samples, opened)
+        return self._queue.admit([self._files.checked(sample) for sample in samples], opened)
 
     async def _own(self, question: Question, tickets: Sequence[Ticket]) -> Response:
         scores = await asyncio.gather(*(ticket.score() for ticket in tickets))

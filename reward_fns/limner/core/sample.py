@@ -57,6 +57,8 @@ class Sample(BaseModel):
     """What each turn of the episode is paid. The default is the scorer's config."""
     messages: list[Message] = Field(default=[], repr=False)
     """The prompt's chat messages, with `<image>` for each image. They are taken from `prompt` where it shows them."""
+    prompt_images: list[str] = Field(default=[], repr=False)
+    """The image files that the policy was shown with the prompt. The run log keeps copies."""
     system_length: int = Field(default=0, ge=0)
     """In logs that have no `messages`, how many of the prompt's first characters were a system message."""
 

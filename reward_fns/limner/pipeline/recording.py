@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from limner.config import Config
 from limner.core import Rows, Sample, Score, Scored
 from limner.core.errors import describe
 from limner.core.text import Message
+from limner.files.images import SUFFIXES
 from limner.pipeline.digests import same_reward, settings_of
 from limner.runs.log import RunWriter, latest_settings, read_settings
 from limner.runs.settings import RewardSettings
@@ -52,7 +54,8 @@ class Recorder:
             self._tasks[name] = self._config.build(name)[0].rows(), settings_of(self._config, name)
             self._warn_of_new_reward(name)
         rows, settings = self._tasks[name]
-        sample, images = _with_messages(scored.sample, rows), rows.images_for(scored.sample.label)
+        sample = _with_messages(scored.sample, rows)
+        images = _own_images(sample) or rows.images_for(sample.label)
         self._writer.write(
             name, sample, score, score.png, scored.embedding, scored.embedder, settings, images=images, id=scored.id
         )
@@ -62,6 +65,13 @@ class Recorder:
         stored = self._stored.pop(task, [])
         if stored and not any(same_reward(settings, self._config) for settings in stored):
             logger.warning("the reward of task %s differs from the one that %s was scored with", task, self._run)
+
+
+def _own_images(sample: Sample) -> list[Path]:
+    """Empty unless they are all pictures on this machine. They are not worth losing the sample for."""
+    paths = [Path(name) for name in sample.prompt_images]
+    are_pictures = all(path.suffix.lower() in SUFFIXES for path in paths)
+    return paths if are_pictures and all(map(os.path.isfile, paths)) else []
 
 
 def _with_messages(sample: Sample, rows: Rows[Any]) -> Sample:

@@ -33,7 +33,7 @@ PICTURE = r"^pictures/[0-9a-f]{2}/[0-9a-f]{32}\.png$"
 _PICTURES = "pictures/{0:.2}/{0}.png"
 _IMAGE = r"^images/[0-9a-f]{32}$"
 _NOT_LOGGED: Any = {
-    "sample": {"image": True, "picture": True, "earlier": {"__all__": {"score": {"png"}}}},
+    "sample": {"image": True, "picture": True, "prompt_images": True, "earlier": {"__all__": {"score": {"png"}}}},
     "score": {"png", "receipt", "before_variety"},
     "after_variety": True,
 }
@@ -56,7 +56,7 @@ class Record(BaseModel):
     earlier_pictures: list[Annotated[str, Field(pattern=PICTURE)] | None] = []
     """The same for each turn in `sample.earlier`."""
     prompt_images: list[Annotated[str, Field(pattern=_IMAGE)]] = []
-    """Copies of the pictures that the label names for the policy to see."""
+    """Copies of the images that the policy was shown with the prompt."""
     after_variety: float | None = None
     """What the trainer was given, if the group stage ran. Only `read_run` fills it in."""
     settings: str | None = Field(default=None, pattern=r"^settings/[0-9a-f]{32}\.json$")

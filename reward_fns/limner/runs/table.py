@@ -47,7 +47,7 @@ def _description(record: Record) -> str:
 def _prompt_key(record: Record) -> int:
     """Equal for the same question in any run that this process reads."""
     label = {field: value for field, value in record.sample.label.items() if field not in ("task", "medium")}
-    return hash((record.task, json.dumps(label, sort_keys=True), request_of(record)))
+    return hash((record.task, json.dumps(label, sort_keys=True), request_of(record), *record.prompt_images))
 
 
 class GrowingTable:

@@ -8,7 +8,7 @@ from openrlhf.utils.agent import SingleTurnAgentExecutor
 from limner_plugin.hosts.answers import without_end_tokens, without_placeholders
 from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.metrics import fixed_metrics
-from limner_plugin.hosts.samples import FULL_LENGTH_VARIABLE, sample_of
+from limner_plugin.hosts.samples import FULL_LENGTH_VARIABLE, paths_of, sample_of
 from limner_plugin.hosts.scorers import running_scorer
 
 
@@ -38,7 +38,8 @@ class AgentExecutor(SingleTurnAgentExecutor):  # type: ignore[misc]
             output, answer = await self._respond(
                 prompt, label, sampling_params, max_length, hf_tokenizer, llm_engine, images
             )
-            sample = sample_of({"prompt": prompt, "label": label, "group": group.name, **answer})
+            asked = {"prompt": prompt, "prompt_images": paths_of(images), "label": label}
+            sample = sample_of({"group": group.name, **asked, **answer})
             (score,) = await self._scorer.score([sample])
             self._groups.record(group, score)
         reward = await self._groups.reward(group, score, self._scorer)

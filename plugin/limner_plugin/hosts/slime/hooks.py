@@ -219,6 +219,7 @@ def _sample_from(args: Any, sample: Any) -> Sample:
         "group": None if sample.group_index is None else str(sample.group_index),
         "truncated": sample.status.value == "truncated",
         "image": screenshot_bytes((sample.metadata or {}).get("screenshot")),
+        "prompt_images": (sample.metadata or {}).get("prompt_images") or [],
     }
     if last_turn := (sample.metadata or {}).get(LAST_TURN):
         fields |= unpack_turn(last_turn)

@@ -19,7 +19,7 @@ from limner.core.text import messages_of
 from limner.replies.answer import marks_thinking, opened_thought
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
-from limner_plugin.hosts.samples import sample_of, screenshot_bytes
+from limner_plugin.hosts.samples import paths_of, sample_of, screenshot_bytes
 from limner_plugin.hosts.scorers import running_scorer, scorer_for
 from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, show_step
 from limner_plugin.server.monitored import ReportingScorer
@@ -89,6 +89,7 @@ class Reward:
                 "group": _digest(text_of(prompt), own_label)[:12],
                 "truncated": bool(completion_ids and _was_cut(trainer, completion_ids[index])),
                 "image": screenshot_bytes(screenshot[index]) if screenshot else None,
+                "prompt_images": paths_of(columns["images"][index]) if "images" in columns else [],
             }
             if trainer is not None and completion_ids:
                 fields |= _with_thinking(trainer, prompt, completion_ids[index])

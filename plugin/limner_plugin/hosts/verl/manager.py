@@ -11,7 +11,7 @@ from limner.core.text import messages_of
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.scorers import running_scorer
-from limner_plugin.hosts.verl.scoring import VerlScorer, purpose_of
+from limner_plugin.hosts.verl.scoring import VerlScorer, fields_from
 
 GROUP_SECONDS = 900
 """How long an unscored sample waits for the rest of its group, which may still be generating."""
@@ -52,7 +52,7 @@ class RewardManager(RewardManagerBase):  # type: ignore[misc]
             "step": int(columns["global_steps"]) if "global_steps" in columns else None,
             "group": str(columns["uid"]) if "uid" in columns else None,
             "truncated": at_limit and reply[-1] not in (self.tokenizer.eos_token_id, self.tokenizer.pad_token_id),
-            "purpose": purpose_of(columns.get("extra_info")),
+            **fields_from(columns.get("extra_info")),
         }
 
 

@@ -50,9 +50,11 @@ class VerlScorer:
         return reward, fixed_metrics(self._scorer.overview, sample, score)
 
 
-def purpose_of(extra_info: Mapping[str, Any] | None) -> str:
-    """verl does not tell a reward that it is validating, so the row's `split` has to."""
-    return "eval" if (extra_info or {}).get("split") in _EVALUATION_SPLITS else "train"
+def fields_from(extra_info: Mapping[str, Any] | None) -> dict[str, Any]:
+    """verl does not tell a reward that it is validating, or where the images are, so the row has to."""
+    row = extra_info or {}
+    purpose = "eval" if row.get("split") in _EVALUATION_SPLITS else "train"
+    return {"purpose": purpose, "prompt_images": row.get("prompt_images") or []}
 
 
 _scorers: dict[ReportingScorer, VerlScorer] = {}
@@ -74,11 +76,6 @@ async def compute_score(
     if scorer not in _scorers:
         _scorers[scorer] = VerlScorer(scorer, GroupTracker.for_unnamed_groups())
     row = extra_info or {}
-    fields = {
-        "completion": solution_str,
-        "prompt": row.get("prompt"),
-        "label": ground_truth,
-        "purpose": purpose_of(row),
-    }
+    fields = {"completion": solution_str, "prompt": row.get("prompt"), "label": ground_truth, **fields_from(row)}
     reward, metrics = await _scorers[scorer].score(fields, (row.get("split"), row.get("index"), repr(ground_truth)))
     return {"score": reward, **metrics}

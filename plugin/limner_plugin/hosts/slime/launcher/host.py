@@ -26,7 +26,8 @@ class Slime(Host):
 
     def record(self, row: CheckedRow) -> Record:
         # slime makes the image blocks itself, from the markers.
-        return {"prompt": row.messages, "label": json.dumps(row.label), "images": row.images}
+        record = {"prompt": row.messages, "label": json.dumps(row.label), "images": row.images}
+        return record | {"metadata": {"prompt_images": row.images}} if row.images else record
 
     def data_settings(self, facts: DatasetFacts) -> dict[str, Any]:
         return {

@@ -42,12 +42,13 @@ class Verl(Host):
     syntax = Syntax(as_overrides, read_overrides)
 
     def record(self, row: CheckedRow) -> Record:
+        shown = {"prompt_images": row.images} if row.images else {}
         return {
             "data_source": f"limner/{row.label['task']}",
             "prompt": row.messages,  # verl makes the image blocks itself, from the markers.
             "reward_model": {"style": "rule", "ground_truth": json.dumps(row.label)},
             # This is all that a plain reward function is told about the row.
-            "extra_info": {"index": row.index, "split": row.split, "prompt": text_of(row.messages)},
+            "extra_info": {"index": row.index, "split": row.split, "prompt": text_of(row.messages), **shown},
             "images": row.images,
         }
 
