@@ -91,7 +91,7 @@ def _pipeline(config: Config, run: Path | None, ray: str | None, render_only: bo
     try:
         from limner_plugin.cluster import RayPool
     except ModuleNotFoundError as error:
-        raise SetupError(f"--ray needs the `ray` extra of limner ({error})") from None
+        raise SetupError(f"--ray needs the `ray` extra of limner-rl ({error})") from None
     return RayPool(config, run, ray, render_only)
 
 
