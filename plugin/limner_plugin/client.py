@@ -25,8 +25,8 @@ from limner import InputError, OutageError, Sample, Score, SetupError
 from limner.core import printable
 from limner.core.errors import describe
 from limner.core.scorer import submit
-from limner_plugin.server.monitored import Overview, ReportingScorer
-from limner_plugin.server.protocol import ERRORS, Answer, Failure, Question
+from limner_plugin.monitored import Overview, ReportingScorer
+from limner_plugin.protocol import ERRORS, Answer, Failure, Question
 
 __all__ = ["Client"]
 

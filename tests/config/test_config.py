@@ -4,7 +4,7 @@ import re
 import pytest
 
 from limner import Config, InputError, Pipeline, Sample, config
-from limner_plugin.server.monitored import MonitoredScorer
+from limner_plugin.monitored import MonitoredScorer
 
 OBEDIENT = "task: mine\ntasks:\n  mine:\n    use: support.core:Obedient\n"
 

@@ -10,7 +10,7 @@ from limner.pipeline.episode import Feedback
 from limner_plugin.client import Client
 from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn, unpack_turn
-from limner_plugin.server.monitored import MonitoredScorer
+from limner_plugin.monitored import MonitoredScorer
 from support.episodes import GREY
 from support.qwen import qwen_processor
 from support.server import config_file, serving

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from limner import Config, InputError, OutageError, Pipeline, Sample, SetupError, read_run
 from limner.core.scorer import wait
 from limner_plugin.client import Client
+from limner_plugin.monitored import MonitoredScorer
 from limner_plugin.server import queue
-from limner_plugin.server.monitored import MonitoredScorer
 from support import limner
 from support.server import config_file, light_sketch, metric, serve_command, serving, until
 

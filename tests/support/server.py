@@ -15,8 +15,8 @@ import uvicorn
 
 from limner import Config, Pipeline
 from limner_plugin.hosts.registry import all_dialects
+from limner_plugin.monitored import MonitoredScorer
 from limner_plugin.server.app import create_app
-from limner_plugin.server.monitored import MonitoredScorer
 
 TASKS = Path(__file__).with_name("hosts_tasks.py")
 OWN_TASKS = ("scripted", "painted", "swatch")

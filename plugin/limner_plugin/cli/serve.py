@@ -45,9 +45,9 @@ def command(
     import uvicorn
 
     from limner_plugin.hosts.registry import all_dialects
+    from limner_plugin.monitored import MonitoredScorer
     from limner_plugin.server.app import create_app
     from limner_plugin.server.files import ReadableFiles
-    from limner_plugin.server.monitored import MonitoredScorer
 
     token = os.environ.get("LIMNER_TOKEN", "").strip()
     # OpenRLHF carries the token at the end of a URL, splits its flag at commas and takes `.py` for a file.

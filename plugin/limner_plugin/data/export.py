@@ -14,7 +14,7 @@ from limner_plugin.data.formats import is_prepared
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.policy import NO_THINKING, Policy, qwen_prompt
 from limner_plugin.data.rows import Loader, Row, Source
-from limner_plugin.hosts.base import Host
+from limner_plugin.hosts.launcher.base import Host
 from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record, load_dataset, write_dataset
 from limner_plugin.hosts.registry import host_named
 

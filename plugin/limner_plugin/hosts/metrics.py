@@ -7,7 +7,7 @@ from typing import get_args
 
 from limner import Sample, Score
 from limner.core import Status
-from limner_plugin.server.monitored import Overview
+from limner_plugin.monitored import Overview
 
 
 def sample_metrics(overview: Overview, sample: Sample, score: Score) -> dict[str, float]:

@@ -3,9 +3,9 @@
 from importlib import import_module
 
 from limner import InputError
-from limner_plugin.hosts.base import Host
+from limner_plugin.hosts.launcher.base import Host
 from limner_plugin.hosts.openrlhf.dialect import OpenRLHFDialect
-from limner_plugin.server.monitored import ReportingScorer
+from limner_plugin.monitored import ReportingScorer
 
 HOST_NAMES = (
     "openrlhf",

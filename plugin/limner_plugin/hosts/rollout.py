@@ -10,7 +10,7 @@ from limner import Episode, InputError, Sample
 from limner.pipeline.episode import Feedback
 from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.samples import sample_of
-from limner_plugin.server.monitored import ReportingScorer
+from limner_plugin.monitored import ReportingScorer
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from limner import Config, InputError, Pipeline
 from limner.core.scorer import submit
 from limner_plugin.client import Client
-from limner_plugin.server.monitored import MonitoredScorer, ReportingScorer
+from limner_plugin.monitored import MonitoredScorer, ReportingScorer
 
 ConfigSource = Config | str | Path | None
 

@@ -19,11 +19,11 @@ from starlette.requests import ClientDisconnect
 from limner import InputError, LimnerError, Sample, Score
 from limner.core import printable, text_of
 from limner.core.errors import describe
+from limner_plugin.monitored import MonitoredScorer
+from limner_plugin.protocol import ERRORS, Answer, Failure, Question
 from limner_plugin.server.dialect import Dialect
 from limner_plugin.server.files import ReadableFiles
 from limner_plugin.server.metrics import Metrics
-from limner_plugin.server.monitored import MonitoredScorer
-from limner_plugin.server.protocol import ERRORS, Answer, Failure, Question
 from limner_plugin.server.queue import QueueFull, ScoringQueue, Ticket
 from limner_plugin.server.unanswered import OpenRequest, Unanswered
 

@@ -10,8 +10,8 @@ from pydantic_core import PydanticSerializationError
 
 from limner import InputError, Sample, Score
 from limner.core import Scored
+from limner_plugin.monitored import MonitoredScorer
 from limner_plugin.server.metrics import Metrics
-from limner_plugin.server.monitored import MonitoredScorer
 from limner_plugin.server.unanswered import OpenRequest
 
 MAX_WAITING_BYTES = 1 << 30

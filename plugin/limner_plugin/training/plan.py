@@ -14,7 +14,7 @@ from limner.config.trust import code_named, refuse_code
 from limner.core import Prompt
 from limner.core.errors import InputError
 from limner.files.text import read_yaml
-from limner_plugin.hosts.base import Host
+from limner_plugin.hosts.launcher.base import Host
 from limner_plugin.hosts.launcher.job import Checkpoint, Job
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
 from limner_plugin.hosts.trl.launcher.host import latest_checkpoint

@@ -16,7 +16,7 @@ from limner.files.text import read_yaml
 from limner.tasks import CAPTION_TASK, DEFAULT_TASK
 from limner_plugin.curriculum.rules import Rules
 from limner_plugin.data import Source
-from limner_plugin.hosts.base import Host
+from limner_plugin.hosts.launcher.base import Host
 from limner_plugin.hosts.launcher.job import HostOptions, Hyperparameters
 from limner_plugin.hosts.registry import HOST_NAMES, all_hosts
 

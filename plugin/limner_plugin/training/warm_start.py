@@ -20,7 +20,7 @@ from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.policy import NO_THINKING
 from limner_plugin.data.rows import Row, without_nulls
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.base import export_once
+from limner_plugin.hosts.launcher.base import export_once
 from limner_plugin.hosts.launcher.packages import Problem, require
 from limner_plugin.hosts.trl.launcher.host import HOST as TRL
 from limner_plugin.hosts.trl.launcher.host import INSTALL, TrlOptions, uses_adapter, write_model

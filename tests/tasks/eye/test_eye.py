@@ -13,7 +13,7 @@ from limner.config.naming import load_named
 from limner.core.scorer import wait
 from limner.scoring.audit import audit
 from limner.tasks.eye.task import STYLES, Eye
-from limner_plugin.server.monitored import MonitoredScorer
+from limner_plugin.monitored import MonitoredScorer
 from support import EYE_ANSWERS, ROOT, sketch
 from support.judge import borrowing, fake_judge, leaning
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from limner import Sample, Score
 from limner_plugin.hosts.openrlhf.text_reward import Replies, samples_of
-from limner_plugin.server.monitored import ReportingScorer
+from limner_plugin.monitored import ReportingScorer
 
 
 class _Request(BaseModel):

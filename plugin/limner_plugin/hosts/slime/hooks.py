@@ -20,7 +20,7 @@ from limner_plugin.hosts.rollout import unpack_turn
 from limner_plugin.hosts.samples import sample_of, screenshot_bytes
 from limner_plugin.hosts.scorers import running_scorer
 from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, failures_logged, show_step
-from limner_plugin.server.monitored import ReportingScorer
+from limner_plugin.monitored import ReportingScorer
 
 logger = logging.getLogger("limner")
 

@@ -22,7 +22,7 @@ from limner_plugin.hosts.metrics import health_metrics, means, sample_metrics
 from limner_plugin.hosts.samples import paths_of, sample_of, screenshot_bytes
 from limner_plugin.hosts.scorers import running_scorer, scorer_for
 from limner_plugin.hosts.trackers import TensorBoardTracker, Tracker, WandbTracker, show_step
-from limner_plugin.server.monitored import ReportingScorer
+from limner_plugin.monitored import ReportingScorer
 
 
 class Reward:

@@ -10,7 +10,7 @@ from limner_plugin.hosts.groups import GroupTracker
 from limner_plugin.hosts.metrics import fixed_metrics
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.hosts.scorers import running_scorer
-from limner_plugin.server.monitored import ReportingScorer
+from limner_plugin.monitored import ReportingScorer
 
 logger = logging.getLogger("limner")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from limner import InputError
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.base import Host, even_updates, marked_number
+from limner_plugin.hosts.launcher.base import Host, even_updates, marked_number
 from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.launcher.packages import (
     Problem,

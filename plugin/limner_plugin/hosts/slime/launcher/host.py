@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from limner.core.errors import SetupError, describe
-from limner_plugin.hosts.base import Host, even_updates, marked_number
+from limner_plugin.hosts.launcher.base import Host, even_updates, marked_number
 from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.launcher.packages import Problem, require
 from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from limner import LimnerError
 from limner_plugin.curriculum import history
-from limner_plugin.hosts.base import Host, even_updates, export_once
+from limner_plugin.hosts.launcher.base import Host, even_updates, export_once
 from limner_plugin.hosts.launcher.flags import Syntax, as_flags
 from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Inputs, Job, Progress
 from limner_plugin.hosts.launcher.packages import Problem, advise_linear_attention, require

@@ -14,7 +14,7 @@ from typing import Any
 from limner import InputError, LimnerError
 from limner.browser.chromium import usable_cores
 from limner.core import text_of
-from limner_plugin.hosts.base import Host, even_updates, export_once, marked_number
+from limner_plugin.hosts.launcher.base import Host, even_updates, export_once, marked_number
 from limner_plugin.hosts.launcher.flags import Syntax
 from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.launcher.packages import (

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from limner import InputError, LimnerError, OutageError, Sample, Score, SetupError
 from limner.core import Options
-from limner_plugin.server.monitored import Overview
+from limner_plugin.monitored import Overview
 
 ERRORS: dict[str, type[LimnerError]] = {"input": InputError, "setup": SetupError, "outage": OutageError}
 """The exception for each `kind` of failure that trying again will not cure."""
