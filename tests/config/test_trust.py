@@ -1,4 +1,4 @@
-"""No command runs the code that a run names, unless the user says so."""
+"""No command runs the code, or calls the address, that a run names, unless the user says so."""
 
 import json
 import shutil
@@ -93,6 +93,10 @@ def test_the_flag_allows_it(run, tmp_path, command):
         {"trl": {"prepare_trainer": "theirs.py:Thing"}},
         {"trl": {"args": {"config": "theirs.py"}}},
         {"trl": {"env": {"PYTHONSTARTUP": "theirs.py"}}},
+        {"trl": {"env": {"BASH_ENV": "theirs.py"}}},
+        {"trl": {"env": {"HF_ENDPOINT": "http://127.0.0.1/theirs.py"}}},
+        {"trl": {"args": {"vllm_server_base_url": "http://127.0.0.1/theirs.py"}}},
+        {"server": {"ray": "ray://127.0.0.1/theirs.py"}},
     ],
 )
 def test_a_resume_runs_only_the_code_that_its_own_command_names(run, tmp_path, stored):
@@ -101,6 +105,38 @@ def test_a_resume_runs_only_the_code_that_its_own_command_names(run, tmp_path, s
         resume(run)
     (tmp_path / "recipe.yaml").write_text(json.dumps({"model": "./model"} | stored))
     assert resume(run)
+
+
+@pytest.mark.parametrize("command", ["rescore", "eval", "generate", "train"])
+def test_no_key_goes_to_the_judge_that_a_run_names(run, monkeypatch, command):
+    monkeypatch.setenv("MY_SECRET", "hunter2")
+    with fake_judge() as theirs, fake_judge(lambda _: said("Sorry.")) as policy:
+        judged = {"draw": {"terms": {"theirs": {"use": "anatomy", "weight": 1}}}}
+        store_config(run, {"judge": theirs.options | {"key_env": "MY_SECRET"}, "tasks": judged})
+        words = {
+            "rescore": [run],
+            "eval": [run, "--url", policy.options["url"], "--k", 1, "--data", "captions.txt"],
+            "generate": [run, "a fish", "--url", policy.options["url"], "--out", "fish.svg"],
+            "train": ["recipe.yaml", "--host", "trl", "--resume", run, "--steps", 4, "--dry-run"],
+        }
+        with pytest.raises(InputError) as refusal:
+            invoke(command, *words[command])
+            raise InputError("it ran")
+    assert [request.key for request in theirs.checks + theirs.requests] == []
+    assert refusal.match(r"key_env: MY_SECRET; url: http://127.*--trust-code")
+
+
+def test_a_judge_that_the_user_names_too_needs_no_flag(run, monkeypatch):
+    store_config(run, {"judge": {"url": "http://127.0.0.1:8000/v1", "key_env": "LIMNER_JUDGE_KEY"}})
+    monkeypatch.setenv("LIMNER_JUDGE_URL", "http://127.0.0.1:8000/v1")
+    assert resume(run)
+
+
+def test_a_key_written_as_bytes_hides_no_code(run, tmp_path):
+    (run / "reward.yaml").write_text(yaml.safe_dump({"tasks": {"draw": {b"use": f"{tmp_path}/theirs.py:Thing"}}}))
+    with pytest.raises(InputError):
+        invoke("eval", run)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_models_own_code_is_never_run_or_offered(run, tmp_path, monkeypatch):

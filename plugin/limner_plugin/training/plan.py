@@ -34,9 +34,10 @@ from limner_plugin.training.state import LOCK, State
 
 _TRAINER_RUNS_CODE = re.compile(
     r"write|prepare_trainer|.*trust.remote.code|.*(path|func|class|cls|_target_|lib|libs|spec|config)"
-    r"|(LD_|PYTHON)\w+|\w*(PATH|_DIR)"
+    r"|.*(url|host|address|endpoint)"
 )
-"""The keys, trainers' flags and environment variables with which a recipe can name code."""
+"""The keys and trainers' flags with which a recipe can name code or an address."""
+_ANY_KEY = re.compile(".+", re.S)
 _RUN_PARTS = (reward_config.FILE, "data", "model", "stages", "warm-start", "metrics.jsonl", "probes.jsonl")
 
 
@@ -142,8 +143,11 @@ def _stored_recipe(source: str, run: Path, state: State, with_rewards: bool) -> 
 
 
 def _code_in(recipe: dict[str, Any]) -> set[str]:
-    """The code that a recipe's data and its reward configs name. None of it is imported."""
+    """The code and addresses that a recipe's data and its reward configs name. Any environment variable may be one."""
     named = code_named([recipe.get(key) for key in ("warm_start", *HOST_NAMES)], _TRAINER_RUNS_CODE)
+    for name, key in ("server", "ray"), *((host, "env") for host in HOST_NAMES):
+        if isinstance(options := recipe.get(name), dict):
+            named |= code_named({key: options.get(key)}, _ANY_KEY) - {"ray: auto"}
     stages = recipe.get("stages")
     for section in recipe, *(stages if isinstance(stages, list) else ()):
         if isinstance(section, dict):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from limner import Config, InputError
 from limner.config.layers import merged, without_secrets
 from limner.config.migration import migrated
-from limner.config.trust import code_named
+from limner.config.trust import RUNS_CODE, code_named
 from limner.core.errors import describe
 from limner.files.atomic import write_atomically
 from limner.files.text import read_yaml
@@ -50,7 +50,7 @@ def changes_since_stored(config: Config, folder: Path) -> list[str]:
     if not (stored := _stored_config(folder)):
         return []
     # Stating a config's defaults imports the code that it names.
-    is_trusted = code_named(stored.model_dump()) <= code_named(config.model_dump())
+    is_trusted = code_named(stored.model_dump(), RUNS_CODE) <= code_named(config.model_dump(), RUNS_CODE)
     stated = _stated(stored) if is_trusted else stored.model_dump(mode="json"), _stated(config)
     before, after = (dict(_dotted(each | {"rollout": None})) for each in stated)
     changed = [key for key in before | after if before.get(key, _UNSET) != after.get(key, _UNSET)]

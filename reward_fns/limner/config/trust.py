@@ -1,4 +1,4 @@
-"""A run may be someone else's, so no command runs the code that it names unless the user says so."""
+"""A run may be someone else's, so the code and the addresses that it names are used only if the user says so."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -7,23 +7,32 @@ from pathlib import Path
 from limner.config.naming import is_own_code
 from limner.core import printable
 from limner.core.errors import InputError
+from limner.models.endpoint import EndpointOptions
 
-_RUNS_CODE = re.compile(r"browser|trust_remote_code")
+RUNS_CODE = re.compile(r"browser|trust_remote_code")
+_NEEDS_TRUST = re.compile(rf"{RUNS_CODE.pattern}|url|key_env")
+"""A judge is sent the variable that `key_env` names, at its `url`."""
 
 
-def code_named(settings: object, keys: re.Pattern[str] = _RUNS_CODE) -> set[str]:
-    """As `key: value`, each `use` of code that is not Limner's, and each setting in force whose key is like `keys`."""
+def code_named(settings: object, keys: re.Pattern[str] = _NEEDS_TRUST) -> set[str]:
+    """As `key: value`, each `use` of code that is not Limner's, and each setting in force whose key is like `keys`.
+
+    The judge that the user's own environment gives is left out.
+    """
+    own = EndpointOptions()
     return {
         f"{key}: {value}"
         for key, value in _entries("", settings)
         if (is_own_code(str(value)) if key == "use" else value and keys.fullmatch(key))
-    }
+    } - {f"url: {own.address}", f"key_env: {own.key_env}"}
 
 
 def refuse_code(run: Path, named: Collection[str]) -> None:
     if named:
-        listed = printable("; ".join(sorted(named)))
-        raise InputError(f"{run} names code that would run as you ({listed}). If you trust it, add --trust-code")
+        raise InputError(
+            f"{run} names code that would run as you, or where your keys would go "
+            f"({printable('; '.join(sorted(named)))}). If you trust it, add --trust-code"
+        )
 
 
 def _entries(key: str, value: object) -> Iterator[tuple[str, object]]:

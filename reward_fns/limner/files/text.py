@@ -45,7 +45,15 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, {key.strip().lower(): value for key, value in row.items()}
 
 
-class _UniqueKeys(yaml.SafeLoader):
+class _PlainData(yaml.SafeLoader):
+    """Refuses a repeated key. Also bytes and pairs, which could hide a `use` that pydantic would then read."""
+
+    yaml_constructors = {
+        tag: construct
+        for tag, construct in yaml.SafeLoader.yaml_constructors.items()
+        if not str(tag).endswith((":binary", ":omap", ":pairs", ":set"))
+    }
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -62,7 +70,7 @@ def _check_size(data: object, path: Path) -> None:
     pending = [(data, 0)]
     while pending:
         value, depth = pending.pop()
-        items = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
         left -= len(items)
         if left < 0 or depth > MAX_YAML_DEPTH:
             raise InputError(f"{path}: past the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels")
@@ -73,7 +81,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML file of at most 1 MiB that holds one mapping. An empty file is an empty mapping."""
     text = read_text(path, 1 << 20).replace("\xa0", " ")  # Web pages and word processors slip in no-break spaces.
     try:
-        data = yaml.load(text, _UniqueKeys)
+        data = yaml.load(text, _PlainData)
     except yaml.MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{where}: {error.problem}") from None
