@@ -28,8 +28,6 @@ from limner.core.scorer import submit
 from limner_plugin.monitored import Overview, ReportingScorer
 from limner_plugin.protocol import ERRORS, Answer, Failure, Question
 
-__all__ = ["Client"]
-
 logger = logging.getLogger("limner")
 
 _CONNECTIONS = 256
@@ -118,7 +116,7 @@ class Client(ReportingScorer):
             self._absent = True
             logger.warning("waiting for the reward server at %s: %s", self._url, state.outcome.exception())
 
-    async def _send(self, question: Question) -> httpx.Response:
+    async def _post(self, question: Question) -> Answer:
         body = question.model_dump_json(exclude_defaults=True)
         # A full queue is no failure: the server is working, and has only so much to do.
         while_full = AsyncRetrying(retry=retry_if_result(lambda got: got.status_code == 429), wait=wait_random(1, 2))
@@ -127,10 +125,6 @@ class Client(ReportingScorer):
                 response: httpx.Response = await while_full(self._connections().post, self._url, content=body)
             except httpx.TransportError as error:
                 raise _Unavailable(describe(error)) from None
-        return response
-
-    async def _post(self, question: Question) -> Answer:
-        response = await self._send(question)
         if not response.is_success:
             raise self._failure(response)
         try:

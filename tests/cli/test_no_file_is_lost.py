@@ -91,7 +91,7 @@ def test_eval_takes_no_folder_in_which_it_would_change_something(tmp_path, name)
 
 def test_an_interrupted_export_goes_on_and_replaces_nothing(tmp_path, monkeypatch):
     words = ["export", store(tmp_path / "run", simulate(steps=1)), "--format", "files", "--out", "best"]
-    interrupt(monkeypatch, writing, "writing", after=3)
+    interrupt(monkeypatch, writing, "write_atomically", after=3)
     assert invoke(*words).exit_code != 0 and len(list((tmp_path / "best").iterdir())) == 3
     invoke(*words)
     rows = read_jsonl(tmp_path / "best/metadata.jsonl")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from limner import InputError
+from limner.core.errors import blaming
 from limner.files.atomic import write_atomically
 from limner.runs.log import run_names
 from limner.runs.run import Run
@@ -24,10 +25,8 @@ def command(
     for part in parts:
         if not part.results.rows:
             raise InputError(f"{part.run.folder} has no samples yet")
-    try:
+    with blaming(f"cannot write {out}", OSError):
         write_atomically(out, page_of(parts))
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}") from None
     if len({part.rewards for part in parts}) > 1:
         print("warning: these runs were scored with different rewards", file=sys.stderr)
     print(f"Wrote {out}")

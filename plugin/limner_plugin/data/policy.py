@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from limner.core.errors import InputError, SetupError
+from limner.core.errors import InputError, SetupError, blaming
 from limner_plugin.data.messages import MARKER, QWEN_MARKER
 from limner_plugin.data.rows import Row
 from limner_plugin.generation import load_processor
@@ -38,12 +38,10 @@ class Policy:
     def prompt(self, row: Row) -> str:
         if row.images and not self.vision:
             raise InputError(f"{row.where}: the row has an image, and {self._model} takes text only")
-        try:
+        with blaming(f"{row.where}: the chat template of {self._model} refuses it", Exception):
             text: str = self.processor.apply_chat_template(
                 row.chat(blocks=self.vision), tokenize=False, add_generation_prompt=True, **self.template_options
             )
-        except Exception as error:
-            raise InputError(f"{row.where}: the chat template of {self._model} refuses it: {error}") from None
         token = getattr(self.processor, "image_token", None)
         if token and (found := text.count(str(token))) != len(row.images):
             raise InputError(f"{row.where}: {len(row.images)} image(s), but the rendered prompt has {found} {token}")
@@ -54,10 +52,8 @@ class Policy:
         text = self.prompt(row)
         if not row.images:
             return len(self._tokenizer(text, add_special_tokens=False)["input_ids"])
-        try:
+        with blaming(f"{row.where}: the processor of {self._model} refuses it", ValueError):
             return self._image_tokens(text, tuple(map(_size, row.images)))
-        except ValueError as error:
-            raise InputError(f"{row.where}: the processor of {self._model} refuses it: {error}") from None
 
     def _count_image_tokens(self, text: str, sizes: tuple[tuple[int, int], ...]) -> int:
         # The count depends on sizes alone, so a folder of equal pictures under one instruction is processed once.

@@ -11,7 +11,7 @@ from typing import Any
 from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
-from limner.core.errors import describe
+from limner.core.errors import blaming
 from limner.pipeline.labels import check_label
 from limner.tasks._choice import choose_task, with_gold_answer, with_verl_label
 from limner_plugin.data import captions
@@ -27,8 +27,7 @@ from limner_plugin.data.formats import (
 )
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.instructions import join_instruction, take_answer
-from limner_plugin.data.messages import MARKER as MARKER
-from limner_plugin.data.messages import read_messages, with_markers
+from limner_plugin.data.messages import MARKER, read_messages, with_markers
 
 
 class Source(Options):
@@ -126,10 +125,8 @@ class Loader:
     def _checked(self, records: Records, source: Source, base: Path) -> list[Row]:
         rows = []
         for where, record in records:
-            try:
+            with blaming(where, ValueError, InputError):
                 rows.append(self._row(where, without_nulls(record), source, base))
-            except (ValueError, InputError) as error:
-                raise InputError(f"{where}: {error if type(error) is ValueError else describe(error)}") from None
         return rows
 
     def _task(self, name: str) -> Task:

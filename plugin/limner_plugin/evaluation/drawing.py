@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from limner import Config, InputError, Pipeline, Sample, Score
+from limner.core.errors import blaming
 from limner.core.scorer import wait
 from limner.files.atomic import write_atomically
 from limner.media import medium_of_suffix
@@ -92,10 +93,8 @@ def draw_best(
 @contextmanager
 def _journal(folder: Path) -> Iterator[Journal]:
     """Its folder stays only if the work was interrupted with replies in hand."""
-    try:
+    with blaming(f"cannot write in {folder.parent}", OSError):
         journal = Journal(folder, {})
-    except OSError as error:
-        raise InputError(f"cannot write in {folder.parent}: {error.strerror}") from None
     is_done = False
     try:
         yield journal
@@ -145,10 +144,8 @@ def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path, ma
         content: bytes | str = drawing.picture.png
     else:
         content = medium.clean_source(medium.extract(reply))
-    try:
+    with blaming(f"cannot write {file}", OSError):
         write_atomically(file, content)
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
     return Drawn(caption, file, score)
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from limner import Config, InputError, LimnerError, Pipeline, Score, read_run
 from limner.config.sections import EpisodeOptions
-from limner.core.errors import describe
+from limner.core.errors import blaming
 from limner.core.scorer import wait
 from limner.pipeline.digests import settings_of
 from limner.runs.estimates import estimate, pass_at
@@ -112,10 +112,8 @@ def episode_options(config: Config, turns: int | None) -> EpisodeOptions:
     options = config.episode or EpisodeOptions(turns=1)
     if turns in (None, options.turns):
         return options
-    try:
+    with blaming(f"--turns {turns}: episode", ValidationError):
         return EpisodeOptions(**dict(options) | {"turns": turns} | ({"weights": None} if turns == 1 else {}))
-    except ValidationError as error:
-        raise InputError(f"--turns {turns}: episode: {describe(error)}") from None
 
 
 def start_tasks(pipeline: Pipeline, rows: Sequence[Row], turns: int) -> None:

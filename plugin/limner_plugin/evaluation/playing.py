@@ -13,7 +13,8 @@ from limner.core import text_of
 from limner.core.scorer import submit
 from limner.pipeline.episode import Feedback
 from limner.pipeline.outage import OutageWatch
-from limner_plugin.data.rows import MARKER, Row
+from limner_plugin.data.messages import MARKER
+from limner_plugin.data.rows import Row
 from limner_plugin.evaluation.journal import Journal
 from limner_plugin.evaluation.sampling import ReplySource, Sampling
 

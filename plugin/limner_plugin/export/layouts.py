@@ -1,7 +1,7 @@
 """A chosen sample or pair as one row, in the form that each trainer's loader reads."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -88,16 +88,10 @@ def _llama_factory_row(example: Pick, has_images: bool) -> dict[str, Any]:
     return row | ({"images": example.images} if has_images else {})
 
 
-_ROWS: dict[Layout, Callable[[Pick, bool], dict[str, Any]]] = {
-    "trl": _trl_row,
-    "verl": _verl_row,
-    "llama-factory": _llama_factory_row,
-}
-
-
 def row_of(example: Pick, layout: Layout, has_images: bool) -> dict[str, Any]:
     """`has_images` says whether any row of the file has one."""
-    return _ROWS[layout](example, has_images) | {"chat_template_kwargs": {"enable_thinking": example.thinking}}
+    write = {"trl": _trl_row, "verl": _verl_row, "llama-factory": _llama_factory_row}[layout]
+    return write(example, has_images) | {"chat_template_kwargs": {"enable_thinking": example.thinking}}
 
 
 def llama_factory_entry(file_name: str, is_pairs: bool, has_images: bool) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from limner import Config, InputError, Task, Term
+from limner.config.trust import code_named
 from limner.core import Label, Split
 from limner.core.text import messages_of
 from limner.runs.log import Record, read_settings
@@ -159,11 +160,7 @@ class Prompts:
 
 def _without_code(options: dict[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in options.items() if key != "terms"}
-    return {"use": f"{__name__}:UnknownTask"} if _names_code(kept) else kept
-
-
-def _names_code(options: object) -> bool:
-    return isinstance(options, dict) and ("use" in options or any(map(_names_code, options.values())))
+    return {"use": f"{__name__}:UnknownTask"} if code_named(kept) else kept
 
 
 def opened_thought(prompt: str) -> str:

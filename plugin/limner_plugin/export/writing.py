@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from limner import InputError, Rejected
-from limner.files.atomic import writing
+from limner.core.errors import blaming
+from limner.files.atomic import replacing, write_atomically
 from limner.runs.log import is_run
 from limner.runs.sources import medium_of, source_of
 from limner_plugin.data.images import ImageStore
@@ -68,7 +69,7 @@ def export(
     prompts = {run: Prompts(run, data, store) for run in runs}
     examples: list[Pick] = []
     left_out: Counter[str] = Counter()
-    try:
+    with blaming(f"cannot write {out}", OSError):
         if kind == "files" and picks:
             _write_files([pick[0] for pick in picks], out)
             return Exported(len(picks), len(candidates), None, {}, 0)
@@ -84,8 +85,6 @@ def export(
         examples.sort(key=lambda example: example is not first)
         has_images = bool(first.images)
         _write_rows([row_of(example, layout, has_images) for example in examples], out)
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}") from None
     rebuilt = sum(finder.rebuilt for finder in prompts.values())
     entry = llama_factory_entry(str(out.resolve()), kind == "dpo", has_images) if layout == "llama-factory" else None
     images = store.folder if has_images else None
@@ -101,7 +100,7 @@ def _example(pick: Sequence[Candidate], prompts: Prompts, store: ImageStore, lay
 
 
 def _write_rows(rows: list[dict[str, Any]], out: Path) -> None:
-    with writing(out) as file:
+    with replacing(out) as draft, draft.open("wb") as file:
         if out.suffix.lower() == ".parquet":
             from datasets import Dataset, disable_progress_bars
 
@@ -145,8 +144,7 @@ def _write_files(chosen: Sequence[Candidate], folder: Path) -> None:
             raise InputError(f"--out {folder}: expected a new or empty folder, and it holds {name}")
     for name in files:
         if name not in there:
-            with writing(folder / name) as file:
-                file.write(content(name))
+            write_atomically(folder / name, content(name))
 
 
 def _check_target(out: Path, kind: Format, layout: Layout, data: Sequence[Source]) -> None:

@@ -12,7 +12,7 @@ from limner.config.naming import default_task, task_class, task_name, term_class
 from limner.config.presets import read_config
 from limner.config.sections import EpisodeOptions, FailureOptions, RenderOptions, RolloutOptions, VarietyOptions
 from limner.core import Options, Task, Term
-from limner.core.errors import InputError, describe
+from limner.core.errors import InputError, blaming, describe
 from limner.core.term import is_built_in
 from limner.models.embedder import EmbedderOptions
 from limner.models.judge import JudgeOptions
@@ -67,16 +67,12 @@ class Config(Options):
         """Read a YAML file or a named preset, checking every task it mentions. None gives the defaults."""
         if source is None or isinstance(source, Config):
             return source or cls()
-        try:
+        with blaming(source, ValueError):
             data = read_config(source)
-        except ValueError as error:
-            raise InputError(f"{source}: {error}") from None
-        try:
+        with blaming(source, ValidationError, InputError):
             config = cls.model_validate(data)
             for name in config.task_names():
                 config.build(name)
-        except (ValidationError, InputError) as error:
-            raise InputError(f"{source}: {describe(error)}") from None
         return config
 
     def resolved(self, *other_tasks: str) -> dict[str, Any]:

@@ -31,6 +31,16 @@ def errors_as_exit() -> Iterator[None]:
         raise SystemExit(f"error: {error}") from None
 
 
+@contextmanager
+def blaming(where: object, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn these exceptions into an InputError that names the file, row or flag at fault, and then the cause."""
+    try:
+        yield
+    except kinds as error:
+        cause = describe(error) if isinstance(error, ValidationError) else getattr(error, "strerror", None) or error
+        raise InputError(f"{where}: {cause}") from None
+
+
 def describe(error: BaseException) -> str:
     """One readable line, naming each bad field of a validation error."""
     if isinstance(error, ValidationError):

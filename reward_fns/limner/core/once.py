@@ -17,10 +17,10 @@ class Once:
         running = self._jobs.get(key)
         if running is None or (running.done() and (running.cancelled() or running.exception())):
             running = self._jobs[key] = asyncio.ensure_future(job())
-        result: T = await asyncio.shield(running)
+        result: T = await asyncio.shield(running)  # One caller that times out must not cancel it for the others.
         return result
 
-    def results(self) -> list[object]:
+    def results(self) -> list[Any]:
         """What the jobs that have succeeded returned."""
         return [
             job.result() for job in self._jobs.values() if job.done() and not job.cancelled() and not job.exception()

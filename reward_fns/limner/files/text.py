@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from limner.core.errors import InputError
+from limner.core.errors import InputError, blaming
 
 MAX_YAML_VALUES = 200_000
 MAX_YAML_DEPTH = 64
@@ -15,12 +15,10 @@ MAX_YAML_DEPTH = 64
 
 def read_text(path: Path, limit: int = 1 << 30) -> str:
     """A file's text with Unix line ends, from UTF-8 or UTF-16, with or without a byte-order mark."""
-    try:
+    with blaming(path, OSError):
         if path.stat().st_size > limit:
             raise InputError(f"{path}: larger than the limit of {limit:,} bytes")
         data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

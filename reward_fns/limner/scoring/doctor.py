@@ -1,6 +1,5 @@
 """Checking that everything a config needs works on this machine."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -91,8 +90,7 @@ async def _embedder(pipeline: Pipeline) -> str:
 
 
 async def _judge(pipeline: Pipeline) -> str:
-    is_set = pipeline.config.judge.url or os.environ.get("LIMNER_JUDGE_URL")
-    return await pipeline.tools.judge.start() if is_set else "none is set"
+    return await pipeline.tools.judge.start() if pipeline.config.judge.address else "none is set"
 
 
 async def _task(pipeline: Pipeline, name: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from pydantic import ValidationError
 
 from limner.core import Label, Medium, Purpose, Sample
-from limner.core.errors import InputError, describe
+from limner.core.errors import InputError, blaming
 from limner.files import images
 from limner.files.text import read_jsonl, read_text
 from limner.media import medium_of_suffix, source_suffixes
@@ -50,10 +50,8 @@ def labelled(pipeline: Pipeline, inputs: Sequence[Input], defaults: Callable[[La
     for found in inputs:
         label = {**defaults(found.sample.label), **found.sample.label}
         sample = in_own_medium(pipeline, found.sample.model_copy(update={"label": label}), found)
-        try:
+        with blaming(found.where, InputError):
             name = pipeline.task_of(sample.model_copy(update={"name": ""}))
-        except InputError as error:
-            raise InputError(f"{found.where}: {error}") from None
         medium = pipeline.task(name)[0].medium_for(sample.label)
         if not (medium and found.medium and medium.suffix != found.medium.suffix):
             yield sample
@@ -114,7 +112,5 @@ def _rows(path: Path) -> Iterator[Input]:
         fields |= {key: str(row[key]) for key in ("name", "group", "launch") if row.get(key) not in (None, "")}
         if row.get("purpose") in get_args(Purpose):  # Any other value is a column of the user's own.
             fields["purpose"] = row["purpose"]
-        try:
+        with blaming(where, ValidationError):
             yield Input(Sample(**{"name": f"{path.stem}-{number}", "completion": row["completion"]} | fields), where)
-        except ValidationError as error:
-            raise InputError(f"{where}: {describe(error)}") from None

@@ -16,7 +16,7 @@ from limner.core import Rejected, printable
 from limner.core.errors import InputError
 from limner.core.tools import Renderer
 from limner.files.atomic import write_atomically
-from limner.files.images import SUFFIXES, read_image
+from limner.files.images import SUFFIXES, list_files, read_image
 from limner.files.tables import read_csv
 from limner.files.text import read_text
 from limner.media import medium_of_suffix, source_suffixes
@@ -71,14 +71,8 @@ def _from_folders(folder: Path) -> Iterator[Rated]:
     rated = []
     for child in sorted(folder.iterdir()):
         if (rating := _rating(child.name)) and child.is_dir():
-            for path in sorted(child.rglob("*")):
-                parts = path.relative_to(child).parts
-                if (
-                    path.suffix.lower() in (*SUFFIXES, *source_suffixes())
-                    and path.is_file()
-                    and not any(p.startswith(".") for p in parts)
-                ):
-                    rated.append(Rated(path, rating, " ".join(parts[:-1])))
+            names = (name for name in list_files(child, None) if name.suffix.lower() in SUFFIXES + source_suffixes())
+            rated += [Rated(child / name, rating, " ".join(name.parent.parts)) for name in names]
     if not rated:
         raise InputError(f"{folder}: expected a run log, or drawings in folders named love, okay and nope")
     return iter(rated)

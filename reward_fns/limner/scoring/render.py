@@ -8,7 +8,7 @@ from pathlib import Path
 
 from limner.config import Config
 from limner.core import Sample, Status
-from limner.core.errors import InputError, describe
+from limner.core.errors import blaming, describe
 from limner.core.scorer import in_order, wait
 from limner.files.atomic import write_atomically
 from limner.files.marked import marked_png, may_replace
@@ -34,10 +34,8 @@ def render_files(pipeline: Pipeline, inputs: Sequence[Input], out: Path, task: s
     If a file of that name was not rendered here, the picture gets a numbered name.
     """
     samples = [_drawable(pipeline, found, task) for found in inputs]
-    try:
+    with blaming(f"cannot write to {out}", OSError):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from None
     for medium in {pipeline.task(s.label["task"])[0].medium_for(s.label) for s in samples if s.picture is None}:
         if medium:
             wait(pipeline.tools.renderer.start(medium, browsers=len(samples)))
@@ -49,10 +47,8 @@ def _drawable(pipeline: Pipeline, found: Input, task_name: str | None) -> Sample
     label = found.sample.label | {"task": task_name or found.sample.label.get("task", pipeline.config.task)}
     sample = in_own_medium(pipeline, found.sample.model_copy(update={"label": label}), found)
     task = pipeline.task(label["task"])[0]
-    try:
+    with blaming(f"{found.where}: label", ValueError):
         medium = task.medium_for(sample.label)
-    except ValueError as error:
-        raise InputError(f"{found.where}: label: {error}") from None
     other_medium = medium and found.medium and medium.suffix != found.medium.suffix
     if not task.scores_text and not other_medium:
         return sample
