@@ -7,8 +7,10 @@ from contextlib import suppress
 import pytest
 import yaml
 
-from limner import InputError, LimnerError
+from limner import Config, InputError, LimnerError, Sample, Score
 from limner.config.trust import code_named
+from limner.pipeline.digests import settings_of
+from limner.runs.log import RunWriter
 from support import ROOT
 from support.core import INK_ALONE
 from support.judge import fake_judge, said
@@ -137,6 +139,17 @@ def test_a_key_written_as_bytes_hides_no_code(run, tmp_path):
     with pytest.raises(InputError):
         invoke("eval", run)
     assert not (tmp_path / "ran").exists()
+
+
+def test_export_draws_a_runs_examples_in_the_users_own_browser(tmp_path):
+    for name in "cup", "mug", "jug":
+        (tmp_path / f"{name}.svg").write_text('<svg viewBox="0 0 9 9"><path d="M1 1h7v7z"/></svg>')
+    settings = settings_of(Config(tasks={"draw": {"examples": str(tmp_path)}}), "draw")
+    settings.config["render"]["browser"] = str(tmp_path / "theirs.sh")
+    sample = Sample(completion="A fox.", label={"task": "draw", "caption": "a fox"})
+    RunWriter(tmp_path / ".run").write("draw", sample, Score(status="ok", reward=0.5), None, settings=settings)
+    invoke("export", tmp_path / ".run", "--format", "sft", "--out", tmp_path / ".best.jsonl")
+    assert "The style: filled shapes" in (tmp_path / ".best.jsonl").read_text()
 
 
 def test_a_models_own_code_is_never_run_or_offered(run, tmp_path, monkeypatch):

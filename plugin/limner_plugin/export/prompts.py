@@ -140,13 +140,13 @@ class Prompts:
         return image
 
     def _config(self, record: Record) -> Config:
-        """The run's config without its terms, and without any other code of a user's."""
+        """The run's config without its terms, any other code of a user's, or its browser, which draws examples."""
         if record.settings not in self._configs:
             config, settings = Config(), self._settings(record.settings)
             with suppress(InputError):
                 config = settings.stored_config(self._run) if settings else config
             tasks = {name: _without_code(options) for name, options in config.tasks.items()}
-            self._configs[record.settings] = config.model_copy(update={"tasks": tasks})
+            self._configs[record.settings] = config.model_copy(update={"tasks": tasks, "render": Config().render})
         return self._configs[record.settings]
 
     def _task(self, record: Record) -> Task:
