@@ -14,8 +14,10 @@ from limner.tasks.copy.task import SYSTEM as COPY_SYSTEM
 from limner.tasks.draw import Draw
 from limner_plugin.data import Source, prepare
 from support import ROOT
+from support.core import INK_ALONE
 from support.data import GOLD, png, read_jsonl, write_jsonl
 from support.hosts import host_module
+from support.judge import fake_judge, said
 from support.qwen import tiny_qwen
 from support.verl import needs_verl
 from support.view import invoke
@@ -249,6 +251,20 @@ def test_llama_factory_gets_one_message_for_each_side_of_a_pair(run):
             "chat_template_kwargs": {"enable_thinking": False},
         }
     ]
+
+
+def test_an_svg_with_no_size_is_saved_as_it_was_fitted(tmp_path):
+    (tmp_path / "plain.py").write_text(INK_ALONE)
+    (config := tmp_path / "reward.yaml").write_text("task: draw\ntasks: {draw: {use: ./plain.py:Thing}}")
+    reply = '<svg xmlns="http://www.w3.org/2000/svg"><circle cx="450" cy="450" r="50"/></svg>'
+    with Pipeline(config, tmp_path / "run") as scorer:
+        scorer.score_sync([Sample(completion=reply, label=FOX)])
+    invoke("export", tmp_path / "run", "--format", "files", "--out", tmp_path / "best")
+    with fake_judge(lambda _: said(reply)) as policy:
+        words = ["--url", policy.options["url"], "--config", config, "--best-of", 1]
+        invoke("generate", "policy", "a dot", "--out", tmp_path / "best/dot.svg", *words)
+    saved = [file.read_text() for file in (tmp_path / "best").glob("*.svg")]
+    assert ['viewBox="396 396 108 108"' in text for text in saved] == [True, True]
 
 
 def test_files_are_the_pictures_and_their_cleaned_sources(run, tmp_path):

@@ -177,7 +177,8 @@ def download(
     if png or medium is None or source is None:
         raise HTTPException(404, f"this sample has no {'picture' if png else 'code'}")
     settings = read_settings(run.folder, record.settings)
-    suffix, text = medium.download(source, settings.seed if settings else 0, stored)
+    shown = dict(enumerate(record.sample.earlier, 1)).get(turn or 0, record)
+    suffix, text = medium.download(source, settings.seed if settings else 0, stored, shown.score.facts)
     return _attachment(stem + suffix, text)
 
 

@@ -143,7 +143,7 @@ def _save(pipeline: Pipeline, row: Row, reply: str, score: Score, file: Path, ma
             return Drawn(caption, None, drawing.failed(drawing.failure or RuntimeError("it drew nothing")))
         content: bytes | str = drawing.picture.png
     else:
-        content = medium.clean_source(medium.extract(reply))
+        content = medium.clean_source(medium.extract(reply), score.facts)
     with blaming(f"cannot write {file}", OSError):
         write_atomically(file, content)
     return Drawn(caption, file, score)

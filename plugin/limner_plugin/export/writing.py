@@ -125,7 +125,8 @@ def _write_files(chosen: Sequence[Candidate], folder: Path) -> None:
         medium, code = medium_of(one.run, record), source_of(one.run, record)
         suffix, source = ".txt", record.sample.completion
         with suppress(Rejected):
-            suffix, source = (medium.suffix, medium.clean_source(code)) if medium and code else (suffix, source)
+            if medium and code:
+                suffix, source = medium.suffix, medium.clean_source(code, record.score.facts)
         files[stem + suffix] = source.encode(errors="replace")
         if record.picture and (one.run / record.picture).is_file():
             files[f"{stem}.png"] = one.run / record.picture

@@ -9,6 +9,8 @@ from pydantic import Field
 from limner.core.options import Options
 from limner.core.picture import Picture
 
+Facts = Mapping[str, float]
+
 
 class BrowserOptions(Options):
     """The keys of the config's `render` section that all media share. A medium adds its own in a subclass."""
@@ -95,8 +97,8 @@ class Medium(Protocol):
     async def draw(self, page: Page, source: str, options: Any) -> Picture:
         """Raises `Rejected` if the source is at fault. After any other exception it is tried in a new browser."""
 
-    def clean_source(self, source: str) -> str:
-        """The source as a file that is safe to open and easy to edit. Raises `Rejected`."""
+    def clean_source(self, source: str, facts: Facts | None = None) -> str:
+        """The source as a file that is safe to open and easy to edit, given its score's `facts`. Raises `Rejected`."""
 
-    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
+    def download(self, source: str, seed: int, png: bytes | None = None, facts: Facts | None = None) -> tuple[str, str]:
         """The suffix and the text of a file that shows the drawing safely. `png` is its stored picture."""

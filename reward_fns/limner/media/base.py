@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from limner.core import BrowserOptions, Page, Picture, Rejected
+from limner.core.medium import Facts
 from limner.replies import answer_of, fenced_blocks
 
 _NOWHERE = re.compile(r"(?!)")
@@ -45,8 +46,8 @@ class BaseMedium:
     async def draw(self, page: Page, source: str, options: BrowserOptions) -> Picture:
         raise NotImplementedError(f"{type(self).__name__} must define draw()")
 
-    def clean_source(self, source: str) -> str:
+    def clean_source(self, source: str, facts: Facts | None = None) -> str:
         return source
 
-    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
+    def download(self, source: str, seed: int, png: bytes | None = None, facts: Facts | None = None) -> tuple[str, str]:
         return ".txt", source

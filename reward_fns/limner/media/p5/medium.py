@@ -9,6 +9,7 @@ from PIL import Image
 
 from limner.core import Page, PageCrashed, Picture, Rejected, printable
 from limner.core.errors import SetupError
+from limner.core.medium import Facts
 from limner.media.p5 import assets
 from limner.media.p5.extract import extract_sketch
 from limner.media.p5.options import Libraries, P5Options
@@ -55,10 +56,10 @@ class P5:
     def extract(self, reply: str, truncated: bool = False) -> str:
         return extract_sketch(reply, truncated)
 
-    def clean_source(self, source: str) -> str:
+    def clean_source(self, source: str, facts: Facts | None = None) -> str:
         return source.strip() + "\n"
 
-    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
+    def download(self, source: str, seed: int, png: bytes | None = None, facts: Facts | None = None) -> tuple[str, str]:
         return ".html", assets.standalone_page(source, self.libraries, seed, png)
 
     async def prepare(self, page: Page, options: P5Options) -> None:

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from limner.core import BrowserOptions, Page, Picture, Rejected
 from limner.core.errors import SetupError
+from limner.core.medium import Facts
 from limner.media.svg.extract import extract_svg
 from limner.media.svg.paint import Paint
 
@@ -24,6 +25,8 @@ SIZE = 512
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("pixels.js", "layout.js", "shapes.js", "seen.js", "main.js")
+_EDGES = ("fitted_left", "fitted_top", "fitted_right", "fitted_bottom")
+"""The facts that say what an SVG with no size was fitted to, so that its file can show the same."""
 
 _RULES = """\
 Reply with one ```svg block and nothing else. Begin with \
@@ -74,12 +77,13 @@ class Svg:
     def extract(self, reply: str, truncated: bool = False) -> str:
         return extract_svg(reply, truncated)
 
-    def clean_source(self, source: str) -> str:
-        return self._cleaned(source).editable
+    def clean_source(self, source: str, facts: Facts | None = None) -> str:
+        covered = [facts[edge] for edge in _EDGES] if facts and facts.keys() >= set(_EDGES) else None
+        return self._cleaned(source, covered).editable
 
-    def download(self, source: str, seed: int, png: bytes | None = None) -> tuple[str, str]:
+    def download(self, source: str, seed: int, png: bytes | None = None, facts: Facts | None = None) -> tuple[str, str]:
         try:
-            return ".svg", Svg(allow_text=True).clean_source(source)
+            return ".svg", Svg(allow_text=True).clean_source(source, facts)
         except Rejected as rejection:
             return ".txt", f"{rejection}\n\n{source}"
 
@@ -94,13 +98,13 @@ class Svg:
         seconds = min(options.cpu_seconds, options.svg_cpu_seconds)
         call = partial(page.call, seconds=seconds, megabytes=options.memory_mb)
         cleaned = await asyncio.to_thread(self._cleaned, source)
-        if cleaned.needs_fitting:
-            covered = await call("(job) => measureSvg(job)", _job(cleaned))
+        covered = await call("(job) => measureSvg(job)", _job(cleaned)) if cleaned.needs_fitting else None
+        if covered:
             cleaned = await asyncio.to_thread(self._cleaned, source, covered)
         drawn = await call("(job) => drawSvg(job)", _job(cleaned))
         if drawn is None:
             raise Rejected("not valid SVG: the browser cannot read it", cause="cannot run")
-        facts = {"elements": cleaned.elements, **drawn["facts"]}
+        facts = {"elements": cleaned.elements, **drawn["facts"], **dict(zip(_EDGES, covered or (), strict=False))}
         paint = _paint(drawn["paint"], cleaned.view_box, source)
         return Picture(_decoded(drawn["runs"]), "svg", cleaned.repairs, facts=facts, details=paint)
 
