@@ -8,6 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from limner import InputError
+from limner.core.errors import blaming
 from limner.files.tables import read_csv
 from limner_plugin.plot.panels import Curve, Panel, Reference
 
@@ -38,14 +39,12 @@ def from_table(path: Path, notes: list[str], default_job: str | None = None) -> 
     for number, cells in read_csv(path, [*known, *(name.replace("_", " ") for name in known)]):
         columns = columns or _columns(path, list(cells), notes)
         row = {name: _unquoted(cells[heading]) for name, heading in columns.items()}
-        try:
+        with blaming(f"{path}, line {number}", ValueError):
             step, value = _step(row["step"]), _reward(row["real_reward"], columns["real_reward"])
             dataset, job = row.get("dataset", DEFAULT_DATASET), row.get("job", default_job or path.stem)
             label, scope = row.get("label", ""), row.get("reward_scope", "")
             if not (dataset and job):
                 raise ValueError("dataset and job must not be empty")
-        except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
         spelled = tuple(spellings.setdefault((at, _folded(name)), name) for at, name in enumerate((dataset, job)))
         if spelled != (dataset, job):
             lines_to_note["spells a name differently and is read with the first spelling"].append(number)

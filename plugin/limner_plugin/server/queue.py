@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from pydantic_core import PydanticSerializationError
 
-from limner import InputError, Sample, Score
+from limner import Sample, Score
 from limner.core import Scored
+from limner.core.errors import blaming
 from limner_plugin.monitored import MonitoredScorer
 from limner_plugin.server.metrics import Metrics
 from limner_plugin.server.unanswered import OpenRequest
@@ -68,10 +69,8 @@ class ScoringQueue:
         self._forget()
         for sample in samples:
             self._scorer.pipeline.task_of(sample)
-        try:
+        with blaming("a label cannot be stored", PydanticSerializationError):
             encoded = [sample.model_dump_json().encode() for sample in samples]
-        except PydanticSerializationError as error:
-            raise InputError(f"a label cannot be stored: {error}") from None
         keys = [hashlib.sha256(text).digest() for text in encoded]
         new = [len(text) for key, text in zip(keys, encoded, strict=True) if not self._is_retry(key)]
         if new and (self.waiting + len(new) > self._max_queue or self._waiting_bytes > MAX_WAITING_BYTES):

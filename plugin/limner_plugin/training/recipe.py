@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, create_model, field_validator, mode
 
 from limner.config.layers import anchored, merged
 from limner.core import Options
-from limner.core.errors import InputError, describe
+from limner.core.errors import InputError, blaming
 from limner.files.text import read_yaml
 from limner.tasks import CAPTION_TASK, DEFAULT_TASK
 from limner_plugin.curriculum.rules import Rules
@@ -139,7 +139,7 @@ def recipe_data(source: str | dict[str, Any], settings: Sequence[Setting] = ()) 
 
 
 def checked_recipe(data: dict[str, Any], name: str) -> Recipe:
-    try:
+    with blaming(name, ValidationError):
         shared = {key: value for key, value in data.items() if key in StageSettings.model_fields}
         StageSettings.model_validate(shared)  # So that a fault here is not reported once for every stage.
         if data.get("stages", ()) is None:
@@ -149,8 +149,6 @@ def checked_recipe(data: dict[str, Any], name: str) -> Recipe:
                 "stages": [merged(shared, stage) if isinstance(stage, dict) else stage for stage in data["stages"]]
             }
         return _with_host_sections().model_validate(data)
-    except ValidationError as error:
-        raise InputError(f"{name}: {describe(error)}") from None
 
 
 def resolved(data: dict[str, Any], recipe: Recipe, host: Host) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from limner import Config, InputError
 from limner.config.layers import merged, without_secrets
 from limner.config.migration import migrated
 from limner.config.trust import RUNS_CODE, code_named
-from limner.core.errors import describe
+from limner.core.errors import blaming
 from limner.files.atomic import write_atomically
 from limner.files.text import read_yaml
 from limner_plugin.training.recipe import StageSettings
@@ -24,13 +24,11 @@ def reward_config(settings: StageSettings) -> Config:
     """The recipe's config with its changes and its batch sizes."""
     loaded = Config.load(settings.config)
     sizes = {"rollout": {"group_size": settings.samples, "groups_per_step": settings.prompts}}
-    try:
+    with blaming("reward", ValueError):
         changed = merged(
             loaded.model_dump(mode="json", exclude_unset=True), migrated(settings.reward, import_own_tasks=True)
         )
         return Config.model_validate(changed | sizes)
-    except ValueError as error:
-        raise InputError(f"reward: {describe(error)}") from None
 
 
 def with_only_tasks(config: Config, names: Iterable[str]) -> Config:
@@ -73,10 +71,8 @@ def _stated(config: Config) -> dict[str, Any]:
 def _stored_config(folder: Path) -> Config | None:
     if not (folder / FILE).is_file():
         return None
-    try:
+    with blaming(folder / FILE, ValidationError):
         return Config.model_validate(read_yaml(folder / FILE))
-    except ValidationError as error:
-        raise InputError(f"{folder / FILE}: {describe(error)}") from None
 
 
 def _dotted(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

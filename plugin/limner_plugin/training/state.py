@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from limner.config.layers import without_secrets
-from limner.core.errors import InputError, describe
+from limner.core.errors import InputError, blaming
 from limner.files.atomic import write_atomically
 from limner.files.text import read_text
 
@@ -36,10 +36,8 @@ class State(BaseModel):
     def load(cls, run: Path) -> Self | None:
         if not (run / FILE).is_file():
             return None
-        try:
+        with blaming(run / FILE, ValidationError):
             return cls.model_validate_json(read_text(run / FILE))
-        except ValidationError as error:
-            raise InputError(f"{run / FILE}: {describe(error)}") from None
 
     def save(self, run: Path) -> None:
         stored = self.model_copy(update={"version": 3, "settings": [], "recipe": without_secrets(self.recipe or {})})
@@ -49,11 +47,9 @@ class State(BaseModel):
 @contextmanager
 def locked(run: Path) -> Iterator[int]:
     """Keep a second launch out of the folder. The lock lasts while any process holds the descriptor."""
-    try:
+    with blaming(f"cannot write in {run}", OSError):
         run.mkdir(parents=True, exist_ok=True)
         file = (run / LOCK).open("a")
-    except OSError as error:
-        raise InputError(f"cannot write in {run}: {error.strerror}") from None
     with file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from limner.core import Sample, Score
-from limner.core.errors import InputError, describe
+from limner.core.errors import InputError, blaming, describe
 from limner.files.atomic import write_atomically
 from limner.runs.settings import RewardSettings
 
@@ -106,10 +106,8 @@ class RunWriter:
         self._lock = threading.Lock()
         self._settings: dict[str, tuple[RewardSettings, str]] = {}
         """For each task, the settings that were last stored, and their path."""
-        try:
+        with blaming(f"cannot write a run log in {folder}", OSError):
             (self._folder / "samples").mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot write a run log in {folder}: {error.strerror}") from None
 
     def write(
         self,

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from limner.core.errors import InputError
+from limner.core.errors import blaming
 from limner.runs.log import PICTURE, read_lines
 
 Rating = Literal["love", "okay", "nope"]
@@ -26,17 +26,14 @@ class Entry(BaseModel):
 def rate(folder: Path, picture: str, rating: Rating | None) -> None:
     """Append a rating, and return only once it is on the disk."""
     line = Entry(time=time.time(), picture=picture, rating=rating).model_dump_json().encode() + b"\n"
-    try:
-        with (folder / FILE).open("a+b") as file:
-            if file.tell():
-                file.seek(-1, os.SEEK_END)
-                if file.read(1) != b"\n":
-                    line = b"\n" + line  # A killed writer left half a line. Start a new one.
-            file.write(line)
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise InputError(f"cannot save the rating in {folder / FILE}: {error.strerror}") from None
+    with blaming(f"cannot save the rating in {folder / FILE}", OSError), (folder / FILE).open("a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":
+                line = b"\n" + line  # A killed writer left half a line. Start a new one.
+        file.write(line)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def read_ratings(folder: Path) -> dict[str, Rating]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError, model_validator
 
 from limner.config import Config
-from limner.core.errors import InputError, describe
+from limner.core.errors import blaming
 
 _VERSION_1_MEDIA = {"v1": "p5", "v2": "p5-2"}
 OLD_GROUP_BY = "style"
@@ -46,7 +46,5 @@ class RewardSettings(BaseModel):
 
     def stored_config(self, run: Path) -> Config:
         """The config that scored the run. Building its tasks imports the files that it names. Raises InputError."""
-        try:
+        with blaming(f"the config stored in {run}", ValidationError):
             return Config.model_validate(self.config)
-        except ValidationError as error:
-            raise InputError(f"the config stored in {run}: {describe(error)}") from None

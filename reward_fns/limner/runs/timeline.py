@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from limner.config.sections import RolloutOptions
-from limner.core.errors import InputError, describe
+from limner.core.errors import blaming
 from limner.runs.log import Record, RunReader, Stored, read_settings
 from limner.runs.old_launches import OldLaunches
 from limner.runs.settings import OLD_GROUP_BY
@@ -51,8 +51,6 @@ class Timeline:
             settings = self.settings(name)
             stored = settings.config.get("rollout", {}) if settings else {}
             given = {key: size for key, size in self._given.items() if size is not None}
-            try:
+            with blaming(f"the rollout sizes for {self.reader.folder}", ValidationError):
                 self._sizes[name] = RolloutOptions.model_validate(stored | given)
-            except ValidationError as error:
-                raise InputError(f"the rollout sizes for {self.reader.folder}: {describe(error)}") from None
         return self._sizes[name]
