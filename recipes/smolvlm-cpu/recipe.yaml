@@ -32,6 +32,7 @@ trl:
   env: {MALLOC_MMAP_MAX_: 0, MALLOC_TRIM_THRESHOLD_: 17179869184, MALLOC_TOP_PAD_: 268435456}
   args:
     adam_beta1: 0.5
+    scale_rewards: group
     lr_scheduler_type: linear
     gradient_checkpointing: false
     per_device_train_batch_size: 16

@@ -54,7 +54,7 @@ def test_the_browsers(environment):
 def test_an_adapters(environment):
     assert reward_of_a_right_answer() == [1]
     assert [record.sample.launch for record in read_run("run")] == ["second"]
-    assert sample_of({"completion": ""}).first_step == 7
+    assert sample_of({"completion": ""}).first_step == 7 + 1
 
 
 @given(LIMNER_URL="", LIMNER_TOKEN="sesame")

@@ -1,7 +1,7 @@
 """Each host trains, evaluates and resumes through its own code. Every curve must equal the mean taken from the log.
 
-The first launch takes steps 0 to 3 and evaluates after them. The second resumes from the checkpoint before step 2,
-takes that step again with other replies, and stops.
+The first launch takes four steps and evaluates after them. The second resumes from the checkpoint before the third,
+takes that step again with other replies, and stops. The log counts steps as the trainer does: only slime starts at 0.
 """
 
 import asyncio
@@ -44,7 +44,7 @@ def check(run, expected, step_of=lambda line: line["sample"]["step"], first_step
 
 def check_first_launch(run, **options):
     check(run, [0.6 / 3, 0.7 / 3, 0.8 / 3, 0.9 / 3], **options)
-    assert [value for _, value in viewer_curves(run)["evaluation"]["metrics"]["reward_mean"]] == [0.75]
+    assert viewer_curves(run)["evaluation"]["metrics"]["reward_mean"] == [(options.get("first_step", 0) + 3, 0.75)]
 
 
 def check_resume(run, **options):
@@ -87,9 +87,9 @@ def test_trl(configure, tokenizer, tmp_path):
         trainer.train(resume_from_checkpoint=checkpoint)
 
     train(FIRST, 4)
-    check_first_launch(tmp_path / "run")
+    check_first_launch(tmp_path / "run", first_step=1)
     train(RESUMED, 3, str(tmp_path / "out" / "checkpoint-2"))
-    check_resume(tmp_path / "run")
+    check_resume(tmp_path / "run", first_step=1)
 
 
 @needs_slime
@@ -140,18 +140,17 @@ def test_openrlhf(configure, tokenizer, tmp_path, monkeypatch, route):
         return executor
 
     def step_of(line):
-        return int(line["sample"]["prompt"][0])
+        return int(line["sample"]["prompt"][0]) + 1
 
-    held_out = {"replies": EVALUATION, "prompt": "4\n", "label": json.dumps({"limner_evaluation": True})}
+    held_out = {"replies": EVALUATION, "prompt": "3\n", "label": json.dumps({"limner_evaluation": True})}
     host.rollout(launch("first", FIRST), held_out)
-    check_first_launch(tmp_path / "run", step_of=step_of)
+    check_first_launch(tmp_path / "run", step_of=step_of, first_step=1)
     launch("second", RESUMED)
-    check_resume(tmp_path / "run", step_of=step_of)
+    check_resume(tmp_path / "run", step_of=step_of, first_step=1)
 
 
 @needs_verl
 def test_verl(configure, qwen, tmp_path, monkeypatch):
-    """It counts steps from 1."""
     from datasets import Dataset
     from transformers import AutoTokenizer
 
@@ -202,6 +201,8 @@ def test_health_follows_the_configs_sizes_from_the_first_step(configure, tmp_pat
         for prompt in "ab":
             for reply in "no", "0.25", "0.25", "0.5":
                 body = {"query": [f"{prompt}\n{reply}"], "prompts": [f"{prompt}\n"], "labels": [""]}
-                logs = httpx.post(f"{url}/reward", json=body, trust_env=False, timeout=None).json()["extra_logs"]
-    assert (logs["limner/health/reward_mean"], logs["limner/health/rejected"]) == (0.25, 0.25)
-    assert assert_curves_match_log(tmp_path / "run", lambda line: 0) == {0: 0.25}
+                httpx.post(f"{url}/reward", json=body, trust_env=False, timeout=None).raise_for_status()
+        with Client(url) as client:
+            asyncio.run(client.start())
+    assert (client.overview.health["reward_mean"], client.overview.health["rejected"]) == (0.25, 0.25)
+    assert assert_curves_match_log(tmp_path / "run", lambda line: 1) == {1: 0.25}

@@ -81,7 +81,8 @@ def log_probs(model, ids, **inputs):
 
 @needs_openrlhf
 @both_kinds
-def test_openrlhf(revise, images, qwen):
+def test_openrlhf(revise, images, qwen, monkeypatch):
+    monkeypatch.setenv("LIMNER_FULL_LENGTH", "1" * images)
     processor = host_module("openrlhf.utils.utils").get_tokenizer(qwen, None)
     job, flags = revise("openrlhf")
     args, script = openrlhf_args(flags), Script(processor, images)
@@ -91,7 +92,7 @@ def test_openrlhf(revise, images, qwen):
     _, prompt, label, pictures = host_module("openrlhf.datasets").PromptDataset(rows, processor, strategy)[0]
 
     async def generate(ids, params, multi_modal_data=None):
-        assert params.max_tokens == 8
+        assert (params.max_tokens, getattr(params, "ignore_eos", False)) == (8, images)
         tokens = script(ids, (multi_modal_data or {}).get("image"))
         logprobs = [{token: SimpleNamespace(logprob=-1.0)} for token in tokens]
         return SimpleNamespace(outputs=[SimpleNamespace(token_ids=tokens, finish_reason="stop", logprobs=logprobs)])
@@ -123,6 +124,7 @@ def test_openrlhf(revise, images, qwen):
 @both_kinds
 def test_slime(revise, images, processor, model, monkeypatch):
     """Megatron needs a GPU, so slime's training data goes into the model of transformers."""
+    monkeypatch.setenv("LIMNER_FULL_LENGTH", "1" * images)
     job, flags = revise("slime")
     script = Script(processor, images)
 
@@ -130,6 +132,7 @@ def test_slime(revise, images, processor, model, monkeypatch):
         pictures = [base64.b64decode(url.partition(",")[2]) for url in request.get("image_data", ())]
         assert request["input_ids"].count(processor.image_token_id) == len(pictures)
         assert request["sampling_params"]["max_new_tokens"] == 8
+        assert request["sampling_params"].get("ignore_eos", False) == images
         return "not used", script(request["input_ids"], pictures), False
 
     with slime_rollouts(monkeypatch, generate) as step:

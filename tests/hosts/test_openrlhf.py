@@ -5,10 +5,13 @@ import json
 import logging
 import pickle
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
+from datasets import Dataset
 from PIL import Image
 
 import limner_plugin.hosts
@@ -18,7 +21,7 @@ from limner_plugin.hosts import groups
 from limner_plugin.hosts.openrlhf.text_reward import RunStopped
 from support import sketch
 from support.data import read_jsonl
-from support.hosts import REPEATING, VARIETY, assert_varied, host_module, needs_openrlhf
+from support.hosts import REPEATING, VARIETY, assert_varied, host_module, needs_openrlhf, openrlhf_args
 from support.openrlhf import PROMPT, OpenRLHF
 from support.server import serving
 
@@ -130,18 +133,51 @@ def test_logs_have_the_same_keys_in_a_mixed_batch(host, executor_for, route):
     _, logs = host.learn(responses, 3)
     assert all(values.shape == (9,) for values in logs.values())
     assert logs["reward"].tolist() == [0.5, 0, 0.25, 1, 0.5, 0, 1, 0, 0]
-    assert logs["limner/scripted/said"].tolist() == [0.5] + [0] * 8
+    assert logs["limner/measured/scripted/said"].tolist() == [1] + [0] * 8
     assert logs["limner/share/keywords"].tolist() == [0, 0, 0, 1, 1, 1, 0, 0, 0]
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_health_reaches_the_trainer(host, executor_for, route):
+def test_a_term_that_was_not_measured_does_not_pull_its_mean_down(host, executor_for, route):
     executor = executor_for(route)
-    host.rollout(executor, *({"replies": ["0.5"] * 8, "prompt": f"{n} {PROMPT}"} for n in range(8)))
-    host.rollout(executor, {"replies": ["0.25"] * 8})
-    (response,) = host.rollout(executor, {"replies": ["1"], "prompt": f"next {PROMPT}"})
-    assert response["extra_logs"]["limner/health/reward_mean"] == 0.5
-    assert response["extra_logs"]["limner/health/flat_groups"] == 1
+    host.rollout(executor, {"replies": ["0.75", "0.75"]})
+    _, logs = host.learn(host.rollout(executor, {"replies": ["no", "no"], "prompt": f"next {PROMPT}"}), 2)
+    assert logs["limner/scripted/said"].tolist() == [0.75] * 2
+    assert logs["limner/measured/scripted/said"].tolist() == [0] * 2
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_health_describes_the_step_that_it_is_logged_with(host, executor_for, route):
+    executor, whole_groups = executor_for(route, rollout={"group_size": 2, "groups_per_step": 2}), route == "agent"
+    for replies, expected in ([["no"] * 2, ["1 ..."] * 2], (0.5, 0.5, 1)), ([["0.25", "0.75"]] * 2, (0.5, 0, 0)):
+        scripts = ({"replies": each, "prompt": f"{n} {expected} {PROMPT}"} for n, each in enumerate(replies))
+        _, logs = host.learn(host.rollout(executor, *scripts), 2)
+        health = {name.rpartition("/")[2]: values.mean() for name, values in logs.items() if "health" in name}
+        assert (health["reward_mean"], health["rejected"]) == expected[:2]
+        assert not whole_groups or (health["truncated"], health["flat_groups"]) == expected[1:]
+
+
+def test_rows_come_in_the_files_order_also_after_a_resume_with_more_steps():
+    own = host_module("limner_plugin.hosts.openrlhf.launcher.ppo").OrderedStrategy
+    prepare_datasets = host_module("openrlhf.trainer.ppo_trainer").prepare_datasets
+
+    def loader(kind, rows):
+        strategy = kind.__new__(kind)
+        strategy.args, strategy.print = openrlhf_args(["--train.agent_func_path", "none.py"]), print
+        data = Dataset.from_dict({"input": [str(number) for number in range(rows)]})
+        with mock.patch.dict(prepare_datasets.__globals__, blending_datasets=lambda *_, **__: data):
+            return prepare_datasets(strategy, None)[0]
+
+    def numbers(batches):
+        return [int(prompts[0]) for _, prompts, *_ in batches]
+
+    assert numbers(loader(own, 30)) == list(range(30))
+    for kind in own, own.__base__:  # The second made the checkpoints of earlier releases.
+        first, resumed = loader(kind, 30), loader(own, 50)
+        assert len(list(islice(first, 30))) == 30
+        resumed.load_state_dict(first.state_dict())
+        assert numbers(resumed) == list(range(30, 50))
+        assert numbers(resumed) == list(range(50))
 
 
 @pytest.mark.parametrize("route", ROUTES)
@@ -178,7 +214,7 @@ def test_the_agent_route_can_use_a_server(host, configure, monkeypatch):
         executor = host.engines._load_agent_executor(str(SHIMS / "openrlhf_agent.py"))
         responses = host.rollout(executor, {"replies": ["0.25", "fail", "0.75"]})
     assert [response["reward"] for response in responses] == [0.25, 0.5, 0.75]
-    assert [response["extra_logs"]["limner/scripted/said"] for response in responses] == [0.25, 0, 0.75]
+    assert [response["extra_logs"]["limner/scripted/said"] for response in responses] == [0.25, 0.5, 0.75]
 
 
 @pytest.mark.parametrize(("route", "stop"), [("agent", (OutageError, InputError)), ("file", RunStopped)])
@@ -236,7 +272,7 @@ def test_a_launch_and_an_evaluation_are_recorded(host, executor_for, tmp_path, m
         label = json.loads(read_jsonl(path)[0]["label"]) | {"task": "scripted"}
         host.rollout(executor, {"replies": ["0.5"], "label": json.dumps(label)})
     trained, evaluated = (record.sample for record in read_run(tmp_path / "run"))
-    assert (trained.launch, trained.first_step, trained.purpose, evaluated.purpose) == ("second", 10, "train", "eval")
+    assert (trained.launch, trained.first_step, trained.purpose, evaluated.purpose) == ("second", 11, "train", "eval")
     assert trained.label.keys() == evaluated.label.keys()
 
 

@@ -126,3 +126,10 @@ def test_smolvlm_has_other_markers_and_a_text_model_is_refused(tokenizer):
     assert ids.count(chat.image_id) == 64
     with pytest.raises(InputError, match="takes text only"):
         ChatTemplate(tokenizer)
+
+
+def test_in_a_smoke_test_a_reply_at_the_limit_does_not_end_the_episode(play, monkeypatch):
+    assert len(play("100", "200", reply=3)[0].segments) == 1
+    monkeypatch.setenv("LIMNER_FULL_LENGTH", "1")
+    rollout, _ = play("100", "200", reply=3)
+    assert (sum(rollout.mask), len(rollout.images), rollout.last_turn["truncated"]) == (6, 1, True)

@@ -74,7 +74,7 @@ def test_an_unscored_sample_is_left_out_and_terms_are_logged(configure, train, t
     replies = ["0.25", "no", "0.75" + " and" * LIMIT]
     advantages, logs = train(reward, ["fail", *replies])
     samples = [record.sample for record in read_run(tmp_path / "run")]
-    assert len({(sample.step, sample.group) for sample in samples}) == 1 and samples[0].step == 0
+    assert len({(sample.step, sample.group) for sample in samples}) == 1 and samples[0].step == 1
     assert [sample.completion[:4] for sample in samples if sample.truncated] == ["0.75"]
     assert logs["limner/scripted/said"] == 0.5
     assert logs["limner/unscored"] == logs["limner/health/truncated"] == 0.25
@@ -97,7 +97,7 @@ def test_an_evaluation_is_kept_apart_and_each_start_has_its_name(configure, trai
     train(reward, ["0.25", "0.75"], eval_strategy="steps", eval_steps=1, per_device_eval_batch_size=2)
     train(reward, ["0.25", "0.75"])
     samples = [record.sample for record in read_run(tmp_path / "run")]
-    assert [(sample.purpose, sample.step) for sample in samples[::2]] == [("train", 0), ("eval", 1), ("train", 0)]
+    assert [(sample.purpose, sample.step) for sample in samples[::2]] == [("train", 1), ("eval", 1), ("train", 1)]
     assert samples[0].launch == samples[2].launch != samples[4].launch
 
 

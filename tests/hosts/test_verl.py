@@ -79,7 +79,8 @@ def test_the_manager_logs_the_step_the_group_the_prompt_and_truncation(verl, tmp
     assert {(sample.step, sample.purpose) for sample in logged.values()} == {(7, "train")}
     assert len({sample.launch for sample in logged.values()} - {None}) == 1
     assert logged["no"].prompt.endswith("Prompt 1.<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n")
-    assert (metrics["limner/scripted/said"], metrics["limner/rejected"]) == (0.5, 0.25)
+    assert (metrics["limner/scripted/said"], metrics["limner/rejected"]) == (2 / 3, 0.25)
+    assert (metrics["limner/health/truncated"], metrics["limner/health/reward_mean"]) == (0.25, 0.5)
 
 
 @pytest.mark.parametrize("overrides", [[], FUNCTION, ["reward.num_workers=2"]], ids=["manager", "function", "workers"])

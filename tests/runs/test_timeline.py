@@ -108,7 +108,7 @@ def test_without_steps_the_runs_own_sizes_count_and_a_resume_says_where_it_begin
         launch("a", 0, range(3, 5), "nothing")
         launch("b", 3, [3], "red cup")
     assert rewards(tmp_path) == {0: 0, 1: 0, 2: 0, 3: 1}
-    assert rewards(tmp_path, evaluation=True) == {3: 1}
+    assert rewards(tmp_path, evaluation=True) == {2: 1}
     assert [step for step, _ in viewer_curves(tmp_path, groups_per_step=1)["metrics"]["rejected"]] == [0, 1, 2, 3, 4]
 
 

@@ -35,7 +35,7 @@ def qwen_processor():
     return Qwen3VLProcessor(pictures, tokenizer, Qwen3VLVideoProcessor(), chat_template=template)
 
 
-def tiny_qwen(folder):
+def tiny_qwen(folder, **text_settings):
     """Saves a model with one linear-attention layer, one full-attention layer and a one-block vision tower."""
     import torch
     from transformers import Qwen3_5Config, Qwen3_5ForConditionalGeneration
@@ -51,7 +51,7 @@ def tiny_qwen(folder):
     text |= {"eos_token_id": ids["im_end"], "pad_token_id": ids["endoftext"]}
     vision = {"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": 32}
     config = Qwen3_5Config(
-        text_config=text,
+        text_config=text | text_settings,
         vision_config=vision | {"num_position_embeddings": 16},
         image_token_id=ids["image_pad"],
         video_token_id=ids["video_pad"],

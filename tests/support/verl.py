@@ -125,7 +125,7 @@ class Verl:
 
 
 def advantages(samples):
-    """Each sample's GRPO advantage, by verl's own code."""
+    """Each sample's GRPO advantage, by verl's own code and default settings."""
     import torch
     from verl.trainer.ppo.core_algos import compute_grpo_outcome_advantage
 

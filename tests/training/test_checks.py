@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from importlib import metadata
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -67,6 +68,25 @@ def test_a_host_without_its_gpu_packages_or_pins_says_what_to_install(check, ins
     assert re.match(r"warn .*pip install flash-linear-attention", check("packages", "openrlhf"))
 
 
+def test_versions_that_a_host_does_not_work_with_are_refused(check, installed, monkeypatch):
+    installed |= {"vllm": "0.30.0", "trl": "1.12.0"}
+    assert "vllm is 0.30.0, and vllm==0.29.0 is needed" in check("packages", "openrlhf")
+    assert not re.search("TRL|Python", check("packages", "verl"))
+    installed["trl"] = "1.13.0"
+    monkeypatch.setattr("platform.python_version", lambda: "3.13.1")
+    assert re.match(r"FAIL .*Python 3.13.1.*pip uninstall trl", check("packages", "verl"))
+
+
+def test_what_is_trained_must_fit_on_the_gpus(check, tmp_path, monkeypatch):
+    pretend_gpus(monkeypatch, tmp_path, [0] * 8)
+    for recipe, host in [("qwen3.5-4b", "trl"), *product(["qwen3.5-4b", "qwen3.8-27b"], ["openrlhf", "verl"])]:
+        assert check("gpus", host, recipe=recipe).startswith("ok")
+    assert re.match(r"FAIL .*at least 99 GB.* has 84 GB", check("gpus", "trl", "trl.args.use_peft=false"))
+    assert check("gpus", "trl", "trl.args.use_peft=false", "model=Qwen/Qwen3.5-2B").startswith("ok")
+    for host in "openrlhf", "verl":
+        assert re.match("FAIL .*at least", check("gpus", host, "model=Qwen/Qwen3.8-27B", f"{host}.gpus=4"))
+
+
 def test_slime_needs_numpy_1_and_a_newer_sglang_for_images(check, installed, tmp_path, monkeypatch):
     setup = tmp_path / "slime/backends/megatron_utils/initialize.py"
     setup.parent.mkdir(parents=True)
@@ -104,6 +124,8 @@ def test_the_disk_must_hold_the_checkpoints(check, monkeypatch):
     assert re.match(r"ok .*about 208\.\d GB", check("disk", "openrlhf"))
     assert re.match(r"FAIL .*about 484\.\d GB.*--run DIR", check("disk", "openrlhf", "openrlhf.args.ckpt.save_hf=true"))
     assert check("disk", "verl", recipe="qwen3.8-27b").startswith("FAIL")
+    # Megatron never deletes the checkpoint that it numbers 0.
+    assert "about 143.8 GB" in check("disk", "slime") and "about 208.2 GB" in check("disk", "slime", "save_every=1")
 
 
 def test_a_missing_browser_is_named(check):

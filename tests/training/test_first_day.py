@@ -1,20 +1,27 @@
 """What would otherwise first go wrong on rented GPUs."""
 
+import json
 import shutil
+import subprocess
+import sys
+from dataclasses import replace
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from limner import LimnerError
+from limner import Config, LimnerError, Pipeline, Sample
 from limner_plugin.generation import load_model
 from limner_plugin.hosts.slime.launcher.weights import add_missing_tensors
+from limner_plugin.training.inputs import prepare_data
+from limner_plugin.training.memory import PeakMemory
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import common_settings
+from limner_plugin.training.smoke import SmokeResult, measured_seconds
 from limner_plugin.training.warm_start import write_examples
 from support.data import read_jsonl, write_jsonl
 from support.qwen import tiny_qwen
-from support.training import ANYTHING, dry_run, make_checkpoint, train, value, write_recipe
+from support.training import ANYTHING, dry_run, make_checkpoint, pretend_gpus, train, value, write_recipe
 
 SMALL = {"steps": 100, "prompts": 1, "samples": 2, "max_response_tokens": 4}
 
@@ -62,7 +69,10 @@ def test_the_smoke_test_goes_from_a_lora_warm_start_to_a_merged_model(qwen, tmp_
     examples = write_jsonl(tmp_path / "best.jsonl", [{"messages": turns}])
     lora = {"args": {"use_peft": True, "lora_r": 2, "lora_target_modules": ["down_proj"]}}
     recipe = write_recipe(tmp_path, model=str(qwen), trl=lora, warm_start={"batch_size": 1}, **SMALL)
-    said = train(recipe, "--host", "trl", "--smoke", "--warm-start", examples, "--run", tmp_path / "run").stdout
+    smoke = [recipe, "--host", "trl", "--smoke", "--warm-start", examples, "--run", tmp_path / "run"]
+    train(*smoke, "--warm-start-only")  # As verl needs, which cannot share an environment with TRL.
+    assert [path.name for path in tmp_path.glob("run/**/checkpoint-*")] == ["checkpoint-2"]
+    said = train(*smoke).stdout
     assert "The smoke test passed" in said and "100 steps take" in said
     for folder in "warm-start/model", "model":
         weights = load_file(tmp_path / "run" / folder / "model.safetensors")
@@ -71,6 +81,36 @@ def test_the_smoke_test_goes_from_a_lora_warm_start_to_a_merged_model(qwen, tmp_
     assert read_jsonl(tmp_path / "run/warm-start/examples.jsonl")[0]["chat_template_kwargs"] == {
         "enable_thinking": False
     }
+
+
+def test_the_smoke_tests_hours_leave_out_compiling_and_count_each_checkpoint_once(tmp_path):
+    with Pipeline(Config.model_validate(ANYTHING), tmp_path) as pipeline:
+        for step in 1, 2, 3, 4:
+            pipeline.score_sync([Sample(completion="a", step=step)])
+    (log,) = tmp_path.glob("samples/*")
+    times = [0, 900, 936, 1332]  # The first update compiles, and the third is saved.
+    write_jsonl(log, [line | {"time": time} for line, time in zip(read_jsonl(log), times, strict=True)])
+    result = SmokeResult(tmp_path, *measured_seconds(tmp_path), steps=300, saves=30, peak_ram_gb=1, peak_gpu_gb=0)
+    assert "36.0 seconds" in str(result) and "300 steps take 6.0 hours" in str(result)
+
+
+def test_the_peak_memory_leaves_out_the_judge_and_counts_shared_pages_once(tmp_path, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    pretend_gpus(monkeypatch, tmp_path, [70_000, 500])
+    forking = "import os; held = b'x' * (200 << 20); os.fork(); os.fork(); print(flush=True); os.read(0, 1)"
+    with PeakMemory(gpus=1) as before:
+        pass
+    with subprocess.Popen([sys.executable, "-c", forking], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as family:
+        assert family.stdout.read(4) == b"\n" * 4
+        with PeakMemory(gpus=1) as peak:
+            pass
+    assert peak.gpu == 500 << 20 and 100 << 20 < peak.ram - before.ram < 400 << 20
+
+
+def test_at_full_length_trl_gives_vllm_no_token_to_stop_at(tmp_path):
+    plan = make_plan("qwen3.5-4b", "trl", [("steps", 1)], tmp_path / "run", None, None)
+    flags = plan.host.flags(replace(plan.jobs[0], full_length=True), prepare_data(plan, tmp_path)[""].inputs)
+    assert json.loads(flags["generation_kwargs"]) == {"ignore_eos": True, "stop_token_ids": []}
 
 
 def test_a_warm_start_leaves_out_by_name_what_a_reply_has_no_room_for(qwen, tmp_path, caplog):

@@ -56,7 +56,7 @@ def test_recipes_are_found_by_name_and_say_what_they_need():
 def test_openrlhf_accepts_the_recipe(name):
     args = openrlhf_args(flags := flags_of(name, "openrlhf"))
     assert args.actor.model_name_or_path == load_recipe(name).model
-    assert (args.algo.advantage.estimator, args.algo.kl.init_coef) == ("group_norm", 0)
+    assert (args.algo.advantage.estimator, args.algo.kl.init_coef) == ("dr_grpo", 0)
     assert (args.rollout.batch_size, args.rollout.n_samples_per_prompt, args.rollout.temperature) == (8, 8, 1.0)
     assert (args.train.batch_size, args.rollout.max_new_tokens) == (UPDATE_SIZE[name], TOKENS[name])
     assert args.data.max_len == 3072 + TOKENS[name] and not args.ckpt.save_hf
@@ -85,6 +85,7 @@ def test_slime_gets_known_flags_and_real_hooks(name):
     wanted |= {"global-batch-size": str(UPDATE_SIZE[name]), "rollout-max-response-len": str(TOKENS[name])}
     wanted |= {"rollout-temperature": "1.0", "advantage-estimator": "grpo"}
     assert {flag: value(flags, f"--{flag}") for flag in wanted} == wanted
+    assert "--disable-grpo-std-normalization" in flags
     assert json.loads(value(flags, "--apply-chat-template-kwargs")) == {"enable_thinking": False}
     assert ("--multimodal-keys" in flags) == value(flags, "--spec").endswith("_vl") == (name == "copy")
     for hook in ("rm", "reward-post-process", "rollout-log-function"):
@@ -143,6 +144,7 @@ def test_trl_accepts_the_recipes_and_stages(tmp_path):
         assert config.per_device_train_batch_size * config.gradient_accumulation_steps == 8
         assert (config.save_steps, config.temperature, config.shuffle_dataset) == (10 * 8, 1.0, False)
         assert config.chat_template_kwargs == {"enable_thinking": False} and model.use_peft
+        assert config.scale_rewards == "none"
     assert job.start_from == str(tmp_path / "run/stages/rows/checkpoints/checkpoint-20")  # It holds the adapter.
     with pytest.raises(InputError, match="runs on openrlhf, slime"):
         dry_run("qwen3.8-27b", "--host", "trl", "--", "--bf16")
@@ -159,6 +161,7 @@ def test_verl_accepts_the_recipe(name):
     assert (config.data.train_batch_size, rollout.n, actor.ppo_mini_batch_size * 8) == (8, 8, UPDATE_SIZE[name])
     assert (rollout.response_length, actor.optim.lr, actor.use_kl_loss) == (TOKENS[name], 1e-6, False)
     assert config.data.apply_chat_template_kwargs == {"enable_thinking": False}
+    assert config.algorithm.norm_adv_by_std_in_grpo is False
     assert resolve_reward_manager_cls(config).__module__ == "limner_plugin.hosts.verl.manager"
     with pytest.raises(ConfigCompositionException):
         verl_config([*words, "trainer.save_frequency=1"])

@@ -13,6 +13,7 @@ from limner_plugin.training import launch
 from limner_plugin.training.plan import make_plan
 from limner_plugin.training.recipe import common_settings, host_flags, load_recipe, parse_setting, recipe_names
 from limner_plugin.training.smoke import smoke as smoke_test
+from limner_plugin.training.smoke import smoke_plans
 
 
 def command(
@@ -40,7 +41,7 @@ def command(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the host's command and stop.")] = False,
     smoke: Annotated[
-        bool, typer.Option("--smoke", help="Try two steps at full length, a resume and the export, and time them.")
+        bool, typer.Option("--smoke", help="Try four steps at full length, a resume and the export, and time them.")
     ] = False,
     examples: ExamplesOption = None,
     warm_start: Annotated[
@@ -63,12 +64,15 @@ def command(
     settings = [*common_settings(steps, config, data, examples, warm_start), *map(parse_setting, changes or ())]
     settings += host_flags(host_named(host), flags or ())
     url = url or os.environ.get("LIMNER_URL") or None
-    if smoke and (resume or dry_run or warm_start_only):
-        raise InputError("--smoke is a run of its own, so it takes none of --resume, --dry-run and --warm-start-only")
-    if smoke:
+    if smoke and (resume or dry_run):
+        raise InputError("--smoke is a run of its own, so it takes neither --resume nor --dry-run")
+    if smoke and not warm_start_only:
         print(smoke_test(recipe, host, settings, run, url, skip_check or ()))
         return
-    plan = make_plan(recipe, host, settings, run, resume, url, trust_code)
+    if smoke:
+        _, plan = smoke_plans(recipe, host, settings, run)
+    else:
+        plan = make_plan(recipe, host, settings, run, resume, url, trust_code)
     if dry_run:
         launch.dry_run(plan)
     elif warm_start_only:

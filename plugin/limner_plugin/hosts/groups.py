@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Self
 
-from limner import Score, Scorer
+from limner import Sample, Score, Scorer
 from limner.core.scorer import submit
 from limner.pipeline.formula import quantise
 
@@ -33,6 +33,8 @@ class Group:
     """For a group with no scored sample. It is fixed, because hosts magnify any difference within a group."""
     name: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     rewards: deque[float] = field(default_factory=lambda: deque(maxlen=1024))
+    scored: deque[tuple[Sample, Score]] = field(default_factory=lambda: deque(maxlen=64))
+    """Kept by an adapter that logs figures of the group."""
     compared: list[Score] = field(default_factory=list)
     """The scores that take part in the group stage."""
     varied: Future[list[Score]] | None = None
@@ -101,7 +103,7 @@ class GroupTracker:
         """What the host is told of a recorded score, after leaving `member`. `size` is the group's, if it is known."""
         if score.reward is not None and not score.receipt:
             return score.reward
-        await self._ended(group, size)
+        await self.ended(group, size)
         with self._lock:
             if group.compared and not group.varied:
                 group.varied = submit(scorer.vary(group.compared))
@@ -112,7 +114,7 @@ class GroupTracker:
         with self._lock:
             return group.mean() - taken / max(len(group.rewards), 1)
 
-    async def _ended(self, group: Group, size: int) -> None:
+    async def ended(self, group: Group, size: int = 0) -> None:
         # An unannounced group never ends if its prompt keeps coming, and OpenRLHF waits only so long for a URL.
         deadline = time.monotonic() + self._memory if self._memory else float("inf")
         while time.monotonic() < deadline and (

@@ -22,22 +22,23 @@ def sample_metrics(overview: Overview, sample: Sample, score: Score) -> dict[str
     }
 
 
-def fixed_metrics(overview: Overview, sample: Sample, score: Score) -> dict[str, float]:
-    """The same names in the same order for every sample of every task, with 0 for what was not measured."""
+def fixed_metrics(overview: Overview, sample: Sample, score: Score) -> dict[str, float | None]:
+    """The same names in the same order for every sample of every task, with None for what was not measured."""
     measured = sample_metrics(overview, sample, score)
-    result = {name: value for name, value in measured.items() if "/" not in name}
+    result: dict[str, float | None] = {name: value for name, value in measured.items() if "/" not in name}
     for task, terms in overview.terms.items():
         result[f"share/{task}"] = float(task == overview.task_of(sample))
-        result |= {f"{task}/{name}": measured.get(f"{task}/{name}", 0.0) for name in terms}
-    return {f"limner/{name}": value for name, value in (result | health_metrics(overview)).items()}
+        result |= {f"{task}/{name}": measured.get(f"{task}/{name}") for name in terms}
+    return {f"limner/{name}": value for name, value in result.items()}
 
 
-def means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
+def means(rows: Iterable[Mapping[str, float | None]]) -> dict[str, float]:
     """Each figure's mean over the samples that have it."""
     columns = defaultdict(list)
     for row in rows:
         for name, value in row.items():
-            columns[name].append(value)
+            if value is not None:
+                columns[name].append(value)
     return {name: fmean(values) for name, values in columns.items()}
 
 

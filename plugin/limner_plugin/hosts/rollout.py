@@ -9,7 +9,7 @@ from PIL import Image
 from limner import Episode, InputError, Sample
 from limner.pipeline.episode import Feedback
 from limner_plugin.hosts.chat import ChatTemplate
-from limner_plugin.hosts.samples import sample_of
+from limner_plugin.hosts.samples import at_full_length, sample_of
 from limner_plugin.monitored import ReportingScorer
 
 
@@ -111,7 +111,8 @@ class Rollout:
         self.segments.append(reply)
         text = self._chat.text_of(reply.ids)
         reserve = self._chat.feedback_tokens(self._episode.options)
-        if self._episode.ends_with(reply.truncated) or self._room <= reserve:
+        # In a smoke test every reply is cut, and the later turns must be tried too.
+        if self._episode.ends_with(reply.truncated and not at_full_length()) or self._room <= reserve:
             self.last_turn = self._episode.turn_fields(text, reply.truncated)
             if not self.response_ids:  # No host takes an empty response.
                 self.segments.append(Segment([self._chat.tokenizer.eos_token_id], sampled=False))

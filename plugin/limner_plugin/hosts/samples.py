@@ -16,7 +16,7 @@ from limner.core.errors import describe
 LAUNCH_VARIABLE = "LIMNER_LAUNCH"
 """Names one start of the trainer. A new name in a run log marks a resume."""
 FIRST_STEP_VARIABLE = "LIMNER_FIRST_STEP"
-"""The step at which that start began, for a host that gives no steps."""
+"""The steps that were taken before that start, for a host that gives no steps."""
 FULL_LENGTH_VARIABLE = "LIMNER_FULL_LENGTH"
 """Set in a smoke test, where every reply must run to the token limit."""
 EVALUATION_KEY = "limner_evaluation"
@@ -31,8 +31,8 @@ def sample_of(fields: Mapping[str, Any], launch: str | None = None) -> Sample:
     known = dict(fields)
     if known.get("step") is not None:
         known["launch"] = os.environ.get(LAUNCH_VARIABLE) or launch
-    elif os.environ.get(LAUNCH_VARIABLE):
-        known |= {"launch": os.environ[LAUNCH_VARIABLE], "first_step": os.environ.get(FIRST_STEP_VARIABLE) or None}
+    else:
+        known |= _launch_without_steps()
     try:
         sample = Sample.model_validate(known)
     except ValidationError as error:
@@ -41,6 +41,20 @@ def sample_of(fields: Mapping[str, Any], launch: str | None = None) -> Sample:
         return sample
     label = {key: value for key, value in sample.label.items() if key != EVALUATION_KEY}
     return sample.model_copy(update={"label": label, "purpose": "eval"})
+
+
+def _launch_without_steps() -> dict[str, Any]:
+    """Such hosts count their steps from 1. A named launch that does not say where it began goes on counting."""
+    name, taken = os.environ.get(LAUNCH_VARIABLE), os.environ.get(FIRST_STEP_VARIABLE)
+    if not name:
+        return {"first_step": 1}
+    if taken and not taken.isdecimal():
+        raise InputError(f"{FIRST_STEP_VARIABLE} is {taken!r}, and must be the number of steps already taken")
+    return {"launch": name, "first_step": int(taken) + 1 if taken else None}
+
+
+def at_full_length() -> bool:
+    return bool(os.environ.get(FULL_LENGTH_VARIABLE))
 
 
 def paths_of(images: object) -> list[str]:

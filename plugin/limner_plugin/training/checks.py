@@ -12,7 +12,7 @@ from limner.browser.chromium import find_chromium
 from limner_plugin.hosts.launcher.job import Job
 from limner_plugin.hosts.launcher.packages import Problem
 from limner_plugin.training import warm_start
-from limner_plugin.training.disk import check_disk
+from limner_plugin.training.disk import GB, check_disk, parameter_count
 from limner_plugin.training.gpus import choose_gpus
 from limner_plugin.training.inputs import PlanData, prepare_data
 from limner_plugin.training.plan import Plan, make_plan
@@ -109,6 +109,13 @@ def _gpus(plan: Plan) -> str:
             f"and every node must reach the reward at {address}"
         )
     chosen = choose_gpus(plan)
+    if capacity := min((gpu.total for gpu in chosen), default=0):
+        needed = plan.host.gpu_bytes(plan.jobs[0], parameter_count(plan.recipe.model) or 0, capacity)
+        if needed > capacity:
+            raise SetupError(
+                f"training all of {plan.recipe.model} needs at least {needed / GB:.0f} GB on each GPU, and one has "
+                f"{capacity / GB:.0f} GB. Train a LoRA, or use a smaller model or more GPUs"
+            )
     return f"training uses GPU {', '.join(gpu.name for gpu in chosen)}" if chosen else "training uses the CPU"
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from limner import SetupError
@@ -18,7 +19,13 @@ BUSY_SHARE = 0.2
 class Gpu:
     name: str
     """As $CUDA_VISIBLE_DEVICES names it."""
-    busy: bool = False
+    used: int = 0
+    total: int = 0
+    """Its memory in bytes. Both are 0 if the driver hides them."""
+
+    @property
+    def busy(self) -> bool:
+        return self.used > BUSY_SHARE * self.total
 
 
 def choose_gpus(plan: Plan) -> list[Gpu]:
@@ -49,19 +56,25 @@ def gpu_environment(plan: Plan) -> dict[str, str]:
     return {"CUDA_VISIBLE_DEVICES": ",".join(gpu.name for gpu in chosen), **order}
 
 
-def memory_in_use() -> int:
-    """Bytes, on the fullest GPU of this machine. 0 if it has none."""
-    return max((used << 20 for _, _, used, _ in _cards()), default=0)
+def idle_gpus() -> list[Gpu]:
+    return [gpu for gpu in _visible_gpus() if not gpu.busy]
+
+
+def memory_in_use(gpus: Sequence[Gpu]) -> int:
+    """Bytes, on the one that is fullest now."""
+    names = {gpu.name for gpu in gpus}
+    return max((gpu.used for gpu in _visible_gpus() if gpu.name in names), default=0)
 
 
 def _visible_gpus() -> list[Gpu]:
     if not shutil.which("nvidia-smi"):
         return [Gpu(name) for name in _names_in("ROCR_VISIBLE_DEVICES")]
     cards = _cards()
-    busy = {name for index, uuid, used, total in cards if used > BUSY_SHARE * total for name in (index, uuid)}
+    memory = {name: (used << 20, total << 20) for index, uuid, used, total in cards for name in (index, uuid)}
     indexes = [index for index, *_ in cards]
     names = _names_in("CUDA_VISIBLE_DEVICES") if "CUDA_VISIBLE_DEVICES" in os.environ else indexes
-    return [Gpu(name, name in busy) for name in names if name in indexes or not name.lstrip("-").isdecimal()]
+    names = [name for name in names if name in indexes or not name.lstrip("-").isdecimal()]
+    return [Gpu(name, *memory.get(name, ())) for name in names]
 
 
 def _names_in(variable: str) -> list[str]:
@@ -70,8 +83,6 @@ def _names_in(variable: str) -> list[str]:
 
 def _cards() -> list[tuple[str, str, int, int]]:
     """Each GPU's index and UUID, and its used and total memory in MiB, which are 0 if the driver hides them."""
-    if not shutil.which("nvidia-smi"):
-        return []
     command = ["nvidia-smi", "--query-gpu=index,uuid,memory.used,memory.total", "--format=csv,noheader,nounits"]
     output = subprocess.run(command, capture_output=True, text=True, check=False).stdout
     found = re.findall(r"(?m)^(\d+), (\S+), (?:(\d+), (\d+)$)?", output)

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from limner import InputError, LimnerError, SetupError
 from limner.pipeline.recording import changed_rewards
-from limner_plugin.client import Client
 from limner_plugin.curriculum import history
 from limner_plugin.hosts.launcher.job import Inputs, Job, Progress
 from limner_plugin.hosts.samples import FIRST_STEP_VARIABLE, LAUNCH_VARIABLE
@@ -172,8 +171,7 @@ def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
     with host.running(job), ExitStack() as stack:
         reward = stack.enter_context(reward_server(plan, job))
         if not plan.url and (open_trackers := host.trackers(job, host.flags(job, inputs))):
-            server = stack.enter_context(Client(reward["LIMNER_URL"], reward["LIMNER_TOKEN"]))
-            stack.enter_context(pictures_sent(job, step, server, open_trackers))
+            stack.enter_context(pictures_sent(job, step, open_trackers))
         launch = {LAUNCH_VARIABLE: uuid.uuid4().hex, FIRST_STEP_VARIABLE: str(step)}
         workers = {"PYTHONUNBUFFERED": "1", **host.environment(job), **reward, **launch}
         env = os.environ | gpus | workers | ray_environment(plan, workers)

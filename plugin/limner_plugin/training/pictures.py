@@ -1,4 +1,4 @@
-"""Sending pictures from the run log to W&B or TensorBoard, for a host whose adapter cannot reach its trackers."""
+"""Sending pictures and health from the run log to W&B or TensorBoard, for a host whose adapter cannot reach them."""
 
 import threading
 from collections import defaultdict
@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from functools import cache
 
 from limner import Sample, Score
-from limner.core.scorer import wait
+from limner.health.monitor import Monitor
 from limner.runs.timeline import Timeline
-from limner_plugin.client import Client
 from limner_plugin.hosts.launcher.job import Job
 from limner_plugin.hosts.trackers import Tracker, failures_logged, show_step
 
@@ -17,9 +16,10 @@ POLL_SECONDS = 5
 
 
 @contextmanager
-def pictures_sent(job: Job, step: int, server: Client, open_trackers: Callable[[], list[Tracker]]) -> Iterator[None]:
+def pictures_sent(job: Job, step: int, open_trackers: Callable[[], list[Tracker]]) -> Iterator[None]:
     """While the block runs, follow the job's run log and show each new step. `step` is the last one already taken."""
     timeline = Timeline(job.folder, job.settings.samples, job.settings.prompts)
+    monitor = Monitor(group_size=job.settings.samples, groups_per_step=job.settings.prompts)
     trackers, done = cache(open_trackers), threading.Event()
     for _ in timeline.follow():
         pass
@@ -28,17 +28,19 @@ def pictures_sent(job: Job, step: int, server: Client, open_trackers: Callable[[
     def send_new_steps() -> None:
         nonlocal step
         for (record, _, _), place in timeline.follow():
-            # Trackers count steps from 1, and derived steps count from 0.
-            number = place.step + (record.sample.step is None)
-            if place.evaluation or number <= step:
+            if place.evaluation or place.step <= step:
                 continue
             png = (job.folder / record.picture).read_bytes() if record.picture else None
-            unsent[number].append((record.sample, record.score.model_copy(update={"png": png})))
-            if len(unsent[number]) == job.batch:
-                wait(server.start())  # This brings its overview up to date.
-                while unsent and min(unsent) <= number:
+            score, category = record.score.model_copy(update={"png": png}), timeline.category(record)
+            monitor.observe(record.sample, score, record.vector(), category.field if category else None)
+            unsent[place.step].append((record.sample, score))
+            if len(unsent[place.step]) == job.batch:
+                monitor.flush()
+                while unsent and min(unsent) <= place.step:
                     step = min(unsent)
-                    show_step(trackers, step, unsent.pop(step), server.overview.alarms)
+                    show_step(trackers, step, unsent.pop(step), [str(alarm) for alarm in monitor.alarms()])
+                for tracker in trackers():
+                    tracker.plot(step, {f"health/{name}": value for name, value in monitor.metrics().items()})
 
     def follow() -> None:
         last_round = False

@@ -51,7 +51,9 @@ def missing(plan: Plan) -> list[Problem]:
         _writer(options.write)
     elif options.data:
         _from_file(Path(options.data))
-    apart = f"add --warm-start-only --run DIR where TRL is installed ({INSTALL}), then train here with that --run"
+    apart = (
+        f"add --warm-start-only --run DIR where TRL is installed ({INSTALL}), then repeat this command with that --run"
+    )
     fix = apart if plan.host.name == "verl" else f"{INSTALL}; or {apart}"
     return require("trl>=1.21,<2", "accelerate", "peft", fix=fix, reason="for the warm start")
 

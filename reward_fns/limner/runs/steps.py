@@ -88,7 +88,7 @@ class StepAssigner:
         identity = sample.group or (sample.prompt, json.dumps(sample.label, sort_keys=True, default=str))
         step = sample.step
         if step is None and evaluation:
-            step = max(launch.derived_step, launch.last_step or 0)
+            step = max(launch.derived_step - 1, 0) if launch.last_step is None else launch.last_step
         if step is None:
             group = self._derived_group(launch, hash(identity), bool(sample.group))
             step, number = group.step, group.number

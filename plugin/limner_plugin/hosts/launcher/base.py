@@ -15,6 +15,8 @@ from limner_plugin.hosts.launcher.packages import Problem
 from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
 from limner_plugin.hosts.trackers import Tracker
 
+ADAM_BYTES = 16
+"""For each parameter that is trained in full: its weight, its gradient and the optimiser's state."""
 _EXPORTED_STEP = "limner_step.txt"
 """In the folder of a trained model, the step that it was exported after."""
 
@@ -57,6 +59,10 @@ class Host(ABC):
     @abstractmethod
     def missing(self, job: Job, images: bool) -> list[Problem]:
         """What the job needs that is not installed, or is at the wrong version. Nothing heavy is imported."""
+
+    def gpu_bytes(self, job: Job, parameters: float, capacity: float) -> float:
+        """The least memory that the job needs on each GPU of this capacity, before any activations. 0 if unknown."""
+        return 0
 
     @abstractmethod
     def disk_per_parameter(self, job: Job) -> float:

@@ -10,7 +10,7 @@ from limner.core import printable
 from limner.core.errors import describe
 from limner.core.scorer import wait
 from limner_plugin.hosts.groups import GroupTracker
-from limner_plugin.hosts.metrics import fixed_metrics
+from limner_plugin.hosts.openrlhf.logs import SampleLogs
 from limner_plugin.hosts.openrlhf.query import reply_in
 from limner_plugin.hosts.samples import sample_of
 from limner_plugin.hosts.scorers import running_scorer
@@ -38,6 +38,7 @@ class Replies:
     def __init__(self, scorer: ReportingScorer) -> None:
         self._scorer = scorer
         self._groups = GroupTracker.for_unnamed_groups()
+        self._logs = SampleLogs()
 
     async def to(self, samples: Sequence[Sample], scoring: Sequence[Awaitable[Score]]) -> dict[str, Any]:
         results = await asyncio.gather(*(self._one(*pair) for pair in zip(samples, scoring, strict=True)))
@@ -52,7 +53,8 @@ class Replies:
             score = await scoring
             self._groups.record(group, score)
         reward = await self._groups.reward(group, score, self._scorer)
-        return reward, fixed_metrics(self._scorer.overview, sample, score)
+        # Waiting for the rest of a group that has no name would hold up every step.
+        return reward, self._logs.of(self._scorer.overview, sample, score, [(sample, score)])
 
 
 _replies: dict[ReportingScorer, Replies] = {}

@@ -9,6 +9,7 @@ from slime.utils.processing_utils import build_processor_kwargs, encode_image_fo
 from limner import InputError
 from limner_plugin.hosts.chat import ChatTemplate
 from limner_plugin.hosts.rollout import Limits, Rollout, Segment, pack_turn
+from limner_plugin.hosts.samples import at_full_length
 from limner_plugin.hosts.slime.hooks import ENGINE_MARGIN, LAST_TURN, scorer_of
 
 
@@ -22,6 +23,8 @@ async def generate(args: Any, sample: Any, sampling_params: dict[str, Any]) -> A
     `--rollout-max-response-len` limits each reply, and `--sglang-context-length` the whole episode.
     """
     _refuse_unsupported(args)
+    if at_full_length():
+        sampling_params = sampling_params | {"ignore_eos": True}
     state, infos = GenerateState(args), []
     chat = ChatTemplate(state.processor or state.tokenizer, args.apply_chat_template_kwargs or {})
 

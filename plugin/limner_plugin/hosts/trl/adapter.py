@@ -31,6 +31,9 @@ class Reward:
     Settings left out come from the environment. `name` heads the metrics; its default differs between settings.
     """
 
+    updates = 1
+    """In each step. TRL counts updates, and the run log counts steps."""
+
     def __init__(
         self,
         config: Config | str | Path | None = None,
@@ -74,7 +77,7 @@ class Reward:
         trainer = getattr(log_metric, "__self__", None)
         trainer = trainer if hasattr(trainer, "accelerator") else None
         evaluating = trainer is not None and not trainer.model.training
-        step, launch = self.step_of(trainer_state), _launches.name_for(trainer)
+        step, launch = self._step_of(trainer_state, evaluating), _launches.name_for(trainer)
         samples = []
         for index, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
             own_label = (label[index] if label else None) or _label_from(columns, index)
@@ -117,9 +120,10 @@ class Reward:
             log_extra(f"{self.__name__}/status", [score.status for score in scores])
         return [score.reward for score in scores]
 
-    def step_of(self, trainer_state: Any) -> int | None:
-        """The step under which samples go into the run log."""
-        return getattr(trainer_state, "global_step", None)
+    def _step_of(self, trainer_state: Any, evaluating: bool) -> int | None:
+        """The step under which TRL logs these rewards: for training, that of the update that follows."""
+        taken = getattr(trainer_state, "global_step", None)
+        return None if taken is None else taken // self.updates + (not evaluating)
 
 
 def _label_from(columns: Mapping[str, Any], index: int) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import uuid
+from collections import Counter
 from typing import Any
 
 from verl.experimental.reward_loop.reward_manager.base import RewardManagerBase
@@ -10,6 +11,7 @@ from verl.experimental.reward_loop.reward_manager.base import RewardManagerBase
 from limner.core.text import messages_of
 from limner_plugin.hosts.answers import without_end_tokens
 from limner_plugin.hosts.groups import GroupTracker
+from limner_plugin.hosts.metrics import health_metrics
 from limner_plugin.hosts.scorers import running_scorer
 from limner_plugin.hosts.verl.scoring import VerlScorer, fields_from
 
@@ -29,6 +31,7 @@ class RewardManager(RewardManagerBase):  # type: ignore[misc]
         self._alone = config.reward.num_workers == 1
         groups = GroupTracker(memory=GROUP_SECONDS) if self._alone else GroupTracker.for_unnamed_groups()
         self._scorer = VerlScorer(scorer, groups)
+        self._monitored, self._scored = scorer, Counter[int | None]()
         self._launch = uuid.uuid4().hex if self._alone else None
 
     async def run_single(self, data: Any) -> dict[str, Any]:
@@ -38,7 +41,18 @@ class RewardManager(RewardManagerBase):  # type: ignore[misc]
         size = rollout.val_kwargs.n if fields["purpose"] == "eval" else rollout.n
         key = fields["group"] or (fields["prompt"], repr(fields["label"]))
         reward, metrics = await self._scorer.score(fields, key, size if self._alone else 0, self._launch)
+        if fields["purpose"] == "train" and self._alone:
+            metrics |= await self._health(fields["step"])
         return {"reward_score": reward, "reward_extra_info": metrics}
+
+    async def _health(self, step: int | None) -> dict[str, float | None]:
+        """The figures of the whole step for its last sample, and None for the others."""
+        self._scored[step] += 1
+        size = self.config.data.train_batch_size * self.config.actor_rollout_ref.rollout.n
+        if is_last := self._scored[step] % size == 0:
+            await self._monitored.end_step()
+        figures = health_metrics(self._monitored.overview)
+        return {f"limner/{name}": value if is_last else None for name, value in figures.items()}
 
     def _sample_fields(self, row: Any) -> dict[str, Any]:
         columns = row.non_tensor_batch

@@ -32,7 +32,7 @@ class VerlScorer:
 
     async def score(
         self, fields: Mapping[str, Any], group_key: Hashable, group_size: int = 0, launch: str | None = None
-    ) -> tuple[float, dict[str, float]]:
+    ) -> tuple[float, dict[str, float | None]]:
         """The reward, and metrics with the same names for every sample. `group_size` is 0 if it is unknown."""
         try:
             with self._groups.member(group_key) as group:
@@ -70,7 +70,7 @@ async def compute_score(
     run: str | None = None,
     url: str | None = None,
     **_: Any,
-) -> dict[str, float]:
+) -> dict[str, float | None]:
     """For `reward.custom_reward_function`. `ground_truth` is the label, and the keywords are its `reward_kwargs`."""
     scorer = running_scorer(config, run, url)
     if scorer not in _scorers:

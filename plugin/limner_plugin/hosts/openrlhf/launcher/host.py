@@ -8,7 +8,7 @@ from typing import Any
 
 from limner import InputError
 from limner_plugin.generation import load_processor
-from limner_plugin.hosts.launcher.base import Host, even_updates, marked_number
+from limner_plugin.hosts.launcher.base import ADAM_BYTES, Host, even_updates, marked_number
 from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.launcher.packages import (
     Problem,
@@ -46,7 +46,7 @@ class OpenRLHF(Host):
         return text | images if facts.max_images else text
 
     def program(self) -> list[str]:
-        return ["-m", "openrlhf.cli.train_ppo_ray"]
+        return ["-m", f"{__package__}.ppo"]
 
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         if {",", "@"} & set(str(job.run)):
@@ -55,7 +55,7 @@ class OpenRLHF(Host):
         flags = {
             "actor.model_name_or_path": job.starting_model,
             "train.agent_func_path": _HOSTS / ("openrlhf_episodes.py" if job.turns > 1 else "openrlhf_agent.py"),
-            "algo.advantage.estimator": "group_norm",
+            "algo.advantage.estimator": "dr_grpo",
             "algo.kl.init_coef": 0,
             "rollout.batch_size": settings.prompts,
             "rollout.n_samples_per_prompt": settings.samples,
@@ -108,8 +108,12 @@ class OpenRLHF(Host):
             load_processor(job.model, {}).save_pretrained(job.trained_model)
 
     def missing(self, job: Job, images: bool) -> list[Problem]:
-        own = require("openrlhf>=0.11.2,<0.12", "vllm>=0.29.0", "deepspeed", fix=_INSTALL)
+        own = require("openrlhf>=0.11.2,<0.12", "vllm==0.29.0", "deepspeed", fix=_INSTALL)
         return own + require_flash_attention() + require_pins_of("openrlhf") + advise_linear_attention(job.model)
+
+    def gpu_bytes(self, job: Job, parameters: float, capacity: float) -> float:
+        spared = job.options.args.get("ds.adam_offload") or job.options.args.get("ds.lora.rank")
+        return 0 if spared else ADAM_BYTES * parameters / job.options.gpu_groups()
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds bfloat16 weights, a float32 copy and Adam's two moments. An export holds the first.

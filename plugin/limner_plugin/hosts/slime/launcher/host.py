@@ -59,6 +59,7 @@ class Slime(Host):
             "custom-reward-post-process-path": f"{_HOOKS}.post_process",
             "custom-rollout-log-function-path": f"{_HOOKS}.log_rollout",
             "advantage-estimator": "grpo",
+            "disable-grpo-std-normalization": True,
             "calculate-per-token-loss": True,  # As the other hosts do.
             "num-rollout": settings.steps,
             "rollout-batch-size": settings.prompts,
@@ -133,8 +134,9 @@ class Slime(Host):
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds bfloat16 weights, a float32 copy and Adam's two moments. The old one goes once the new
-        # one is written. The export holds the bfloat16 weights.
-        return 14 * 2 + 2
+        # one is written, unless it is that of the first step. The export holds the bfloat16 weights.
+        keeps_first = job.settings.save_every == 1
+        return 14 * (2 + keeps_first) + 2
 
 
 def _checkout() -> Path:

@@ -26,11 +26,6 @@ class RememberedReward(Reward):
     """Keeps the latest batch's rewards, since TRL logs no deviation within groups."""
 
     latest: tuple[float | None, ...] = ()
-    updates = 1
-    """In each step. TRL counts updates, and the run log counts steps."""
-
-    def step_of(self, trainer_state: Any) -> int:
-        return int(trainer_state.global_step // self.updates)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> list[float | None]:
         rewards = super().__call__(*arguments, **keywords)

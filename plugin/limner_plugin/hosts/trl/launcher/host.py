@@ -14,7 +14,7 @@ from pydantic import Field
 
 from limner import LimnerError
 from limner_plugin.curriculum import history
-from limner_plugin.hosts.launcher.base import Host, even_updates, export_once
+from limner_plugin.hosts.launcher.base import ADAM_BYTES, Host, even_updates, export_once
 from limner_plugin.hosts.launcher.flags import Syntax, as_flags
 from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Inputs, Job, Progress
 from limner_plugin.hosts.launcher.packages import Problem, advise_linear_attention, require
@@ -83,7 +83,7 @@ class Trl(Host):
             "vllm_importance_sampling_mode": "token_truncate",  # The default gives long replies no weight at all.
         }
         to_the_limit = (
-            {"ignore_eos": True}
+            {"ignore_eos": True, "stop_token_ids": []}  # TRL also names the end tokens to vLLM.
             if _is_on(job.options, "use_vllm")
             else {"min_new_tokens": settings.max_response_tokens}
         )
@@ -110,6 +110,7 @@ class Trl(Host):
             "per_device_train_batch_size": micro_batch,
             "steps_per_generation": job.batch // micro_batch,
             "gradient_accumulation_steps": job.batch // micro_batch // updates,
+            "scale_rewards": "none",
             "max_completion_length": settings.max_response_tokens,
             "temperature": settings.temperature,
             "learning_rate": job.learning_rate,
@@ -147,6 +148,15 @@ class Trl(Host):
         if _is_on(job.options, "use_vllm"):
             problems += require("vllm>=0.23,<0.36", fix="pip install 'trl[vllm]==1.21.*'")
         return problems + (advise_linear_attention(job.model) if job.options.gpus else [])
+
+    def gpu_bytes(self, job: Job, parameters: float, capacity: float) -> float:
+        options, args = job.options, job.options.args
+        assert isinstance(options, TrlOptions)
+        if uses_adapter(job) or options.train_layers or options.train_modules or {"optim", "dtype"} & set(args):
+            return 0
+        apart = _is_on(options, "vllm_enable_sleep_mode") or args.get("vllm_mode") == "server"
+        engine = float(args.get("vllm_gpu_memory_utilization", 0.3)) if _is_on(options, "use_vllm") and not apart else 0
+        return ADAM_BYTES * parameters + engine * capacity
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds float32 weights and Adam's two moments. The oldest goes once a new one is written.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from typing import Any
 from limner import InputError, LimnerError
 from limner.browser.chromium import usable_cores
 from limner.core import text_of
-from limner_plugin.hosts.launcher.base import Host, even_updates, export_once, marked_number
+from limner_plugin.hosts.launcher.base import ADAM_BYTES, Host, even_updates, export_once, marked_number
 from limner_plugin.hosts.launcher.flags import Syntax
 from limner_plugin.hosts.launcher.job import Checkpoint, Inputs, Job
 from limner_plugin.hosts.launcher.packages import (
@@ -73,6 +74,7 @@ class Verl(Host):
             f"{_SAMPLER}.path": f"{_ADAPTERS}.sampler",
             f"{_SAMPLER}.name": "Sampler",
             "algorithm.adv_estimator": "grpo",
+            "algorithm.norm_adv_by_std_in_grpo": False,
             "data.train_batch_size": settings.prompts,
             "data.max_prompt_length": settings.max_prompt_tokens,
             "data.max_response_length": job.response_tokens,
@@ -167,10 +169,15 @@ class Verl(Host):
     def missing(self, job: Job, images: bool) -> list[Problem]:
         engine = str(job.options.args.get(f"{_ROLLOUT}.name", "vllm"))
         engines = [engine] if engine in ("vllm", "sglang") else []
-        own = require("verl>=0.9.1,<0.10", *engines, "TransferQueue>=0.1.10", fix=_INSTALL)
+        own = _python_is_supported() + require("verl>=0.9.1,<0.10", *engines, "TransferQueue>=0.1.10", fix=_INSTALL)
         own += require_flash_attention() + _without_trl() + _enough_cores(job)
         own += require("qwen-vl-utils", fix="pip install qwen-vl-utils") if images else []
         return own + require_pins_of("verl") + advise_linear_attention(job.model)
+
+    def gpu_bytes(self, job: Job, parameters: float, capacity: float) -> float:
+        savings = ("offload_policy", "lora_rank", "model_dtype", "model_engine")
+        spared = any(name.endswith(savings) and value for name, value in job.options.args.items())
+        return 0 if spared else ADAM_BYTES * parameters / job.options.gpu_groups()
 
     def disk_per_parameter(self, job: Job) -> float:
         # A checkpoint holds float32 weights and Adam's two moments. The export holds bfloat16 weights.
@@ -194,12 +201,18 @@ def _kept_checkpoints(job: Job) -> int | None:
     return None if str(job.options.args.get(flag, 2)) in ("None", "null") else job.options.count(flag, 2)
 
 
+def _python_is_supported() -> list[Problem]:
+    version = platform.python_version()
+    fix = "make its environment with Python 3.12"
+    return [] if version.startswith(("3.11.", "3.12.")) else [Problem(f"verl does not run on Python {version}", fix)]
+
+
 def _without_trl() -> list[Problem]:
     """If verl finds TRL, it imports a class that TRL no longer has."""
-    if require("trl>=1.20", fix=""):
+    if require("trl>=1.13", fix=""):
         return []
     fix = "pip uninstall trl, and run a warm start from another environment with --warm-start-only"
-    return [Problem("TRL 1.20 or later is installed, beside which verl crashes as it loads the model", fix)]
+    return [Problem("TRL 1.13 or later is installed, beside which verl crashes as it loads the model", fix)]
 
 
 def _enough_cores(job: Job) -> list[Problem]:
