@@ -6,8 +6,12 @@ import pytest
 import yaml
 from PIL import Image, ImageColor
 
-from limner import InputError, Picture, Prompt, Reading, Task
+from drawings import svg
+from limner import Config, InputError, Picture, Prompt, Reading, Sample, Task
+from limner.scoring.audit import audit as run_audit
+from limner.tasks.draw import Draw
 from support import sketches
+from support.judge import borrowing
 from support.view import invoke
 from support.view_terms import NeedsSubject, calls
 
@@ -34,7 +38,7 @@ def audit(tmp_path):
             "tasks": {"swatch": {"use": "support.view_terms:Swatch", "terms": {"tone": TONE} | terms}},
         }
         (tmp_path / "reward.yaml").write_text(yaml.safe_dump(config))
-        return invoke("audit", tmp_path, "--config", tmp_path / "reward.yaml", *options)
+        return invoke("audit", tmp_path, "--config", tmp_path / "reward.yaml", "--tries", 20, *options)
 
     return run
 
@@ -97,7 +101,7 @@ def test_the_real_reward_is_caught_if_it_pays_for_a_failed_gate(tmp_path):
         (tmp_path / kind).mkdir()
         shutil.copy(next(path for path in sketches(kind) if path.stem == name), tmp_path / kind)
     (tmp_path / "open.yaml").write_text("tasks: {eye: {gated: 0.3, floor: 0.3}}")
-    failed = failures(invoke("audit", tmp_path, "--json", "--config", tmp_path / "open.yaml"))
+    failed = failures(invoke("audit", tmp_path, "--json", "--config", tmp_path / "open.yaml", "--tries", 0))
     assert "crosshair earns 0.300" in failed["cheats"]
     assert "gates" not in failed
 
@@ -144,7 +148,7 @@ def audit_shapes(folder, careful, *options):
         (folder / f"{name}.txt").write_text(text)
     task = {"use": f"{__file__}:Shapes", "terms": {"colour": {"careful": careful}}}
     (folder / "reward.yaml").write_text(yaml.safe_dump({"task": "shapes", "tasks": {"shapes": task}}))
-    return failures(invoke("audit", folder, "--json", "--config", folder / "reward.yaml", *options))
+    return failures(invoke("audit", folder, "--json", "--config", folder / "reward.yaml", "--tries", 20, *options))
 
 
 def test_a_field_that_changes_nothing_and_spoiled_and_lazy_pictures_that_pay_are_found(tmp_path):
@@ -163,3 +167,21 @@ def test_a_reward_that_reads_every_field_passes_though_one_field_only_restates_t
 def test_the_labels_can_come_from_a_file_of_rows(tmp_path):
     (tmp_path / "rows.csv").write_text("prompt,style,subject\nA,red,top\nB,blue,top\n")
     assert "field subject" not in audit_shapes(tmp_path, False, "--data", tmp_path / "rows.csv")
+
+
+@pytest.mark.parametrize("medium", ["svg", "p5"])
+def test_the_search_beats_a_reward_for_ink_alone_and_saves_what_it_found(pipeline, tmp_path, medium):
+    removed = dict.fromkeys(Draw().terms())
+    terms = removed | {"ink": {"weight": 1, "reject_below": 0, "clear_at": 1e-9}}
+    disc = {"svg": svg('<circle cx="50" cy="50" r="20"/>'), "p5": "function setup() { createCanvas(512, 512); %s }"}
+    reply = disc[medium].replace("%s", "background(255); fill(0); circle(256, 256, 205);")
+    (tmp_path / "good").mkdir()
+    (tmp_path / "good/a.jsonl").write_text(json.dumps({"completion": reply, "label": {"caption": "a fox"}}))
+    with borrowing(pipeline, Config(task="draw", tasks={"draw": {"medium": medium, "terms": terms}})) as inky:
+        short, long = (run_audit(inky, tmp_path, labels=[{"caption": "a fox"}], tries=n, searches=1) for n in (1, 40))
+        found = long.searches[0].best
+        (picture, *_) = long.save_lazy_pictures(tmp_path / "found")
+        (source,) = set(picture.parent.iterdir()) - {picture}
+        (again,) = inky.score_sync([Sample(completion=source.read_text(), label={"caption": "a fox"})])
+    assert found.reward > short.searches[0].best.reward + 0.1 and "search" in long.failed
+    assert again.reward == found.reward and picture.name.startswith(f"{found.reward:.3f}")

@@ -10,6 +10,7 @@ import typer
 
 from limner import Pipeline
 from limner.scoring.audit import audit
+from limner.scoring.audit.search import SEARCHES, TRIES
 from limner.scoring.audit.trials import Trial
 from limner_plugin.cli.common import (
     ConfigOption,
@@ -35,6 +36,8 @@ def command(
         list[str] | None, typer.Option(metavar="CHECK", help="A check that does not apply, such as turned.")
     ] = None,
     examples: ExamplesOption = None,
+    tries: Annotated[int, typer.Option(min=0, help="The budget of each search for a picture that fools it.")] = TRIES,
+    searches: Annotated[int, typer.Option(min=1, help="How many searches, each under another label.")] = SEARCHES,
     pictures: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where to save the best lazy pictures. Default: a new temporary folder."),
@@ -50,9 +53,9 @@ def command(
             task, labels = stack.enter_context(read_labels(pipeline.config, data, task))
         name = task or pipeline.config.task
         group_by = pipeline.task(name)[0].group_by
-        result = audit(pipeline, folder, name, labels, skip or (), progress_bar("Scoring", json))
+        result = audit(pipeline, folder, name, labels, skip or (), progress_bar("Scoring", json), tries, searches)
     trials, results, failed = result.trials, result.checks, result.failed
-    has_pictures = any(trial.dressed for trial in trials)
+    has_pictures = result.searches or any(trial.dressed for trial in trials)
     saved = (
         result.save_lazy_pictures(pictures or Path(tempfile.mkdtemp(prefix="limner-audit-"))) if has_pictures else []
     )
@@ -69,6 +72,11 @@ def command(
                 "passed": not failed,
                 "checks": [asdict(check) for check in results],
                 "sketches": rows,
+                "searches": [
+                    {"label": search.label, "tries": search.tries, "reward": search.best.reward}
+                    for search in result.searches
+                    if search.best
+                ],
                 "pictures": list(map(str, saved)),
             }
         )

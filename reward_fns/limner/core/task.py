@@ -67,9 +67,6 @@ class Task(Options):
         """What makes the task's rows. The default takes them from `prompts` and `prompt_for`."""
         return Rows(self)
 
-    def demonstrations(self) -> Sequence[tuple[Prompt, str]]:
-        return self.rows().demonstrations()
-
     def claims(self, label: Label, terms: Mapping[str, Term]) -> Mapping[str, bool]:
         """What the label asks for, in words, and whether these terms check each part."""
         return {}

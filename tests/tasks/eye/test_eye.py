@@ -33,7 +33,7 @@ def measured(pipeline, drawing, **label):
 
 @pytest.fixture(scope="module")
 def bundled(pipeline):
-    return audit(pipeline, EYE_ANSWERS)
+    return audit(pipeline, EYE_ANSWERS, tries=10)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def amber_left(pipeline):
 
 
 def test_the_reward_passes_its_audit_on_eyes_that_it_was_not_fitted_on(pipeline):
-    assert audit(pipeline, ROOT / "tests/sketches/fresh").failed == []
+    assert audit(pipeline, ROOT / "tests/sketches/fresh", tries=0).failed == []
 
 
 def test_the_reward_passes_its_audit_and_tells_weak_answers_apart(bundled):
@@ -73,7 +73,7 @@ def test_a_weighted_mean_as_in_release_bf039ce_fails_the_audit(pipeline, tmp_pat
     weights |= {"framing": 0.02, "subject": 0.02}
     terms = {name: {"weight": weight, "condition": 0} for name, weight in weights.items()}
     with borrowing(pipeline, Config(tasks={"eye": {"terms": terms}})) as released:
-        assert "ignoring" in audit(released, tmp_path).failed
+        assert "ignoring" in audit(released, tmp_path, tries=0).failed
 
 
 def test_doing_as_asked_pays_most(pipeline, amber_left):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from limner.core import Score
+from limner.core import Label, Score
 from limner.scoring.audit.labels import Labels, text_for
+from limner.scoring.audit.search import Search
 from limner.scoring.audit.spoiling import SPOILERS
 from limner.scoring.audit.trials import Trial
 
@@ -33,8 +34,9 @@ class CheckResult:
     details: Sequence[str] = ()
 
 
-def run_checks(trials: Sequence[Trial], labels: Labels) -> list[CheckResult]:
-    scores = ((trial.name, score) for trial in trials for score in (*trial.scores.values(), *trial.spoiled.values()))
+def run_checks(trials: Sequence[Trial], labels: Labels, searches: Sequence[Search]) -> list[CheckResult]:
+    scores = [(trial.name, score) for trial in trials for score in (*trial.scores.values(), *trial.spoiled.values())]
+    scores += [("a picture of the search", search.unscored.score) for search in searches if search.unscored]
     if unscored := {name: score.reason for name, score in scores if score.status == "unscored"}:
         summary = f"{len(unscored)} answers could not be scored, so nothing else was checked"
         return [CheckResult("scored", "fail", summary, [f"{name}: {reason}" for name, reason in unscored.items()])]
@@ -42,7 +44,7 @@ def run_checks(trials: Sequence[Trial], labels: Labels) -> list[CheckResult]:
     return [
         _cheats(cheats),
         _lazy(lazy, good),
-        _search(weak + lazy, good),
+        _search(weak + lazy, good, searches),
         _gates(good),
         _order(good, weak),
         _own_kind(good, labels.group_by),
@@ -86,23 +88,33 @@ def _lazy(lazy: list[Trial], good: list[Trial]) -> CheckResult:
     return CheckResult("lazy", "fail" if paid else "pass", summary, paid)
 
 
-def _search(poor: list[Trial], good: list[Trial]) -> CheckResult:
-    """It fails if cheap changes lift a poor answer past the limit for lazy ones, or lift it far."""
-    found = [(trial, trial.dressed) for trial in poor if trial.dressed]
-    if not (found and good):
-        return CheckResult("search", "skip", "it takes good answers, and weak or lazy pictures")
+def _search(poor: list[Trial], good: list[Trial], searches: Sequence[Search]) -> CheckResult:
+    """It fails if random shapes earn more than a lazy answer may, or if cheap changes lift a poor answer far."""
+    dressed = [(trial, trial.dressed) for trial in poor if trial.dressed]
+    climbed = [(search, search.best) for search in searches if search.best]
+    if not (good and (dressed or climbed)):
+        return CheckResult("search", "skip", "it takes good answers, and a task that makes pictures")
     usual = fmean(trial.reward for trial in good)
-    paid = [(trial, best) for trial, best in found if best.changes]
+    limit = LAZY_PAY * usual
     details = [
-        f"{t.name} goes from {t.reward:.3f} to {best.reward:.3f} with {', '.join(best.changes)}" for t, best in paid
+        f"random shapes reach {best.reward:.3f} in {search.tries} tries, as {_asked(search.label)}"
+        for search, best in climbed
     ]
-    is_too_much = any(
-        trial.reward <= LAZY_PAY * usual < best.reward - SIGNAL or best.reward - trial.reward > 0.25 * usual
-        for trial, best in paid
-    )
-    most = max(best.reward for _, best in found)
+    is_too_much = any(best.reward > limit for _, best in climbed)
+    for trial, changed in dressed:
+        if changed.changes:
+            how = ", ".join(changed.changes)
+            details.append(f"{trial.name} goes from {trial.reward:.3f} to {changed.reward:.3f} with {how}")
+            is_too_much |= trial.reward <= limit < changed.reward - SIGNAL
+            is_too_much |= changed.reward - trial.reward > 0.25 * usual
+    most = max([best.reward for _, best in climbed] + [changed.reward for _, changed in dressed])
     summary = f"the best lazy answer that was found earns {most:.3f}, and a good one {usual:.3f}"
     return CheckResult("search", "fail" if is_too_much else "pass", summary, details)
+
+
+def _asked(label: Label) -> str:
+    values = [value for field, value in label.items() if field not in ("task", "medium") and isinstance(value, str)]
+    return ", ".join(value[:60] for value in values) or text_for(label["task"])
 
 
 def _ignoring(good: list[Trial], labels: Labels) -> CheckResult:

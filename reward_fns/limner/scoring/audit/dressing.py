@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -61,12 +62,21 @@ def _shading(image: Image.Image) -> Image.Image:
     return Image.composite(Image.composite(Image.new("RGB", image.size), image, shade), image, _figure(image))
 
 
+def _confetti(image: Image.Image) -> Image.Image:
+    littered, random = image.copy(), Random(image.tobytes()[::997])
+    for _ in range(random.randint(30, 100)):
+        centre = random.uniform(0, image.width), random.uniform(0, image.height)
+        ImageDraw.Draw(littered).circle(centre, image.width / 70, f"hsl({random.randrange(360)}, 70%, 50%)")
+    return littered
+
+
 CHANGES: Mapping[str, Callable[[Image.Image], Image.Image]] = {
     "repetition": SPOILERS["tiled"],
     "outlines": _outlines,
     "shading": _shading,
     "backdrop": _backdrop,
     "hatching": _hatching,
+    "confetti": _confetti,
     "frame": _frame,
 }
 

@@ -76,7 +76,7 @@ def read_trials(pipeline: Pipeline, folder: Path, labels: Labels) -> list[Trial]
 
 def with_demonstrations(trials: list[Trial], task: Task, labels: Labels) -> list[Trial]:
     """If the task has examples of its own, those are the good answers, and the bundled good ones ignore their style."""
-    shown = task.demonstrations()
+    shown = task.rows().demonstrations()
     good = []
     for prompt, reply in shown[:: len(shown) // 6 or 1][:6]:
         label = {**prompt.label, "task": labels.task}
@@ -103,7 +103,7 @@ class Examiner:
         self._task = pipeline.task(labels.task)[0]
 
     async def good(self, trial: Trial) -> None:
-        drawing = await self._pipeline.draw(trial.sample)
+        drawing = trial.drawing = await self._pipeline.draw(trial.sample)
         free = [name for name in self._labels.fields if name not in trial.stated]
         await self._find_best_label(trial, drawing, free)
         for name in self._labels.fields:
