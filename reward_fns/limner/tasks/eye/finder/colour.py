@@ -1,18 +1,12 @@
 """Naming the colour of an iris from its own pixels, in the Oklab colour space."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from limner.terms.colours import linear_light, oklch
+from limner.terms.colours import hue_families, is_coloured, linear_light, oklch, sigmoid
 
 from .shape import Mask, Plane, Shape
-
-_HUES = {"red": (338, 396), "warm": (36, 108), "green": (108, 198), "blue": (198, 283), "violet": (283, 338)}
-"""From and to, in degrees. Lightness splits `warm` into amber and brown."""
 
 
 def iris_colours(image: Image.Image, shape: Shape) -> dict[str, float]:
@@ -31,18 +25,12 @@ def iris_colours(image: Image.Image, shape: Shape) -> dict[str, float]:
     return {name: vote / total for name, vote in votes.items()}
 
 
-def _sigmoid(x: NDArray[np.floating[Any]]) -> Plane:
-    """`exp` is taken in float64, so that its rounding does not depend on the processor."""
-    with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(-x, dtype=np.float64).astype(x.dtype)))
-
-
 def _light(white: Plane) -> Plane:
     """The tint of the paper or of a veil over the eye. A viewer discounts it, so half of it is taken out."""
     if len(white):
         typical = np.median(white, axis=0, keepdims=True)
         lightness, chroma, _ = oklch(typical)
-        trust = _sigmoid((lightness - 0.6) / 0.04) * _sigmoid((0.08 - chroma) / 0.01)
+        trust = sigmoid((lightness - 0.6) / 0.04) * sigmoid((0.08 - chroma) / 0.01)
         return np.asarray(np.maximum(typical, 0.05) ** (trust / 2), np.float32)
     return np.ones(3, np.float32)
 
@@ -50,13 +38,8 @@ def _light(white: Plane) -> Plane:
 def _votes(linear: Plane) -> dict[str, float]:
     """The mean vote of the pixels for each colour. Vivid pixels count for more, as they do to a viewer."""
     lightness, chroma, hue = oklch(linear)
-    coloured = _sigmoid((chroma - 0.018 - 0.025 * lightness) / 0.005)
-    strength = coloured * _sigmoid((lightness - 0.22) / 0.025) * np.minimum(0.3 + chroma / 0.15, 1)
-    votes = {}
-    for name, (start, end) in _HUES.items():
-        away = np.abs((hue - (start + end) / 2 + 180) % 360 - 180)
-        votes[name] = strength * _sigmoid(((end - start) / 2 - away) / 4)
-    golden, warm = _sigmoid((lightness + 1.6 * chroma - 0.765) / 0.03), votes.pop("warm")
-    votes |= {"amber": warm * golden, "brown": warm * (1 - golden)}
-    votes["grey"] = 0.5 * (1 - coloured) * _sigmoid((lightness - 0.33) / 0.03) * _sigmoid((0.9 - lightness) / 0.02)
+    coloured = is_coloured(lightness, chroma)
+    strength = coloured * sigmoid((lightness - 0.22) / 0.025) * np.minimum(0.3 + chroma / 0.15, 1)
+    votes = {name: strength * share for name, share in hue_families(lightness, chroma, hue).items()}
+    votes["grey"] = 0.5 * (1 - coloured) * sigmoid((lightness - 0.33) / 0.03) * sigmoid((0.9 - lightness) / 0.02)
     return {name: float(vote.mean()) for name, vote in votes.items()}
