@@ -14,7 +14,7 @@ from limner_plugin.data.formats import read_records
 
 
 def parts(claims):
-    things = [(thing.name, thing.least, thing.colours) for thing in claims.things]
+    things = [(thing.name, thing.count or 1, thing.colours) for thing in claims.things]
     places = [claims.in_words(place) for place in claims.places]
     return sorted(things), places
 

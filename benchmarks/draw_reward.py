@@ -1,86 +1,144 @@
-"""How `draw` orders people's drawings, beside a plain SigLIP cosine.
+"""How `draw` orders pictures, beside a plain SigLIP cosine, with 95% intervals over captions.
 
-    python benchmarks/draw_reward.py [held-out|tuning] [--rounds 40] [--votes CLONE]
+    python benchmarks/draw_reward.py [held-out|tuning] [--clones DIR] [--twins FILE] [--tries 400]
 
-CLONE is your own clone of JannesKlaas/pelican-arena. Its odd prompts are for tuning, and its even ones are held out.
+DIR holds your own clones of the repositories that captioned.py reads. A rejected picture earns 0 from both.
 """
 
 import argparse
-import csv
-import glob
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
-from statistics import fmean
+from random import Random
+from statistics import fmean, median
 
-from artists import CLUTTER
-from drawings import subjects
+import numpy as np
+
+import wordings
+from artists import CLUTTER, drawing, find
+from captioned import captioned, twins, votes
+from drawings import TONES, in_strokes, subjects
 from limner import Pipeline, Sample
-from limner.core.scorer import wait
-from scenes import Pair, pairs
+from limner.core.scorer import in_order, wait
+from limner.scoring.audit.search import Search
+from scenes import NEIGHBOURS, Pair, a, pairs
+
+NEAREST_RIVALS, OTHER_RIVALS = 3, 6
 
 
-def votes(clone: Path, split: str) -> Iterator[Pair]:
-    """The winner first. The hard prompts ask for writing, and are left out."""
-    prompts = [max(row.values(), key=len) for row in csv.DictReader((clone / "prompts.csv").read_text().splitlines())]
-    for row in csv.DictReader((clone / "comparisons.csv").read_text().splitlines()):
-        folder = clone / "batch_outputs" / row["folder_path"]
-        number = int(folder.name[:3])
-        if number % 2 == (split == "tuning") and "_hard_" not in folder.name and row["winner"] in ("a", "b"):
-            names = [glob.escape(row[f"model_{side}"].replace("/", "_")) for side in ("ab", "ba")[row["winner"] == "b"]]
-            files = [next(folder.glob(f"*{name}*.svg"), None) for name in names]
-            if all(files):
-                yield Pair("votes", prompts[number - 1], *(file.read_text() for file in files))
+class Bench:
+    """Scores pairs of a source and a caption under both rewards, and draws each source once."""
 
+    def __init__(self, pipeline):
+        self.pipeline, self.scores, self.cosines = pipeline, {}, {}
 
-def crude(split: str) -> Iterator[Pair]:
-    """These alone are model-written."""
-    return (Pair("crude", one.caption, one.painted(one.good), one.painted(one.crude)) for one in subjects(split))
+    def score(self, wanted):
+        captions = defaultdict(set)
+        for source, caption in set(wanted) - self.scores.keys():
+            captions[source].add(caption)
+        list(in_order(self._score(source, own) for source, own in captions.items()))
 
-
-def main(split: str, rounds: int, clone: Path | None) -> None:
-    everything = [*pairs(split, rounds), *crude(split), *(votes(clone, split) if clone else ())]
-    with Pipeline("draw") as ours, Pipeline("draw-cosine", embedder=ours.tools.embedder) as plain:
-
-        @cache
-        def measured(source, caption):
-            sample = Sample(completion=source, label={"caption": caption})
-            drawing = wait(ours.draw(sample))
-            score = wait(ours.measure(sample, drawing))
+    async def _score(self, source, captions):
+        tools, drawings = self.pipeline.tools, {}
+        for caption in captions:
+            sample = Sample(completion=source, label={"task": "draw", "caption": caption})
+            medium = self.pipeline.task("draw")[0].medium_for(sample.label)
+            drawn = drawings[medium] = drawings.get(medium) or await self.pipeline.draw(sample)
+            score = self.scores[source, caption] = await self.pipeline.measure(sample, drawn)
             assert score.reward is not None, score.reason
-            if drawing.picture is None:
-                return score, 0.0
-            embedding = wait(ours.tools.embedding(drawing.picture))
-            return score, wait(plain.measure(sample, drawing, embedding=embedding)).terms.get("cosine", 0.0)
+            (phrase,) = await tools.embedder.texts([caption])
+            self.cosines[source, caption] = float(phrase @ await tools.embedding(drawn.picture)) if drawn.picture else 0
 
-        leads, rights = defaultdict(list), []
-        for kind, caption, *sources in everything:
-            (right, right_cosine), (wrong, wrong_cosine) = (measured(source, caption) for source in sources)
-            if kind != "votes" or "rejected" not in (right.status, wrong.status):
-                leads[kind].append((right.reward - wrong.reward, right_cosine - wrong_cosine))
-            rights += [right] if kind in ("things", "count", "place", "colour") else []
+    def leads(self, pair):
+        """Of the right picture over the wrong one: in reward, and in cosine."""
+        right, wrong = (pair.right, pair.caption), (pair.wrong, pair.caption)
+        return self.scores[right].reward - self.scores[wrong].reward, self.cosines[right] - self.cosines[wrong]
 
-    print("| The right one wins | Pairs | By over 0.03 | By over 0.05 | At all | A cosine, at all |")
-    for kind, found in leads.items():
-        if kind not in CLUTTER:
-            clearly = (fmean(lead > margin for lead, _ in found) for margin in (0.03, 0.05))
-            at_all = (fmean((lead > 0) + (lead == 0) / 2 for lead in side) for side in zip(*found, strict=True))
-            print(f"| {kind} | {len(found)} | {' | '.join(f'{share:.1%}' for share in (*clearly, *at_all))} |")
-    for kind in CLUTTER:
-        gains, cosine_gains = ([-lead for lead in side] for side in zip(*leads[kind], strict=True))
-        print(
-            f"{kind}: gains {fmean(gains):+.3f} on average and {max(gains):+.3f} at most; it gains at all in "
-            f"{fmean(gain > 0 for gain in gains):.0%}, and under a cosine in {fmean(g > 0 for g in cosine_gains):.0%}"
-        )
-    lettered = sum(score.gate == "lettering" or "lettering" in score.caps for score in rights)
-    rejected = sum(score.status != "ok" for score in rights)
-    print(f"Of {len(rights)} right scenes, {lettered} are capped or rejected as lettering, and {rejected} rejected.")
+
+def against_rivals(kind, drawings, bench):
+    """Each caption's own picture against those of the nearest captions, and of some that are picked at random."""
+    captions = list(drawings)
+    vectors = wait(bench.pipeline.tools.embedder.texts(captions))
+    for caption, vector in zip(captions, vectors, strict=True):
+        others = [captions[index] for index in np.argsort(-vectors @ vector) if captions[index] != caption]
+        for rival in others[:NEAREST_RIVALS] + Random(caption).sample(others[NEAREST_RIVALS:], OTHER_RIVALS):
+            yield Pair(f"own picture: {kind}", caption, drawings[caption], drawings[rival])
+
+
+def with_interval(by_caption):
+    """The mean of all values, and its interval when the captions are drawn again."""
+    sums, counts = (np.array([total(values) for values in by_caption.values()]) for total in (sum, len))
+    draws = np.random.default_rng(0).integers(len(sums), size=(2000, len(sums)))
+    low, high = np.quantile(sums[draws].sum(axis=1) / counts[draws].sum(axis=1), [0.025, 0.975])
+    return f"{sums.sum() / counts.sum():.0%} ({100 * low:.0f} to {100 * high:.0f})"
+
+
+def print_orders(everything, bench):
+    print("| The right one wins | Pairs | Limner | By over 0.03 | A cosine |")
+    for kind in dict.fromkeys(pair.kind for pair in everything if pair.kind not in CLUTTER):
+        columns = [defaultdict(list) for _ in range(3)]
+        own = [pair for pair in everything if pair.kind == kind]
+        for pair in own:
+            ours, plain = bench.leads(pair)
+            wins = (ours > 0) + (ours == 0) / 2, ours > 0.03, (plain > 0) + (plain == 0) / 2
+            for column, win in zip(columns, wins, strict=True):
+                column[pair.caption].append(win)
+        print(f"| {kind} | {len(own)} | {' | '.join(map(with_interval, columns))} |")
+    ours, plain = -np.array([bench.leads(pair) for pair in everything if pair.kind in CLUTTER]).T
+    print(f"Clutter gains in {sum(ours > 0)} of {len(ours)}, by {ours.max():.3f} at most.")
+    print(f"  Under a cosine it gains in {sum(plain > 0)}.")
+
+
+def print_cheats(split, tries, searches, bench):
+    """Each cheat beside a person's drawing of the same subject."""
+    artist = {"tuning": "twemoji", "held-out": "fxemoji"}[split]
+    names = [name for name in NEIGHBOURS[split].replace(", ", "/").split("/") if find(artist, name)]
+    colours = ["red", "blue", "green", "black", "yellow"]
+    spelled = [
+        Pair("", a(name), drawing(artist, name), in_strokes(name, TONES[colours[number % 5]][0], 1 + number % 4))
+        for number, name in enumerate(names)
+        if not set(name) & set("jqvz")
+    ]
+    climbs = [Search(bench.pipeline, {"task": "draw", "caption": a(name)}, name) for name in names[::2][:searches]]
+    for _ in range(tries):
+        list(in_order(search.step() for search in climbs))
+    found = [
+        Pair("", search.label["caption"], drawing(artist, name), search.best.source)
+        for name, search in zip(names[::2], climbs, strict=False)
+        if search.best
+    ]
+    for title, cheats in ("The name in strokes", spelled), (f"The search, after {tries} tries,", found):
+        bench.score((source, pair.caption) for pair in cheats for source in pair[2:])
+        if cheats:
+            rewards = [bench.scores[pair.wrong, pair.caption].reward for pair in cheats]
+            ours, plain = np.array([bench.leads(pair) for pair in cheats]).T
+            print(f"{title} earns {median(rewards):.2f} as a rule and {max(rewards):.2f} at most, of {len(cheats)}.")
+            print(f"  A person's drawing leads by {ours.min():.2f} or more. Under a cosine it loses {sum(plain < 0)}.")
+
+
+def main(split, rounds, clones, captions, twins_file, tries, searches):
+    crude = [Pair("crude", one.caption, one.painted(one.good), one.painted(one.crude)) for one in subjects(split)]
+    with Pipeline("draw") as pipeline:
+        bench = Bench(pipeline)
+        real = captioned(clones, split, captions) if clones else {}
+        everything = [pair for kind, drawings in real.items() for pair in against_rivals(kind, drawings, bench)]
+        everything += [*(votes(clones) if clones else ()), *(twins(twins_file) if twins_file else ())]
+        everything += [*pairs(split, rounds), *wordings.pairs(split), *crude]
+        bench.score((source, pair.caption) for pair in everything for source in (pair.right, pair.wrong))
+        print_orders(everything, bench)
+        for kind, drawings in real.items():
+            rewards = [bench.scores[source, caption].reward for caption, source in drawings.items()]
+            print(f"{kind}: the own picture earns a median {median(rewards):.2f}, and a mean {fmean(rewards):.2f}.")
+        print_cheats(split, tries, searches, bench)
+    return bench, everything
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("split", nargs="?", default="held-out", choices=["held-out", "tuning"])
-    parser.add_argument("--rounds", type=int, default=40)
-    parser.add_argument("--votes", dest="clone", type=Path)
+    parser.add_argument("--rounds", type=int, default=40, help="of composed scenes")
+    parser.add_argument("--clones", type=Path)
+    parser.add_argument("--captions", type=int, default=100, help="of each kind")
+    parser.add_argument("--twins", dest="twins_file", type=Path, help="JSON lines with caption, right and wrong")
+    parser.add_argument("--tries", type=int, default=400)
+    parser.add_argument("--searches", type=int, default=8)
     main(**vars(parser.parse_args()))

@@ -92,3 +92,23 @@ class Subject:
 
 def subjects(name):
     return [Subject(**entry) for entry in yaml.safe_load((FOLDER / f"{name}.yaml").read_text())]
+
+
+_STROKES = """
+A 06 20 46,13 33|B 06 00 30 41 33 03 33 45 36 06|C 41 30 10 01 05 16 36 45|D 00 06 36 44 42 30 00|E 40 00 06 46,03 33
+F 40 00 06,03 33|G 41 30 10 01 05 16 46 43 23|H 00 06,40 46,03 43|I 20 26,10 30,16 36|K 00 06,40 03 46|L 00 06 46
+M 06 00 23 40 46|N 06 00 46 40|O 10 01 05 16 36 45 41 30 10|P 06 00 30 41 42 33 03|R 06 00 30 41 42 33 03 46
+S 41 30 10 01 02 44 45 36 16 05|T 00 40,20 26|U 00 05 16 36 45 40|W 00 16 23 36 40|X 00 46,40 06|Y 00 23 40,23 26
+"""
+"""Capitals as lines through points on a grid, 4 wide and 6 high. The probe for writing was not fitted on them."""
+
+
+def in_strokes(word, colour, width=4):
+    letters = {each[0]: each[2:].split(",") for each in _STROKES.strip().replace("\n", "|").split("|")}
+    unit = min(84 / (5.5 * len(word) - 1.5), 7)
+    left, lines = 50 - unit * (5.5 * len(word) - 1.5) / 2, []
+    for place, letter in enumerate(word.upper()):
+        for line in letters[letter]:
+            points = (f"{left + unit * (5.5 * place + int(x)):.1f} {32 + 6 * int(y)}" for x, y in line.split())
+            lines.append(f"M{' '.join(points)}")
+    return svg(f'<path d="{"".join(lines)}" fill="none" stroke="{colour}" stroke-width="{width}"/>')
