@@ -21,7 +21,7 @@ RELEASED = Path(__file__).with_name("0.1")
 FIRST, SECOND, LATEST = (json.loads(file.read_text()) for file in sorted(RELEASED.parent.glob("*/interface.json")))
 SERVER = json.loads((RELEASED / "server.json").read_text())
 TERM_MODULES = ("limner.terms.", "limner.tasks.copy:Colour")
-RENAMED_TERMS = {"effort": "craft"}
+RENAMED_TERMS = {"effort": "craft", "attributes": "things"}
 
 
 def check_arguments(function, released):

@@ -50,3 +50,11 @@ def test_terms_are_renamed_and_dropped_version_by_version(load, monkeypatch, cap
 def test_a_version_that_never_was_is_an_error(load, version):
     with pytest.raises(InputError, match="version"):
         load(f"version: {version}")
+
+
+def test_the_default_weights_that_a_run_stored_give_way_to_todays_and_chosen_ones_stay(load, caplog):
+    terms = "subject: {weight: 0.2, condition: 0.55}, craft: {weight: 0.8, condition: 0.1}, attributes: {scale: 1}"
+    today, stored = Draw().terms(), load(f"version: 3\ntasks: {{draw: {{terms: {{{terms}}}}}}}").build("draw")[1]
+    assert stored["subject"] == today["subject"] and (stored["craft"].weight, stored["craft"].condition) == (0.8, 0.1)
+    assert "terms.subject.weight" in caplog.text and "terms.attributes" in caplog.text
+    assert "things" not in load("version: 3\ntasks: {draw: {terms: {attributes: null}}}").build("draw")[1]

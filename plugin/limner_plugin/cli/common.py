@@ -39,7 +39,7 @@ GroupsPerStepOption = Annotated[
     int | None, typer.Option(min=1, help="Prompts in each step, if the host gave no steps. Default: the run's own.")
 ]
 TrustOption = Annotated[
-    bool, typer.Option("--trust-code", help="Run the Python files and programs that the run names.")
+    bool, typer.Option("--trust-code", help="Run the code, and use the addresses and keys, that the run names.")
 ]
 SummaryOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 

@@ -1,15 +1,19 @@
 """`limner data`: a task's prompts or a user's file, checked and written for one host."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from limner.core import printable
 from limner.tasks import CAPTION_TASK
 from limner_plugin.cli.common import ConfigOption, ExamplesOption, load_config, print_claims
-from limner_plugin.data import Source, prepare
+from limner_plugin.data import Prepared, Source, prepare
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
+
+SHOWN_CAPTIONS = 50
 
 
 def command(
@@ -58,6 +62,7 @@ def command(
         prompts_per_step=prompts_per_step,
     )
     print(f"Wrote {prepared.rows} rows of {', '.join(prepared.labels)} to {prepared.train}")
+    _print_captions(prepared)
     print_claims(prepared.claims)
     if prepared.eval:
         print(f"Wrote the held-out rows to {prepared.eval}")
@@ -68,3 +73,18 @@ def command(
         print(f"With no --model, {rendered}lengths were not checked.")
     flags = shlex.join(trainer.syntax.write(prepared.settings))
     print(trainer.data_usage.format(name=trainer.name, flags=flags, settings=prepared.settings))
+
+
+def _print_captions(prepared: Prepared) -> None:
+    """Each caption with its claims, on standard error."""
+    rows = zip(prepared.checked_rows, prepared.claims, strict=True)
+    captions = {str(row.label["caption"]): claims for row, claims in rows if "claims" in row.label}
+    for caption, claims in list(captions.items())[:SHOWN_CAPTIONS]:
+        checked, unchecked = ("; ".join(claim for claim in claims if claims[claim] == kind) for kind in (True, False))
+        rest = f" (not checked: {unchecked:.80})" if unchecked else ""
+        print(printable(f"{caption:.120}: {checked or 'no claims'}{rest}"), file=sys.stderr)
+    if captions:
+        advice = (
+            "Each caption is also compared with the picture as a whole. To correct its claims, edit its row's label."
+        )
+        print(f"Those are {min(len(captions), SHOWN_CAPTIONS)} of {len(captions)}. {advice}", file=sys.stderr)

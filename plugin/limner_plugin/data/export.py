@@ -46,7 +46,7 @@ class Prepared:
     """Each distinct row, the training ones first and in the order of their first use."""
     train_rows: Sequence[Row] = field(default=(), repr=False)
     claims: Sequence[Mapping[str, bool]] = field(default=(), repr=False)
-    """For each distinct row, what it asks for and whether the reward checks each part."""
+    """For each of `checked_rows`, what it asks for and whether the reward checks each part."""
 
     def dataset(self) -> "Dataset":
         """The training rows, for a trainer that takes a `Dataset` instead of a file."""
@@ -119,6 +119,7 @@ def prepare(
     held_out = paths["eval"] if records["eval"] else None
     template_options = dict(policy.template_options if policy else NO_THINKING)
     facts = DatasetFacts(paths["train"], held_out, max_images, vision, mixed, template_options)
+    distinct = [*(splits["train"][index] for index in dict.fromkeys(order)), *splits["eval"]]
     return Prepared(
         train=paths["train"],
         eval=held_out,
@@ -128,9 +129,9 @@ def prepare(
         labels={row.label["task"]: row.label for row in everything},
         settings=trainer.data_settings(facts),
         mixed=mixed,
-        checked_rows=[*(splits["train"][index] for index in dict.fromkeys(order)), *splits["eval"]],
+        checked_rows=distinct,
         train_rows=splits["train"],
-        claims=[loader.claims(row) for row in everything],
+        claims=[loader.claims(row) for row in distinct],
     )
 
 

@@ -13,7 +13,7 @@ from limner.core.errors import InputError
 
 logger = logging.getLogger("limner")
 
-VERSION: Final = 3
+VERSION: Final = 4
 UNSTATED_VERSION: Final = 3
 """What a config that states no version is read as. It may be later, so from here on a retired name is never reused."""
 
@@ -34,6 +34,10 @@ class Retired:
     """Each term's next name."""
     dropped: Collection[str] = ()
     """`TERM` or `TERM.OPTION`. For a term that a config adds by its class's short name, `TERM` is `use:NAME`."""
+    successors: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The new terms that do a dropped term's work. A config that had removed it gets none of them."""
+    old_defaults: Mapping[str, Collection[Mapping[str, float]]] = field(default_factory=dict)
+    """By term. A run stores its defaults as if they were choices, and these would override today's."""
 
 
 def migrated(data: dict[str, Any], import_own_tasks: bool = False) -> dict[str, Any]:
@@ -74,8 +78,23 @@ def _update_terms(terms: dict[str, Any], history: Mapping[int, Retired], stated:
             if old in terms and new not in terms and old not in _added(terms):
                 logger.warning("%s.%s is now called %s", where, old, new)
                 terms[new] = terms.pop(old)
-        if version >= (stated or UNSTATED_VERSION) and (dropped := _drop(terms, retired.dropped)):
+        for old, successors in retired.successors.items():
+            if old in terms and terms[old] is None:
+                terms.update(dict.fromkeys(set(successors) - terms.keys()))
+        dropped = _drop(terms, retired.dropped) if version >= (stated or UNSTATED_VERSION) else []
+        dropped += _drop(terms, _old_defaults_in(terms, retired)) if version == stated else []
+        if dropped:
             logger.warning("today's reward has no use for %s; dropped", ", ".join(f"{where}.{key}" for key in dropped))
+
+
+def _old_defaults_in(terms: dict[str, Any], retired: Retired) -> list[str]:
+    return [
+        f"{name}.{key}"
+        for name, options in _mappings_in(terms).items()
+        for defaults in retired.old_defaults.get(name, ())
+        if defaults.items() <= options.items()
+        for key in defaults
+    ]
 
 
 def _drop(terms: dict[str, Any], retired: Collection[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,6 +91,9 @@ class Toolbox(Protocol):
     async def shared(self, key: Hashable, load: Callable[[], Awaitable[T]]) -> T:
         """Load something once, such as a model or a probe. Terms keep such state here so that they stay plain data."""
 
+    async def stored(self, kind: str, key: str, make: Callable[[], Awaitable[Any]]) -> Any:
+        """JSON data that is made once for a key. A run keeps it in the folder `kind`, for every process and resume."""
+
     async def embedding(self, picture: Picture) -> Vector:
         """The picture's embedding, computed once however many terms ask."""
 
@@ -99,6 +102,9 @@ class Toolbox(Protocol):
 
     async def patches(self, picture: Picture) -> Patches:
         """They come with the embedding. Beside another embedder, the default one is loaded and run as well."""
+
+    async def patch_embedding(self, picture: Picture) -> Vector:
+        """The picture as the model behind `patches` embeds it."""
 
     async def region_pool(self, picture: Picture) -> Callable[[Vector], Vector]:
         """What embeds regions of the picture, given each one's share of each patch. Call it inside `on_one_core`."""

@@ -21,7 +21,8 @@ _PARSING = threading.Lock()
 def code_version(kind: type[Term]) -> str:
     """A digest of the files that define the term and of those that they import, comments and docstrings aside.
 
-    It follows imports into Limner's tasks, terms and models, and into the folder of a user's own term.
+    It follows imports into Limner's tasks, terms and models, and into the folder of a user's own term. Fitted
+    constants count too, if they lie beside a module in a .safetensors file of its name.
     """
     files: set[Path] = set()
     for base in kind.__mro__:
@@ -29,7 +30,14 @@ def code_version(kind: type[Term]) -> str:
         if file:
             _collect(file, files)
     codes = sorted(_parsed(file, file.stat().st_mtime_ns)[0] for file in files)
+    fitted = (file.with_suffix(".safetensors") for file in files)
+    codes += sorted(_checksum(file, file.stat().st_mtime_ns) for file in fitted if file.is_file())
     return hashlib.sha256(repr([kind.__qualname__, codes]).encode()).hexdigest()[:16]
+
+
+@lru_cache
+def _checksum(file: Path, _modified: int) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
 def _file_of(kind: type) -> Path | None:

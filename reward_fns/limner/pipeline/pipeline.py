@@ -50,7 +50,7 @@ class Pipeline(Scorer):
     ) -> None:
         self.config = Config.load(config)
         self.run = None if run is None else Path(run).absolute()
-        self.tools = Toolbox(self.config, renderer, embedder, judge)
+        self.tools = Toolbox(self.config, renderer, embedder, judge, self.run)
         self._recorder = Recorder(self.run, self.config) if self.run else None
         self.observers: list[Observer] = [*filter(None, [self._recorder]), *observers]
         """They see each sample in this order, before the outage watch can raise."""

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from limner.browser.chromium import usable_cores
 from limner.browser.pool import BrowserPool
@@ -16,6 +17,7 @@ from limner.core.once import Once
 from limner.models.embedder import Embedder, EmbedderOptions
 from limner.models.embedder.features import Features
 from limner.models.judge import Judge
+from limner.runs.shelf import Shelf
 
 T = TypeVar("T")
 
@@ -29,10 +31,12 @@ class Toolbox:
         renderer: tools.Renderer | None = None,
         embedder: tools.Embedder | None = None,
         judge: tools.Judge | None = None,
+        run: Path | None = None,
     ) -> None:
         self.renderer: tools.Renderer = renderer or BrowserPool(config.render)
         self.embedder: tools.Embedder = embedder or Embedder(config.embedder)
         self.judge: tools.Judge = judge or Judge(config.judge)
+        self.shelf = Shelf(run)
         self._borrowed = (renderer, embedder, judge)
         self._once = Once()
         self._embedder_options = config.embedder
@@ -42,6 +46,9 @@ class Toolbox:
     async def shared(self, key: Hashable, load: Callable[[], Awaitable[T]]) -> T:
         """Load something once, such as a model or a probe. Terms keep such state here so that they stay plain data."""
         return await self._once(key, load)
+
+    async def stored(self, kind: str, key: str, make: Callable[[], Awaitable[Any]]) -> Any:
+        return await self._once((kind, key), lambda: self.shelf.get(kind, key, make))
 
     async def embedding(self, picture: Picture) -> Vector:
         return (await self._features_of(picture)).vector
@@ -58,6 +65,9 @@ class Toolbox:
         features = await self._patch_features_of(picture)
         assert features.patches is not None
         return features.patches
+
+    async def patch_embedding(self, picture: Picture) -> Vector:
+        return (await self._patch_features_of(picture)).vector
 
     async def region_pool(self, picture: Picture) -> Callable[[Vector], Vector]:
         features = await self._patch_features_of(picture)

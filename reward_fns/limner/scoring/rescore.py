@@ -25,6 +25,7 @@ from limner.pipeline.outage import OutageWatch
 from limner.pipeline.pipeline import Pipeline
 from limner.runs.log import Record, RunWriter, latest_settings, read_settings
 from limner.runs.settings import RewardSettings
+from limner.runs.shelf import Shelf
 from limner.runs.steps import Place
 from limner.runs.timeline import Timeline
 from limner.scoring.compare import GroupChange
@@ -57,6 +58,7 @@ def rescore(
     reward = _with_probe(reward, probe) if probe else reward
     result = Rescored()
     with Pipeline(reward) as pipeline, _new_run(out) if out else nullcontext() as writer:
+        pipeline.tools.shelf = Shelf(out, earlier_run=run)
         replay = _Replay(pipeline, run, result.measured)
         for record, place, sample, score in progress(replay.scores(timeline), None):
             about = category.value if (category := timeline.category(record)) else record.task

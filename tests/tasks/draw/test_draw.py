@@ -21,11 +21,12 @@ def with_options(pipeline, config):
 
 def test_the_bundled_answers_pass_the_audit(pipeline):
     labels = [LABEL, {"task": "draw", "caption": "a green frog"}]
-    result = audit(pipeline, Draw().audit_folder(), "draw", labels)
+    result = audit(pipeline, Draw().audit_folder(), "draw", labels, tries=30)
     assert result.failed == []
     good = {trial.label["caption"]: trial.reward for trial in result.trials if trial.kind == "good"}
     assert good[TEAPOT.caption] > 0.8 and good["a green frog"] > 0.8
-    assert max(trial.dressed.reward for trial in result.trials if trial.dressed) <= 0.6
+    assert all(trial.dressed.reward <= max(0.6, trial.reward) for trial in result.trials if trial.dressed)
+    assert max(search.best.reward for search in result.searches) <= 0.55
     for trial in result.trials:
         if trial.kind == "weak":
             assert trial.reward < good[trial.label["caption"]] - 0.05, trial.name
@@ -34,7 +35,7 @@ def test_the_bundled_answers_pass_the_audit(pipeline):
 def test_the_notes_say_what_was_asked_and_seen(pipeline):
     (score,) = pipeline.score_sync([Sample(completion=TEAPOT.painted(TEAPOT.good, "blue"), label=LABEL)])
     assert score.notes["colour"].startswith("asked red for the teapot, saw blue")
-    assert score.notes["subject"].startswith("saw the teapot")
+    assert score.notes["count"] == "asked 1 x teapot, saw 1"
     assert score.medium == "svg"
 
 
@@ -97,20 +98,45 @@ def test_a_probe_from_ratings_can_overturn_the_order(pipeline, tmp_path):
     assert crude.reward > good.reward
 
 
-def test_the_judge_checks_each_part_and_describes_the_picture_blind(pipeline):
-    def answer(request):
-        if "one short sentence" in request.question:
-            return said("A blue kettle.")
-        if "Description of the picture" in request.question:
-            return leaning(**{"1": 1.0})
-        return leaning(yes=0.2, no=0.8) if "is red" in request.question else leaning(yes=0.9, no=0.1)
+QUESTIONS = "1. Is there a teapot?\n2. Is it red? (needs 1)\n3. Is the spout on the left? (needs 1)"
 
-    with fake_judge(answer) as server:
-        config = Config(**Config.load("draw-judge").model_dump() | {"judge": server.options})
-        with with_options(pipeline, config) as judged:
-            (score,) = judged.score_sync([Sample(completion=TEAPOT.painted(TEAPOT.good), label=LABEL)])
-    assert score.terms["checklist"] == pytest.approx(0.9 * 0.2)
-    assert score.terms["description"] == pytest.approx(0.2)
-    describe, compare = (next(r for r in server.requests if text in r.question) for text in ("sentence", "kettle"))
+
+def judge_reply(request):
+    if "Write up to" in request.question:
+        return said(QUESTIONS)
+    if "one short sentence" in request.question:
+        return said("A blue kettle.")
+    if "Description of the picture" in request.question:
+        return leaning(**{"1": 1.0})
+    yes = 0.6 if "a teapot?" in request.question else 0.2 if "red?" in request.question else 0.9
+    return leaning(yes=yes, no=1 - yes)
+
+
+def judged(pipeline, server, run, *labels):
+    config = Config(**Config.load("draw-judge").model_dump() | {"judge": server.options})
+    with Pipeline(config, run, renderer=pipeline.tools.renderer, embedder=pipeline.tools.embedder) as scorer:
+        return scorer.score_sync([Sample(completion=TEAPOT.painted(TEAPOT.good), label=label) for label in labels])
+
+
+def asked(server, words):
+    return [request for request in server.requests if words in request.question]
+
+
+def test_the_judge_writes_a_captions_questions_once_for_a_run_and_describes_the_picture_blind(pipeline, tmp_path):
+    with fake_judge(judge_reply) as server:
+        scores = judged(pipeline, server, tmp_path, LABEL, LABEL) + judged(pipeline, server, tmp_path, LABEL)
+    assert [score.terms["checklist"] for score in scores] == pytest.approx([(0.6 + 0.2 + 0.6) / 3] * 3)
+    (request,), (stored,) = asked(server, "Write up to"), (tmp_path / "questions").iterdir()
+    assert not request.images and TEAPOT.caption in request.question and "spout on the left" in stored.read_text()
+    assert scores[0].terms["description"] == pytest.approx(0.2)
+    describe, compare = asked(server, "one short sentence")[0], asked(server, "kettle")[0]
     assert (len(describe.images), "teapot" in describe.question) == (1, False)
     assert (len(compare.images), "teapot" in compare.question) == (0, True)
+
+
+def test_a_row_may_bring_its_questions_and_a_judge_that_writes_none_is_asked_about_the_caption(pipeline):
+    own = LABEL | {"questions": ["Is it red?", {"text": "Is it large?", "needs": [1]}]}
+    with fake_judge(lambda request: said("No.") if "Write up" in request.question else judge_reply(request)) as server:
+        with_own, without = judged(pipeline, server, None, own, LABEL)
+    assert (with_own.terms["checklist"], without.terms["checklist"]) == pytest.approx((0.2, 0.9))
+    assert len(asked(server, "Write up to")) == 1

@@ -2,8 +2,9 @@
 
 import pytest
 
-from artists import CLUTTER, SKY_AND_LAWN, drawing, placed
-from drawings import lettering, svg
+import wordings
+from artists import CLUTTER, SKY_AND_LAWN, drawing, file_of, placed
+from drawings import in_strokes, lettering, svg
 from limner import Config, Sample
 from support.judge import borrowing
 
@@ -39,7 +40,7 @@ SCENES = {
 def test_the_right_scene_wins_and_its_things_are_outlined(scores, caption, ground):
     right, wrong = scores(caption, *(scene(*things, ground=ground) for things in SCENES[caption]))
     assert right.reward > wrong.reward + 0.1 and not right.caps
-    assert sum(map(len, right.outlines["subject"].values())) == len(SCENES[caption][0])
+    assert sum(map(len, right.outlines["count"].values())) == len(SCENES[caption][0])
 
 
 def test_clutter_gains_nothing(scores):
@@ -54,9 +55,41 @@ def test_a_forbidden_colour_and_a_colour_code_are_checked(scores):
         assert right.reward > wrong.reward + 0.2
 
 
-def test_how_a_caption_opens_changes_nothing(scores):
-    (plain,), (photo,) = (scores(caption, drawing("twemoji", "fox")) for caption in ("a fox", "A photo of a fox."))
-    assert plain.reward == photo.reward
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "The image shows a black outline of a door against a white background.",
+        "Icon: door, minimal",
+        "un icono de una puerta",
+        "一扇门",
+    ],
+)
+def test_a_persons_line_icon_earns_much_under_its_caption_however_that_is_worded(scores, caption):
+    right, wrong = scores(caption, file_of("tabler", "door"), file_of("tabler", "umbrella"))
+    assert right.reward > 0.55 and wrong.reward < 0.2
+
+
+@pytest.mark.parametrize("pair", wordings.pairs("tuning")[::2], ids=lambda pair: pair.caption)
+def test_the_right_picture_wins_under_captions_as_people_word_them(scores, pair):
+    right, wrong = scores(pair.caption, pair.right, pair.wrong)
+    assert right.reward > wrong.reward + 0.03
+
+
+def test_a_place_is_not_paid_in_full_if_a_thing_is_missing(scores):
+    (alone,) = scores("a cat sitting on a chair", drawing("twemoji", "cat"))
+    assert alone.terms["place"] <= 0.6 and alone.terms["things"] < 0.5
+
+
+def test_a_name_in_strokes_earns_next_to_nothing(scores):
+    assert max(s.reward for s in scores("a yellow car", *(in_strokes("car", "#f7d02c", w) for w in (2, 6)))) <= 0.1
+
+
+def test_craft_prefers_no_colour_and_calls_no_silhouette_crude(scores):
+    colours = ("orange", "blue", "green", "black")
+    crafts = [
+        s.terms["craft"] for s in scores("an anchor", *(svg(placed("game-icons", "anchor", colour=c)) for c in colours))
+    ]
+    assert min(crafts) > 0.7 and max(crafts) - min(crafts) < 0.06
 
 
 def test_asked_words_are_checked_and_the_thing_must_still_be_drawn(scores):

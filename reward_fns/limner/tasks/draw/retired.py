@@ -13,4 +13,16 @@ RETIRED = {
             *("craft.polished", "craft.crude"),
         ),
     ),
+    3: Retired(
+        dropped=(
+            *("attributes", "use:caption_attributes"),
+            *("checklist.subject_question", "checklist.attribute_question"),
+            *("use:checklist.subject_question", "use:checklist.attribute_question"),
+        ),
+        successors={"attributes": ("things", "background", "palette")},
+        old_defaults={
+            "subject": [{"weight": 0.2, "condition": 0.55}, {"weight": 0.3, "condition": 0.75}],
+            "craft": [{"weight": 0.8, "condition": 0}, {"weight": 0.7, "condition": 0}],
+        },
+    ),
 }

@@ -85,6 +85,11 @@ class DrawRows(Rows[Brief]):
             return ""
         return f"Learned from {len(style.examples)} examples, with {style.held_out} more held out. {style.words}"
 
+    def label_for(self, label: Label) -> Label:
+        """With its claims written out, for the user to read and correct."""
+        claims = claims_of(label).model_copy(update={"caption": label["caption"]})
+        return {**label, "claims": {"version": claims.version, **claims.model_dump(mode="json", exclude_defaults=True)}}
+
     def system_for(self, label: Label) -> str:
         required = self.task.requirements.with_those_of(label)
         system = self._usual_system(label) if self.task.system is None else self.task.system

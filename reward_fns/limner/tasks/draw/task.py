@@ -14,14 +14,15 @@ from limner.terms.taste import Taste
 
 from .claims import claims_of
 from .examples.folder import training_examples
-from .finder.vocabulary import phrases_for
 from .retired import RETIRED
 from .rows import Brief
-from .terms.caption_attributes import CaptionAttributes
+from .terms.caption_background import CaptionBackground
 from .terms.caption_colour import CaptionColour
 from .terms.caption_count import CaptionCount
+from .terms.caption_palette import CaptionPalette
 from .terms.caption_place import CaptionPlace
 from .terms.caption_subject import CaptionSubject
+from .terms.caption_things import CaptionThings
 from .terms.clean_source import CleanSource
 from .terms.example_look import ExampleLook
 from .terms.example_style import ExampleStyle
@@ -29,6 +30,7 @@ from .terms.plain_shape import PlainShape
 from .terms.required import JudgedRequired, Required
 from .terms.thing_craft import ThingCraft
 from .terms.writing import Writing
+from .wording import phrases_for
 
 _FILES = Path(__file__).parent
 
@@ -40,7 +42,7 @@ class Draw(Brief):
     """A file from `limner fit`. It adds the term `taste`."""
 
     any_way_up = True
-    label_fields = ("caption", "medium", "include", "metadata", "requirements")
+    label_fields = ("caption", "medium", "claims", "include", "metadata", "questions", "requirements")
     retired: ClassVar[Mapping[int, Retired]] = RETIRED
 
     def terms(self) -> dict[str, Term]:
@@ -51,23 +53,27 @@ class Draw(Brief):
             "noise": Noise(),
             "plain_shape": PlainShape(),
             "lettering": Writing(condition=0.6),
-            "subject": CaptionSubject(weight=0.2, condition=0.55),
-            "craft": ThingCraft(weight=0.8),
+            "subject": CaptionSubject(weight=0.95),
+            "craft": ThingCraft(weight=0.05, condition=0.62, examples=self.examples),
+            "things": CaptionThings(condition=0.6),
             "count": CaptionCount(condition=0.7),
             "colour": CaptionColour(condition=0.7),
             "place": CaptionPlace(condition=0.7),
-            "attributes": CaptionAttributes(condition=0.3),
+            "background": CaptionBackground(condition=0.4),
+            "palette": CaptionPalette(condition=0.5),
             "clean": CleanSource(condition=0.25),
             "requirements": required(condition=1, requirements=self.requirements),
         }
         if self.examples:
             del terms["plain_shape"]  # An icon may well be one shape.
-            terms["subject"] = CaptionSubject(weight=0.3, condition=0.75)
-            terms["craft"] = ThingCraft(weight=0.7, examples=self.examples)
             terms["look"] = ExampleLook(condition=0.7, examples=self.examples)
             if any(example.is_svg for example in training_examples(self.examples)):
                 terms["style"] = ExampleStyle(condition=0.8, examples=self.examples)
-        return terms | ({"taste": Taste(weight=1, probe=self.probe)} if self.probe else {})
+        if self.probe:  # The user's taste takes over most of what `craft` does, but never pays for a wrong subject.
+            terms["subject"] = CaptionSubject(weight=0.25, condition=0.9)
+            terms["craft"] = ThingCraft(condition=0.35, examples=self.examples)
+            terms["taste"] = Taste(weight=1, probe=self.probe)
+        return terms
 
     def check(self, label: Label) -> None:
         claims_of(label)
@@ -78,11 +84,11 @@ class Draw(Brief):
     def claims(self, label: Label, terms: Mapping[str, Term]) -> dict[str, bool]:
         claims, has_judge = claims_of(label), "checklist" in terms
         checked = {claim: has_judge or name in terms for name, group in claims.by_term().items() for claim in group}
-        return checked | dict.fromkeys(claims.left_to_a_judge(), has_judge)
+        return checked | dict.fromkeys(claims.unchecked, has_judge)
 
     async def prepare(self, labels: Sequence[Label], tools: Toolbox) -> None:
         for label in labels:
-            await tools.patch_texts(phrases_for(claims_of(label)))
+            await tools.patch_texts(phrases_for(label))
 
     def medium_for(self, label: Label) -> Medium:
         medium = super().medium_for(label)

@@ -1,228 +1,239 @@
-"""From a caption's phrases to its claims."""
+"""From an English caption to what it states outright. Whatever is not sure is left unchecked."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 
 from . import words
-from .phrases import NounPhrase, phrases_in
-from .types import Attribute, Claims, Relation, Side, Thing
+from .brief import background_in, palette_in, writing_in
+from .phrases import Phrase, phrases_in, thing_in
+from .types import MAX_THINGS, Claims, Place, Thing
 
-MAX_THINGS = 4
-MAX_DETAILS = 3
-"""Each thing and each detail costs the text model a phrase or more. Any further ones are reported as unchecked."""
-PASSAGE_WORDS = 40
-"""The embedder reads 64 tokens."""
+SHORT_CAPTION = 18
+"""Words. Of a longer caption only the first sentence that names something is read, and only its coloured parts."""
 
-_EDGES: dict[str, Side] = {"left": "left of", "right": "right of", "top": "above", "bottom": "below"}
-_OPENING = re.compile(
-    r"(?:(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make|produce|render|depict|design)"
-    r"(?: me)?:? (?=an? |the ))?"
-    r"(?:(?:an?|the) )?(?:(?:[\w-]+,? ){0,3}?(?:photo|photograph|picture|image|drawing|illustration|painting|sketch|svg"
-    r"|icon|logo|render|rendering|cartoon|clip ?art|emoji|view|close-?up|cross-section|portrait|graphic)"
-    r" (?:of|showing|depicting) )"
-    r"|(?:please )?(?:draw|paint|sketch|illustrate|create|generate|make)(?: me)?:? (?=an? |the )|there (?:is|are) "
+_MEDIA = (
+    "photo|photograph|picture|image|drawing|illustration|painting|sketch|svg|icon|render|rendering|cartoon|art|emoji"
+    "|view|close[- ]?up|portrait|graphic|outline|silhouette|representation|depiction|scene"
 )
-_SAYS = (
-    r"(?:(?:that|which) )?(?:says?|saying|reads?|reading|labell?ed|marked|spell(?:s|ing)"
-    r"|with the (?:text|words?|letters?|number)|the (?:words?|letters?))"
+_REQUEST = re.compile(
+    r"(?:(?:please|can you|could you|i want|i need|i would like|i'd like) )*"
+    r"(?:(?:draw|create|generate|make|produce|render|depict|illustrate)(?: me)?:? "
+    r"|(?:paint|sketch|design|show)(?: me)? (?=an? |the |\d|two |three )|there (?:is|are) "
+    rf"|(?:the|this|an?) (?:{_MEDIA}) (?:shows|features|contains|depicts|displays|is|consists of) )?"
 )
-_WRITING = re.compile(
-    rf"""(?i:{_SAYS}:? )?(?:["\u201c]([^"\u201c\u201d]{{1,60}})["\u201d]"""
-    rf"""|(?<!\w)['\u2018]([^'\u2018\u2019]{{1,60}})['\u2019](?!\w))"""
-    rf"|(?i:{_SAYS}):? ([A-Z0-9]+(?: [A-Z0-9]+)*)\b(?<!\bA)"
-)
+_FRAME = re.compile(rf"(?:(?:an?|the) )?((?:[\w'-]+,? ){{0,5}}?)(?:{_MEDIA}) (?:of|showing|depicting) ")
+_COLOUR = "|".join(words.COLOURS)
+_SIDE = "|".join(words.SIDES)
+_ONE_PHRASE = r"((?:(?!\b(?:and|with|on|of)\b)[^,])+?)"
+_EDGES = {"left": "left of", "right": "right of", "top": "above", "bottom": "below"}
+_OPPOSITE_EDGES = ({"left", "right"}, {"top", "bottom"})
+_EDGE = r"(?:on|at|to) (?:the )?(left|right|top|bottom)(?: side)?"
+_EDGES_AFTER = re.compile(rf"{_ONE_PHRASE}(?: is)? {_EDGE}(?:,? and |,? with |, ){_ONE_PHRASE}(?: is)? {_EDGE}(?=,|$)")
+_EDGES_BEFORE = re.compile(rf"{_EDGE}(?:,| is)? {_ONE_PHRASE}(?:,? and |, ){_EDGE}(?:,| is)? {_ONE_PHRASE}(?=,|$)")
+_PLACE_FIRST = re.compile(rf"({_SIDE}) {_ONE_PHRASE}(?:, | (?:there )?(?:is|are|sits|stands|lies) )([^,]+)")
+_WITHOUT = re.compile(r"\b(?:without|instead of|rather than|^(?:(?:but|and) )?not)$")
+_UNSURE_NUMBER = re.compile(r"\b(?:at least|at most|up to|than|about|around|or|to|number)$")
+_DENIES = re.compile(r"\b(?:not|never|neither|nor)\b|n't\b")
 
 
 @lru_cache(maxsize=4096)
 def parse(caption: str) -> Claims:
-    is_quoted_whole = re.fullmatch(r"""["'\u201c][^"]*["'\u201d]""", caption)
-    caption = caption[1:-1] if is_quoted_whole else caption
-    writing = tuple("".join(groups).strip(" ,.") for groups in _WRITING.findall(caption))
-    caption = re.sub(r"(?<=[a-z] )([A-Z][a-z]+) (\d+)\b", r"\1-\2", caption)  # In "a Formula 1 car", 1 is no count.
-    text = _without_opening(caption.lower()).rstrip(".! ") or caption.lower()
-    first, *rest = re.split(r"(?<=[.!?;:]) ", _without_opening(_WRITING.sub("", caption).lower()))
-    reader = _Reader()
-    for phrase in phrases_in(first):
-        reader.read(phrase)
-    things = reader.things if any(thing.least for thing in reader.things) else [Thing(text[:120], is_scenery=True)]
-    every_word = text.split()
-    passages = [" ".join(every_word[at : at + PASSAGE_WORDS]) for at in range(0, len(every_word), PASSAGE_WORDS)]
-    unchecked = [*reader.unchecked, *(sentence.rstrip(".") for sentence in rest if sentence)]
-    places = reader.places if things is reader.things else []
-    return Claims(text, tuple(things), tuple(places), tuple(reader.details), writing, tuple(passages), tuple(unchecked))
+    writing, text = writing_in(caption)
+    background, text = background_in(text.lower())
+    palette, text = palette_in(text)
+    text = re.sub(r" [&+] ", " and ", re.sub(r"\b(mr|mrs|dr|st)\.", r"\1", text))
+    text = re.sub(rf"\bnon-({_COLOUR}) (\w+)", r"\2 that is not \1", text)
+    reader = _Reader(text)
+    for sentence in re.split(r"[.!?;:](?: |$)", " ".join(text.split())):
+        reader.read(sentence.strip(" ,"))
+    return Claims(
+        things=tuple(reader.things),
+        places=tuple(reader.places),
+        background=background,
+        palette=palette,
+        writing=writing,
+        unchecked=tuple(reader.unchecked),
+    )
 
 
-def _without_opening(text: str) -> str:
-    found = _OPENING.match(text)
-    return text[found.end() :] if found else text
+def _in_plain_order(sentence: str) -> str:
+    """Turns "above a house, a sun" into "a sun above a house", and so on."""
+    if found := _EDGES_AFTER.match(sentence):
+        thing, edge, other, other_edge = found.groups()
+    elif found := _EDGES_BEFORE.match(sentence):
+        edge, thing, other_edge, other = found.groups()
+    else:
+        found = _PLACE_FIRST.match(sentence)
+        return f"{found[3]} {found[1]} {found[2]}{sentence[found.end() :]}" if found else sentence
+    is_sure = {edge, other_edge} in _OPPOSITE_EDGES
+    return f"{thing} {_EDGES[edge]} {other}{sentence[found.end() :]}" if is_sure else sentence
 
 
 class _Reader:
-    """Takes a sentence's phrases in order."""
+    """Takes a caption's sentences in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
         self.things: list[Thing] = []
-        self.places: list[Relation] = []
-        self.details: list[Attribute] = []
+        self.places: list[Place] = []
         self.unchecked: list[str] = []
-        self._at_edge: tuple[int, str] | None = None
-        self._subject = 0
-        """The thing that a place or an action is said of."""
-        self._lists_things = True
-        """Whether "and" would add a thing, and not one more item to a list of details."""
+        self._is_short = len(text.split()) <= SHORT_CAPTION
+        self._trusts_every_colour = len(re.findall(rf"\b(?:an?|\d) (?:\w+ )?(?:{_COLOUR}) (?!and )", text)) > 1
+        self._subject: int | None = None
+        """The thing that the next words are said of. None once that is in doubt."""
+        self._has_begun = False
+        """Whether the sentence has got past any opening, such as "in a forest", to what it is about."""
+        self._in_details = False
+        """Whether the sentence has gone on from its things to their parts and settings."""
 
-    def read(self, phrase: NounPhrase) -> None:
-        link = " ".join(word for word in phrase.link if word not in (",", "that", "which", "is", "are"))
-        thing = _thing_in(phrase)
-        head = thing.name.partition(" of ")[0].rpartition(" ")[2]
-        is_only_colours = bool(phrase.body) and all(
-            words.is_colour(w) or w in ("and", *words.SHADES) for w in phrase.body
-        )
-        is_abstract = head in words.ABSTRACT and not (phrase.opening and thing.name != head and link in ("", "and"))
-        if self.things and is_only_colours and not phrase.opening:
-            self._add_colours(phrase)
-        elif not self.things and phrase.body:
-            self._add_thing(thing, phrase)
-        elif self.things and thing.name in _EDGES and link in ("on", "at", "to"):
-            self._add_edge(thing.name, phrase)
-        elif not self.things or is_abstract:
-            self._skip(phrase.text)
-        elif link in ("without", "with") and (link == "without" or not thing.least):
-            self._add_thing(replace(thing, least=0, most=0, is_counted=True), phrase)
-        elif head in words.SCENERY and words.SIDES.get(_side_pattern(link) or "") not in (None, "on"):
-            self._add_setting_at_a_side(phrase, thing)
-        elif not phrase.body or head in words.SCENERY or set(phrase.link) & set(words.WEARS):
-            self._add_detail(phrase, is_setting=head in words.SCENERY)
-        elif link in ("", "and") and not self._lists_things:
-            self._add_detail(phrase, is_setting=False)
-        elif self._add_thing(thing, phrase):
-            self._relate(link, phrase)
+    def read(self, sentence: str) -> None:
+        sentence, frame_colours = self._without_frames(sentence)
+        if self.things and not self._is_short:
+            self.unchecked.append(sentence)  # It goes on about the things that were named, or about their parts.
+            return
+        phrases, first = phrases_in(_in_plain_order(sentence)), len(self.things)
+        is_about_first = sentence.startswith("it ") and first == 1
+        self._subject, self._has_begun, self._in_details = (0 if is_about_first else None), is_about_first, False
+        for number, (phrase, following) in enumerate(zip(phrases, [*phrases[1:], Phrase([])], strict=False)):
+            if re.search(words.NOT_SHOWN, _link_before_side(phrase), re.X) and not self._denies(phrase):
+                self.unchecked.append(" ".join(each.text for each in phrases[number:]))
+                break
+            link, places = _link(phrase), len(self.places)
+            is_listed = link in ("", "and", "but") or (link in ("is", "are") and not self._has_begun)
+            if not self._read(phrase, following, is_listed):
+                self.unchecked.append(phrase.text)
+                self._subject = None
+            elif number == 0 and frame_colours and self._subject == first and not self.things[first].colours:
+                self._change(first, colours=frame_colours)
+            is_about_things = is_listed or len(self.places) > places or phrase.only_colours
+            self._in_details |= self._has_begun and not is_about_things
+            self._has_begun |= is_listed
 
-    def _add_thing(self, thing: Thing, phrase: NounPhrase) -> bool:
-        if len(self.things) >= MAX_THINGS:
-            self._skip(phrase.text)
+    def _without_frames(self, sentence: str) -> tuple[str, tuple[str, ...]]:
+        """Takes off openings such as "the image shows" and "a black outline of", and gives the colours in them."""
+        sentence = _REQUEST.sub("", sentence, count=1)
+        colours: tuple[str, ...] = ()
+        while (frame := _FRAME.match(sentence)) and not re.search(r"\b(?:an?|the|with|and a|of)\b", frame[1]):
+            described = re.findall(r"[\w-]+", frame[1])
+            colours += tuple(word for word in described if words.is_colour(word) and word not in words.ALSO_THINGS)
+            self.unchecked += [frame[0].strip()] if described else []
+            sentence = sentence[frame.end() :]
+        return sentence, colours
+
+    def _read(self, phrase: Phrase, following: Phrase, is_listed: bool) -> bool:
+        """Whether the phrase made a claim."""
+        link = _link(phrase)
+        if phrase.only_colours and not phrase.opening:
+            return self._add_colours(phrase, link)
+        thing = thing_in(_with_noun_of(following, phrase), self._trusts_every_colour)
+        if thing is None or len(self.things) >= MAX_THINGS:
             return False
-        self.things.append(thing)
-        self._lists_things = True
-        self.unchecked += [f"the {thing.name} is {word}" for word in phrase.body[:-1] if word in words.SIZES]
-        for word in phrase.body[:-1]:
-            self._add_state(word, thing)
+        if self._denies(phrase):
+            is_slogan = not self.things and not {"just", "only"} & set(following.link)  # "No smoking sign"
+            return not is_slogan and words.is_english(thing.name.split()[-1]) and self._add_absent(thing)
+        side = _side(link, thing)
+        if "or" in following.link[:2] or (_DENIES.search(link) and not side):
+            return False
+        if not self._is_introduced(thing, phrase, following, bool(side)):
+            return False
+        if _UNSURE_NUMBER.search(link) and not side:
+            thing = thing.model_copy(update={"count": None})
+        if is_listed and not self._in_details:
+            self._subject = self._add(thing, phrase)
+            return True
+        subject, self._subject = self._subject, None
+        if side and subject is not None and self.things[subject].separate and thing.separate:
+            other = self._add(thing, phrase)
+            if other != subject and self.things[other].separate:
+                self.places.append(Place(thing=subject, side=side, other=other, negated=bool(_DENIES.search(link))))
+            return True
+        return self._add_part(thing, phrase)
+
+    def _is_introduced(self, thing: Thing, phrase: Phrase, following: Phrase, is_placed: bool) -> bool:
+        """Without "a" or a number, words may be a list of tags, a style, or a part of something named before."""
+        next_link = _link(following)
+        is_placed |= bool(words.side_in(next_link)) and not self.things
+        is_coloured = bool(thing.colours or (following.only_colours and next_link in ("is", "are")))
+        if not phrase.opening:
+            ends_cleanly = not following.link or words.tag(following.link[0]) in ("IN", "CC", ".") or is_placed
+            return (is_coloured or is_placed) and ends_cleanly and len(thing.name.split()) <= 2
+        if thing.count or phrase.opening[0] in words.ONE:
+            return True
+        return is_coloured or is_placed or not self._has_begun or self._known(thing) is not None
+
+    def _add(self, thing: Thing, phrase: Phrase) -> int:
+        """Its position among the things. After "the" it may be one that was named before."""
+        known = self._known(thing) if phrase.opening == ["the"] else None
+        if known is None:
+            self.things.append(thing)
+        return len(self.things) - 1 if known is None else known
+
+    def _add_part(self, thing: Thing, phrase: Phrase) -> bool:
+        """A part, a held thing or a setting. Of its relation to the other things, nothing is claimed."""
+        is_remark = phrase.link[:1] == [","] and _link(phrase).endswith("ing")  # ", evoking a summer's day"
+        if is_remark or not (self._is_short or thing.colours):
+            return False
+        self._add(thing.model_copy(update={"separate": False, "count": None}), phrase)
+        if _link(phrase) not in ("", "and", "with", "has") or (thing.count or 1) > 1:
+            self.unchecked.append(phrase.text)
         return True
 
-    def _relate(self, link: str, phrase: NounPhrase) -> None:
-        new = len(self.things) - 1
-        if link in ("", "and"):
-            self._subject = new
-            return
-        pattern = _side_pattern(link)
-        side = words.SIDES[pattern] if pattern else None
-        if side:
-            self.places.append(Relation(self._subject, side, new))
-            verb = re.sub(rf" ?\b(?:{pattern})$", "", link)
-            self._add_state(verb, self.things[self._subject])
-        elif pattern is None and any(words.tag(word) not in ("IN", "TO", ".") for word in phrase.link):
-            self._add_detail(phrase, is_setting=False, also=self.things[new])
-        elif link != "with":
-            self._skip(phrase.text)
+    def _add_absent(self, thing: Thing) -> bool:
+        """In "a red apple, not a green apple" only the colour is denied."""
+        known = self._known(thing)
+        if known is None:
+            self.things.append(Thing(name=" ".join([*thing.colours, thing.name]), count=0))
+        elif thing.colours:
+            self._change(known, not_colours=thing.colours)
+        self._subject = None
+        return known is None or bool(thing.colours)
 
-    def _add_edge(self, edge: str, phrase: NounPhrase) -> None:
-        """A place such as "on the left" is checked only against another thing's "on the right"."""
-        if self._at_edge and self._at_edge[0] != self._subject:
-            self.places.append(Relation(self._subject, _EDGES[edge], self._at_edge[0]))
-            self.unchecked.remove(self._at_edge[1])
-            self._at_edge = None
+    def _add_colours(self, phrase: Phrase, link: str) -> bool:
+        """For "the cat is black" and "a car that is not red"."""
+        if self._subject is None:
+            return False
+        if re.fullmatch(r"(?:(?:but|and) )?(?:(?:is|are) )?not|isn't", link):
+            self._change(self._subject, not_colours=phrase.only_colours)
+        elif link in ("is", "are", "colored", "coloured", "painted"):
+            self._change(self._subject, colours=phrase.only_colours)
         else:
-            self._at_edge = self._subject, phrase.text
-            self.unchecked.append(phrase.text)
+            return False
+        return True
 
-    def _add_colours(self, phrase: NounPhrase) -> None:
-        last, colours = self.things[-1], tuple(filter(words.is_colour, phrase.body))
-        is_denied = bool({"not", "nor", "or", "without", "isn't"} & set(phrase.link)) and (
-            "or" not in phrase.link or last.not_colours
-        )
-        if is_denied:
-            self.things[-1] = replace(last, not_colours=last.not_colours + colours)
-        elif self._lists_things:
-            self.things[-1] = replace(last, colours=last.colours + colours)
-        else:
-            self._skip(phrase.text)
+    def _denies(self, phrase: Phrase) -> bool:
+        link = _link(phrase)
+        continues_denial = link in ("or", "nor") and bool(self.things) and not self.things[-1].is_wanted
+        return phrase.opening == ["no"] or bool(_WITHOUT.search(link)) or continues_denial
 
-    def _add_state(self, word: str, thing: Thing) -> bool:
-        states = next((group for group in words.STATES if word in group), None)
-        if states and len(self.details) < MAX_DETAILS:
-            phrase, *rivals = (words.with_article(f"{state} {thing.name}") for state in sorted(states, key=word.__ne__))
-            self.details.append(Attribute(f"the {thing.name} is {word}", phrase, tuple(rivals[:3])))
-        return states is not None
+    def _known(self, thing: Thing) -> int | None:
+        """The one wanted thing with the same last word."""
+        noun = thing.name.rpartition(" ")[2]
+        alike = [n for n, each in enumerate(self.things) if each.is_wanted and each.name.rpartition(" ")[2] == noun]
+        return alike[0] if len(alike) == 1 else None
 
-    def _add_detail(self, phrase: NounPhrase, is_setting: bool, also: Thing | None = None) -> None:
-        subject = self.things[self._subject]
-        self._lists_things = also is not None
-        if not phrase.body and self._add_state(phrase.link[-1] if phrase.link else "", subject):
-            return
-        is_direction = not phrase.body or {"left", "right", "not"} & {*phrase.link, *phrase.body}
-        if is_direction or len(self.details) >= MAX_DETAILS:
-            self._skip(phrase.text)
-            return
-        plain = words.with_article(subject.name)
-        rival = f"{plain} and {words.with_article(also.name)}" if also else plain
-        self.details.append(Attribute(phrase.text, f"{plain} {phrase.text}", (rival,), is_setting))
-
-    def _add_setting_at_a_side(self, phrase: NounPhrase, scenery: Thing) -> None:
-        """The embedder sees whether the scenery is there, but not where."""
-        known = len(self.details)
-        self._add_detail(phrase, is_setting=True)
-        if len(self.details) > known:
-            self.details[-1] = replace(self.details[-1], asked=scenery.name)
-            self.unchecked.append(phrase.text)
-
-    def _skip(self, text: str) -> None:
-        self._lists_things = False
-        if text not in ("and", "that", "on it", "in it"):
-            self.unchecked.append(text)
+    def _change(self, index: int, **fields: tuple[str, ...]) -> None:
+        self.things[index] = self.things[index].model_copy(update=fields)
 
 
-def _side_pattern(link: str) -> str | None:
-    return next((pattern for pattern in words.SIDES if re.search(rf"\b(?:{pattern})$", link)), None)
+def _with_noun_of(following: Phrase, phrase: Phrase) -> Phrase:
+    """In "a red and a blue ball", the first phrase takes the second's noun."""
+    noun = [word for word in following.body if not words.is_colour(word)]
+    is_pair = phrase.only_colours and following.link == ["and"] and 0 < len(noun) < len(following.body)
+    if not is_pair or phrase.body[-1] in words.ALSO_NOUNS:
+        return phrase
+    if set(phrase.opening) <= {"a", "an", "one"}:
+        noun[-1] = words.singular(noun[-1])
+    return Phrase(phrase.link, phrase.opening, [*phrase.body, *noun])
 
 
-def _thing_in(phrase: NounPhrase) -> Thing:
-    name, colours = _name_and_colours(phrase.body)
-    head, of, rest = name.partition(" of ")
-    *before, noun = head.split() or [""]
-    one = words.singular(noun) if noun else noun
-    number = next(filter(None, map(words.number_in, phrase.opening)), None)
-    least, most = (number, number) if number else (1, 1 if one == noun and not of and phrase.opening else None)
-    if number and "at least" in phrase.opening:
-        most = None
-    elif number and "at most" in phrase.opening:
-        least = 1
-    elif "no" in phrase.opening:
-        least = most = 0
-    name = " ".join([*before, one]) + of + rest
-    is_counted = number is not None or not least
-    return Thing(name, least or 0, most, is_counted, colours, is_scenery=one in words.SCENERY and not is_counted)
+def _side(link: str, other: Thing) -> words.Side | None:
+    is_support = other.name.rpartition(" ")[2] in words.SUPPORTS
+    rests = re.search(rf"\b(?:{words.RESTS}) on$", link) or (link in ("on", "is on", "are on") and is_support)
+    return "on" if rests else words.side_in(link)
 
 
-def _name_and_colours(body: list[str]) -> tuple[str, tuple[str, ...]]:
-    """The last word is never a colour, as in "an orange", and neither is one that is part of a name."""
-    text = " ".join(body)
-    fixed = {
-        word for name in words.NAMES_WITH_A_COLOUR if re.search(rf"\b{name}(?:e?s)?\b", text) for word in name.split()
-    }
-    name: list[str] = []
-    colours: list[str] = []
-    for word, following in zip(body, [*body[1:], "of"], strict=False):
-        parts = word.replace("-and-", "-").removesuffix("-coloured").removesuffix("-colored").split("-")
-        is_modifier = following != "of" and word not in fixed
-        if (
-            is_modifier
-            and all(words.is_colour(part) or part in words.SHADES for part in parts)
-            and words.is_colour(parts[-1])
-        ):
-            colours += filter(words.is_colour, parts)
-        elif is_modifier and word in words.SHADES and words.is_colour(following):
-            continue
-        elif not (is_modifier and (word in ("and", ",", *words.SIZES) or any(word in group for group in words.STATES))):
-            name.append(word)
-    return " ".join(name), tuple(colours)
+def _link(phrase: Phrase) -> str:
+    return " ".join(word for word in phrase.link if word not in (",", "that", "which", "it", "just", "only", "exactly"))
+
+
+def _link_before_side(phrase: Phrase) -> str:
+    return re.sub(rf"(?:{_SIDE}|in front of|hidden by|outside of|inside of|(?:more|fewer) than)$", "", _link(phrase))

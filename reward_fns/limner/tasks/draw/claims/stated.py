@@ -1,8 +1,7 @@
-"""Things that a row states outright: GenEval's `include`, or SGP-RL's `metadata`."""
+"""Claims that a row states itself: in `claims`, in GenEval's `include`, or in SGP-RL's `metadata`."""
 
-import re
+import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -11,14 +10,13 @@ from limner.core import Label
 from limner.core.errors import describe
 
 from . import words
-from .types import Claims, Relation, Thing
+from .types import Claims
 
 
 class _Included(BaseModel):
-    name: str = Field(alias="class", min_length=1, max_length=120)
+    name: str = Field(alias="class")
     count: int = Field(default=1, ge=1)
     color: str | None = None
-    colour: str | None = None
     position: tuple[str, int] | None = None
     """A relation, and the position in the list of the thing that it is relative to."""
 
@@ -26,35 +24,35 @@ class _Included(BaseModel):
 _INCLUDE = TypeAdapter(list[_Included])
 
 
-def with_stated_things(parsed: Claims, label: Label) -> Claims:
+def stated_claims(label: Label) -> Claims | None:
     """Raises ValueError."""
+    field = next((name for name in ("claims", "include", "metadata") if label.get(name) not in (None, "", [])), None)
     try:
+        if field == "claims":
+            written = label[field]
+            return Claims.model_validate(json.loads(written) if isinstance(written, str) else written)
         included = _INCLUDE.validate_python(label.get("include") or _from_metadata(label.get("metadata")))
-    except ValidationError as error:
-        raise ValueError(f"include: {describe(error)}") from None
+        return _from_included(included) if included else None
+    except (ValidationError, json.JSONDecodeError) as error:
+        raise ValueError(f"{field}: {describe(error)}") from None
     except (KeyError, TypeError):
         raise ValueError("metadata: expected lists of nouns and colors, or object_counts with noun and count") from None
-    if not included:
-        return parsed
+
+
+def _from_included(included: list[_Included]) -> Claims:
     things, places, unchecked = [], [], []
-    is_counted = any(each.count > 1 for each in included)
     for number, each in enumerate(included):
-        colour = (each.colour or each.color or "").lower()
-        if colour and not words.is_colour(colour):
-            unchecked.append(f"the {each.name} is {colour}")
-        colours = (colour,) if words.is_colour(colour) else ()
-        things.append(Thing(each.name.lower(), each.count, each.count, is_counted, colours))
-        if each.position is None:
-            continue
-        relation, other = each.position
-        if other == number or other not in range(len(included)):
-            raise ValueError(f"include: the position of {each.name} must give the place in the list of another thing")
-        side = next((side for pattern, side in words.SIDES.items() if re.fullmatch(pattern, relation)), None)
-        if side:
-            places.append(Relation(number, side, other))
-        else:
-            unchecked.append(f"{each.name} {relation} {included[other].name}")
-    return replace(parsed, things=tuple(things), places=tuple(places), details=(), unchecked=tuple(unchecked))
+        colours = [each.color] if each.color and words.is_colour(each.color.lower()) else []
+        things.append({"name": each.name.lower(), "count": each.count, "colours": colours})
+        if each.color and not colours:
+            unchecked.append(f"the {each.name} is {each.color}")
+        if each.position:
+            relation, other = each.position
+            if side := words.side_in(relation) or ("on" if relation.split()[-1:] == ["on"] else None):
+                places.append({"thing": number, "side": side, "other": other})
+            else:
+                unchecked.append(f"{each.name} {relation} the other")
+    return Claims.model_validate({"things": things, "places": places, "unchecked": unchecked})
 
 
 def _from_metadata(metadata: object) -> list[dict[str, Any]]:

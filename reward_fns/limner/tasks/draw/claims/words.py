@@ -4,16 +4,17 @@ import importlib.util
 import re
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
-from .types import Side
+Side = Literal["left of", "right of", "above", "below", "on", "beside"]
 
 
-def _listed(text: str) -> tuple[str, ...]:
+def listed(text: str) -> tuple[str, ...]:
     return tuple(" ".join(text.split()).split(", "))
 
 
 COLOURS: dict[str, tuple[str, ...]] = {
-    name: (name,) for name in _listed("red, orange, yellow, green, blue, purple, pink, brown, black, white, grey")
+    name: (name,) for name in listed("red, orange, yellow, green, blue, purple, pink, brown, black, white, grey")
 }
 """Each word for a colour, with the basic colours that count as it."""
 COLOURS |= dict.fromkeys(["crimson", "scarlet", "maroon", "burgundy"], ("red",))
@@ -22,72 +23,78 @@ COLOURS |= dict.fromkeys(["teal", "turquoise", "cyan", "aqua"], ("teal",))
 COLOURS |= dict.fromkeys(["violet", "lilac", "lavender", "magenta"], ("purple", "pink"))
 COLOURS |= dict.fromkeys(["beige", "tan", "cream", "peach"], ("beige",))
 COLOURS |= dict.fromkeys(["gray", "silver"], ("grey",)) | dict.fromkeys(["lime", "olive", "mint"], ("green",))
-COLOURS |= {
-    "ginger": ("orange",),
-    "bronze": ("brown", "orange"),
-    "salmon": ("pink", "orange"),
-    "coral": ("orange", "pink"),
-    "indigo": ("blue", "purple"),
-    "navy": ("blue",),
-}
-SHADES = _listed("light, dark, bright, pale, deep")
-NAMES_WITH_A_COLOUR = _listed("""
+COLOURS |= {"bronze": ("brown", "orange"), "salmon": ("pink", "orange"), "coral": ("orange", "pink")}
+COLOURS |= {"indigo": ("blue", "purple"), "navy": ("blue",)}
+ALSO_THINGS = listed("amber, lilac, lavender, cream, peach, lime, olive, mint, salmon, coral, bronze, navy")
+"""Colours that as often name a thing, as in "a peach pie". They count only in a caption that gives other colours."""
+ALSO_NOUNS = (*ALSO_THINGS, *listed("orange, oval, painting, drawing, swing, shed, bed"))
+"""The lexicon or the list of colours has these as other parts of speech."""
+SHADES = listed("light, dark, bright, pale, deep, pastel, solid, vivid, vibrant")
+PALETTES = ("pastel", "greyscale", "monochrome")
+NAMES_WITH_A_COLOUR = listed("""
 black hole, red panda, black widow, white shark, white house, golden retriever, blue whale, blue jay, grey wolf,
-gray wolf, black tea, green tea, white wine, red cross, orange juice, orange tree, orange slice, olive oil,
-olive branch, olive tree, coral reef, cream cake, cream cheese, ice cream, whipped cream, ginger root, peach tree,
-lime slice, lime tree, black friday, golden gate, navy ship, blue cheese, mint leaf, salmon fillet, green card
+gray wolf, black tea, green tea, white wine, red cross, orange tree, orange grove, orange blossom, olive oil,
+olive branch, olive tree, coral reef, ice cream, black friday, golden gate, golden hour, golden ratio, golden age,
+blue cheese, green card, silver fox, gold fish, gold mine, red riding, white board, black pepper, brown rice
 """)
-ORANGE_WHEN_RED = _listed("fox, squirrel, hair, deer, cat")
+ORANGE_WHEN_RED = listed("fox, squirrel, hair, deer, cat")
 
 NUMBERS = dict(
-    zip(_listed("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve"), range(1, 13), strict=True)
+    zip(listed("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve"), range(1, 13), strict=True)
 )
-ARTICLES = _listed("a, an, the, some, several, many, few, its, his, her, their, another, each, this, single")
-SIZES = _listed("small, little, tiny, big, large, huge, giant")
-ALWAYS_PLURAL = _listed(
-    "scissors, glasses, sunglasses, headphones, trousers, pants, jeans, shorts, binoculars, pliers, fries"
+ONE = ("a", "an", "another", "single")
+ARTICLES = (*ONE, *listed("the, some, several, many, multiple, few, its, his, her, their, this, no, any"))
+MEASURES = listed(
+    "tier, story, storey, door, leaf, pointed, sided, legged, headed, wheeled, year, oz, inch, bit, piece"
 )
-_IRREGULAR = {
-    "people": "person",
-    "men": "man",
-    "women": "woman",
-    "children": "child",
-    "mice": "mouse",
-    "geese": "goose",
-}
+"""After these, a number describes one thing, as in "3 tier cakes"."""
+GROUPS = listed("""
+pair, couple, group, bunch, herd, flock, set, stack, row, pile, collection, cluster, series, pack, family, crowd, lot,
+variety, grid, ring, line, bouquet
+""")
+SIZES = listed("small, little, tiny, big, large, huge, giant")
+ALWAYS_PLURAL = listed("""
+scissors, glasses, sunglasses, headphones, trousers, pants, jeans, shorts, binoculars, pliers, fries, skis, stairs
+""")
+SAME_IN_PLURAL = listed("sheep, fish, deer, moose, dice, aircraft, shrimp, bison, broccoli")
+_IRREGULAR = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
+_IRREGULAR |= {"geese": "goose", "cacti": "cactus", "teeth": "tooth", "feet": "foot", "leaves": "leaf"}
 
-SIDES: dict[str, Side | None] = {
+SIDES: dict[str, Side] = {
     r"(?:(?:on|to|at) the )?left(?:[- ]hand)?(?: side)? of": "left of",
     r"(?:(?:on|to|at) the )?right(?:[- ]hand)?(?: side)? of": "right of",
-    r"(?:on|at) the top of|above|over": "above",
-    r"(?:on|at) the bottom of|below|beneath|underneath|under": "below",
+    r"on the top of|above|(?:fl(?:y|ie|oat)|hover|jump|leap)(?:s|ing)? over": "above",
+    r"on the bottom of|below|beneath|underneath|under": "below",
     r"next to|beside|on (?:the )?side of|alongside": "beside",
-    r"in front of|hidden by|close to|inside(?: of)?|out of": None,
-    r"on top of|atop|upon|on": "on",
+    r"on top of|atop": "on",
 }
-"""What each phrase says of two things' places. None is a place that is not checked."""
-WEARS = _listed("with, wearing, wears, wear, having, has")
-BARE_VERBS = _listed("sit, look, talk, lie, hold, wear, eat, ride, walk, play, chase, carry, jump, speak, sleep")
-STATES = (
-    ("striped", "spotted", "plain"),
-    ("sleeping", "sitting", "standing", "running", "jumping", "flying", "swimming"),
-    ("happy", "sad", "angry"),
-    ("smiling", "frowning"),
-    ("open", "closed"),
-    ("full", "empty"),
-)
-"""Words of which only one can hold."""
-SCENERY = _listed("""
-sky, grass, lawn, snow, water, beach, sea, ocean, lake, river, pond, night, rain, field, meadow, forest, jungle, desert,
-road, street, city, skyline, room, kitchen, park, garden, space, sunset, sunrise, dusk, dawn, landscape, valley, hill,
-mountain, ground, floor, wall, sand, air, wave, pattern, wallpaper, background, backdrop, horizon, countryside, storm
+RESTS = r"(?:sit|stand|rest|perch)(?:s|es|t?ing|ed)?|lies|lying|laying|placed|stacked|balanced"
+SUPPORTS = listed("table, plate, chair, bed, shelf, bench, couch, sofa, desk, stool, branch, rock, pillow, tray")
+"""A plain "on" is a place only after a word of RESTS or before one of these. A logo on a shirt is not above it."""
+BARE_VERBS = listed("sit, stand, look, talk, speak, walk, play, lie, sleep")
+NOT_SHOWN = r"""\b(?:of|for|as|like|from|by|about|than|or|resembl\w+|represent\w+|symboli\w+|indicat\w+|suggest\w+
+|form\w*|creat\w+|mak\w+|made|giv\w+|shaped|used|possibly|perhaps|maybe|think\w+|dream\w+|wait\w+|miss\w+|lack\w+)\b"""
+"""What follows such a word may be an idea, a likeness or a choice, and not in the picture."""
+SCENERY = listed("""
+sky, grass, lawn, snow, water, beach, sea, ocean, lake, river, pond, night, rain, field, meadow, forest, jungle,
+desert, road, street, city, skyline, room, kitchen, park, garden, space, sunset, sunrise, landscape, valley, hill,
+ground, floor, wall, sand, wave, horizon, countryside, surface, counter, workbench, swamp, slope
 """)
-ABSTRACT = _listed("""
-colour, color, style, view, profile, perspective, angle, shading, gradient, outline, line, stroke, shape, detail, text,
-palette, tone, texture, lighting, light, shadow, composition, center, centre, middle, left, right, top, bottom, side,
-corner, front, foreground, distance, motion, flight, pose, svg, canvas, scene, design, way, word, label, pixel, px
+ABSTRACT = listed("""
+colour, color, style, view, profile, perspective, angle, shading, gradient, outline, stroke, detail, text, word,
+letter, palette, tone, shade, hue, texture, lighting, shadow, composition, center, centre, middle, left, right, top,
+bottom, side, corner, edge, front, end, foreground, background, backdrop, distance, motion, svg, canvas, scene,
+design, way, label, pattern, row, grid, formation, arrangement, appearance, look, effect, expression, direction,
+position, manner, form, element, section, area, part, half, other, one, image, picture, scheme, aesthetic, theme,
+feel, fill, gap, blur, twist, group, set, pair, couple, series, variety, connection, signal, result, data, entry,
+accent, interior, structure, configuration
 """)
-SHAPES = _listed("circle, disc, disk, dot, oval, ellipse, square, rectangle, triangle, pentagon, hexagon, ball, sphere")
+SHAPES = listed("""
+circle, disc, disk, dot, oval, ellipse, square, rectangle, triangle, pentagon, hexagon, octagon, polygon, diamond,
+rhombus, trapezoid, ball, sphere, bar, stripe, line, shape, frame, button
+""")
+EMBLEMS = listed("icon, illustration, drawing, emoji, graphic, portrait")
+"""As a name's last word, these say how the thing is drawn."""
 
 
 def is_colour(word: str) -> bool:
@@ -95,24 +102,57 @@ def is_colour(word: str) -> bool:
 
 
 def number_in(word: str) -> int | None:
-    return int(word) if re.fullmatch(r"[0-9]{1,2}", word) else NUMBERS.get(word)
+    return int(word) if re.fullmatch(r"[1-9][0-9]?", word) else NUMBERS.get(word)
+
+
+def side_in(text: str) -> Side | None:
+    """The side that a text ends with."""
+    return next((side for pattern, side in SIDES.items() if re.search(rf"\b(?:{pattern})$", text)), None)
 
 
 def tag(word: str) -> str:
     """The word's commonest part of speech, in the Penn Treebank's terms."""
     if not word[0].isalnum() and word[0] != "#":
         return "."
-    return _lexicon().get(word) or ("VBG" if word.endswith("ing") and len(word) > 6 else "NN")
+    if word.isdigit():
+        return "CD"
+    if word in _lexicon():
+        return _lexicon()[word]
+    if word.endswith("ing") and len(word) > 6:
+        return "VBG"
+    return "JJ" if "-" in word[2:] or word.endswith("-shaped") else "NN"
+
+
+def can_be_noun(word: str) -> bool:
+    """The lexicon gives only a word's commonest use, and has "key" as an adjective."""
+    if word in ALSO_NOUNS:
+        return True
+    if tag(word).startswith("JJ"):
+        return not re.search(r"-|(?:ful|ous|ive|ic|al|less|ish|ar|ed|ble|ant|ent|ute|\w{3}y)$", word)
+    return tag(word) not in ("VBG", "VBN", "RB", "CD") and not re.search(r"\d", word)
 
 
 def singular(noun: str) -> str:
-    if noun in ALWAYS_PLURAL or noun.endswith(("ss", "us", "is")) or not noun.endswith("s"):
+    if noun.endswith(("sss", "skiss", "buss", "colis")):  # Captions from templates add an s to every noun.
+        return noun[:-1]
+    if noun in _IRREGULAR or noun.endswith(("ss", "us", "is", "'s")) or not noun.endswith("s"):
         return _IRREGULAR.get(noun, noun)
     guesses = [re.sub(*rule, noun) for rule in (("ies$", "y"), ("ves$", "f"), ("ves$", "fe"), ("(?<=[sxzho])es$", ""))]
-    known = [
-        guess for guess in (noun[:-1], *guesses) if guess != noun and _lexicon().get(guess, "").startswith(("NN", "VB"))
-    ]
-    return known[0] if known else noun[:-1]
+    known = [guess for guess in (noun[:-1], *guesses) if _lexicon().get(guess, "").startswith(("NN", "VB"))]
+    return next((guess for guess in known if guess != noun), noun[:-1])
+
+
+def plural(name: str) -> str:
+    head, of, rest = name.partition(" of ")
+    irregular = next((many for many, one in _IRREGULAR.items() if head == one), None)
+    ending = (
+        "" if head.endswith((*SAME_IN_PLURAL, *ALWAYS_PLURAL)) else "es" if re.search("(?:[sx]|[cs]h)$", head) else "s"
+    )
+    return (irregular or re.sub("(?<=[^aeou])ys$", "ies", head + ending)) + of + rest
+
+
+def is_english(word: str) -> bool:
+    return word in _lexicon()
 
 
 def with_article(name: str) -> str:

@@ -2,12 +2,14 @@
 for any medium, and no id or group in the source can mislead it."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
+T = TypeVar("T", bound=np.generic)
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int32]
 
@@ -35,41 +37,16 @@ class Figure:
     """Parts of the drawing that stand apart, with their holes filled, largest first."""
     areas: list[Mask]
     """The pieces again, cut along their edges."""
-    grounds: list[Mask]
-    """The largest areas of the backdrop. A table or a pond may be one."""
-
-    @property
-    def mask(self) -> Mask:
-        return union(self.pieces)
 
 
 def find_figure(image: Image.Image) -> Figure:
     rgb = np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BOX))
-    regions, count = ndimage.label(~_edges(rgb))
+    regions, count = ndimage.label(~edges(rgb))
     painted = ~_backdrop(rgb, regions, count)
     pieces = pieces_of(_without_clutter(painted))
     if pieces and pieces[0].mean() > 0.8:
         pieces = pieces_of(_inside_frame(painted, regions, count)) or pieces
-    sizes = np.bincount(regions[~painted], minlength=1)
-    grounds = [regions == number for number in np.argsort(-sizes)[:4] if number and sizes[number] > 0.05 * SIDE**2]
-    return Figure(rgb, painted, pieces, _areas(regions, pieces), grounds)
-
-
-def detail(figure: Figure, pieces: list[Mask]) -> float:
-    """The length of the pieces' outlines and inner edges, over their width. A disc has about 4.
-
-    Hatching and confetti add nothing: an outline is smoothed, an inner edge counts only beside a flat area, and as
-    many edges as lie around the figure are taken off.
-    """
-    edges = _edges(figure.rgb)
-    around = ~ndimage.maximum_filter(figure.mask, 7)
-    clutter = edges[around].mean() if around.any() else 0
-    edges &= ndimage.maximum_filter(ndimage.minimum_filter(~edges, 4), 8)
-    length = -clutter * union(pieces).sum()
-    for piece in pieces:
-        body = ndimage.uniform_filter(piece.astype(np.float32), 7) > 0.6
-        length += (body & ~ndimage.minimum_filter(body, 3)).sum() + (edges & ndimage.minimum_filter(body, 5)).sum()
-    return float(length / max(1, sum(np.sqrt(piece.sum()) for piece in pieces)))
+    return Figure(rgb, painted, pieces, _areas(regions, pieces))
 
 
 def union(masks: list[Mask]) -> Mask:
@@ -106,11 +83,6 @@ def pieces_of(mask: Mask) -> list[Mask]:
     return [owned == index + 1 for index in large]
 
 
-def is_near(piece: Mask, other: Mask) -> bool:
-    (box,), (other_box,) = (ndimage.find_objects(mask.view(np.uint8)) for mask in (piece, other))
-    return _overlap(box, other_box, 10) > 0
-
-
 def _overlap(box: tuple[slice, slice], other: tuple[slice, slice], margin: int) -> float:
     """The share of a box that lies within another, or within a margin around it."""
     share = 1.0
@@ -120,7 +92,7 @@ def _overlap(box: tuple[slice, slice], other: tuple[slice, slice], margin: int) 
     return share
 
 
-def _edges(rgb: NDArray[np.uint8]) -> Mask:
+def edges(rgb: NDArray[np.uint8]) -> Mask:
     values = rgb.astype(np.int16).transpose(2, 0, 1)
     across, down = (np.abs(np.diff(values, axis=axis)).max(axis=0) > _EDGE for axis in (2, 1))
     return np.asarray(
@@ -131,7 +103,8 @@ def _edges(rgb: NDArray[np.uint8]) -> Mask:
     )
 
 
-def _ring(values: NDArray[np.generic], inset: int = 0) -> NDArray[np.generic]:
+def ring(values: NDArray[T], inset: int = 0) -> NDArray[T]:
+    """The values along the border, or so many pixels inside it."""
     inner = values[inset : SIDE - inset, inset : SIDE - inset]
     return np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])
 
@@ -139,23 +112,23 @@ def _ring(values: NDArray[np.generic], inset: int = 0) -> NDArray[np.generic]:
 def _backdrop(rgb: NDArray[np.uint8], regions: Numbers, count: int) -> Mask:
     """Areas that run along the border or all round the picture, and other areas of the border's main colours."""
     sizes = np.bincount(regions.ravel(), minlength=count + 1)
-    is_ground = np.bincount(_ring(regions), minlength=count + 1) >= _GROUND_BORDER * 4 * SIDE
+    is_ground = np.bincount(ring(regions), minlength=count + 1) >= _GROUND_BORDER * 4 * SIDE
     for inset in range(4, _FRAME, 4):  # A frame, and the paper inside it.
-        is_ground |= np.bincount(_ring(regions, inset), minlength=count + 1) >= 0.8 * 4 * (SIDE - 2 * inset)
+        is_ground |= np.bincount(ring(regions, inset), minlength=count + 1) >= 0.8 * 4 * (SIDE - 2 * inset)
     for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
         is_ground[number] |= columns.stop - columns.start == SIDE and rows.stop - rows.start < SIDE // 2
     is_ground[0] = False
     ground = is_ground[regions]
     levels = (rgb >> 3).astype(np.int32)
     colours = (levels[..., 0] << 10) | (levels[..., 1] << 5) | levels[..., 2]
-    is_common = np.bincount(_ring(colours), minlength=1 << 15) >= _GROUND_BORDER * 4 * SIDE
+    is_common = np.bincount(ring(colours), minlength=1 << 15) >= _GROUND_BORDER * 4 * SIDE
     is_common |= np.bincount(colours[ground], minlength=1 << 15) >= 0.3 * max(sizes[is_ground].sum(), SIDE**2 / 4)
     return np.asarray(ndimage.maximum_filter(ground, 3) | is_common[colours])
 
 
 def _inside_frame(painted: Mask, regions: Numbers, count: int) -> Mask:
     """What is left without a frame, and without the areas that run along the frame's inner side."""
-    is_ground = np.bincount(_ring(regions, _FRAME), minlength=count + 1) >= _GROUND_BORDER * 4 * (SIDE - 2 * _FRAME)
+    is_ground = np.bincount(ring(regions, _FRAME), minlength=count + 1) >= _GROUND_BORDER * 4 * (SIDE - 2 * _FRAME)
     is_ground[0] = False
     inside = (painted & ~ndimage.maximum_filter(is_ground[regions], 5))[_FRAME:-_FRAME, _FRAME:-_FRAME]
     return np.pad(inside, _FRAME)
@@ -165,7 +138,7 @@ def _without_clutter(painted: Mask) -> Mask:
     """Without frames, many dots, and thin lines that reach the border, such as hatching and horizons."""
     numbers, count = ndimage.label(painted, _EIGHT_WAYS)
     sizes = np.bincount(numbers.ravel())
-    reaches_border = np.bincount(_ring(numbers), minlength=count + 1) > 0
+    reaches_border = np.bincount(ring(numbers), minlength=count + 1) > 0
     inner = np.bincount(numbers[_FRAME:-_FRAME, _FRAME:-_FRAME].ravel(), minlength=count + 1)
     is_dropped = np.zeros(count + 1, bool)
     for number, box in enumerate(ndimage.find_objects(numbers), 1):

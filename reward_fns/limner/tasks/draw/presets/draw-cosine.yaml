@@ -15,5 +15,7 @@ tasks:
       count: null
       colour: null
       place: null
-      attributes: null
+      things: null
+      background: null
+      palette: null
       clean: null

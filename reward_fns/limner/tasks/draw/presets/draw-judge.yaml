@@ -3,5 +3,5 @@ preset: draw
 tasks:
   draw:
     terms:
-      checklist: {use: checklist, weight: 0.35}
+      checklist: {use: checklist, condition: 0.7}
       description: {use: description, weight: 0.25}

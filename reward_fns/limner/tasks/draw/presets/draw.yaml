@@ -1,2 +1,2 @@
-# Draw what a caption says, with no judge: the things, their count, colour, place and attributes, and craft.
+# Draw what a caption says, with no judge: the caption as a whole, what it states outright, and craft.
 task: draw

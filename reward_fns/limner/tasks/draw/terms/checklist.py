@@ -1,4 +1,4 @@
-"""A checklist that is made from the caption, for the judge."""
+"""How many of the caption's questions would the judge answer with yes?"""
 
 import asyncio
 from collections.abc import Iterable
@@ -6,45 +6,44 @@ from statistics import fmean
 
 from pydantic import Field
 
-from limner.core import Attempt, Label, Reading
+from limner.core import Attempt, Label, Reading, Toolbox
 from limner.terms.judged import JudgeTerm, methods
 
-from ..claims import claims_of
-from ..claims.types import Claims
-from ..claims.words import with_article
+from ..claims import caption_of
+from ..questions import REQUEST, Question, questions_in, questions_of
+
+MAX_TOKENS = 400
 
 
 class Checklist(JudgeTerm):
-    """One question on the things, and one on each other claim. The value is p(things) x the mean p(claim)."""
+    """The mean P(yes). No question counts for more than its prerequisites do, so a missing dog cannot be small."""
 
-    subject_question: str = Field(
-        default="Does this picture clearly show {}, with its proper parts? Writing and bare shapes do not count.",
-        pattern=r"\{\}",
-    )
-    attribute_question: str = Field(
-        default='This picture should show {caption}. Look only at the part "{}". Is that part right?', pattern=r"\{\}"
-    )
+    request: str = Field(default=REQUEST, pattern=r"\{caption\}")
+    """What makes the judge write a caption's questions. It is asked once, and the run keeps them."""
 
     def questions(self) -> Iterable[str]:
         return ()
 
     def check(self, label: Label) -> None:
-        claims_of(label)
+        caption_of(label)
+        questions_of(label)
 
     async def measure(self, attempt: Attempt) -> Reading:
-        items, pictures = self._items(claims_of(attempt.sample.label)), [attempt.require_picture()]
-        verdicts = await asyncio.gather(*(attempt.tools.judge.ask(pictures, question) for _, question in items))
-        seen = [verdict.shares["yes"] for verdict in verdicts]
-        note = ", ".join(f"{name} {share:.2f}" for (name, _), share in zip(items, seen, strict=True))
-        return Reading(seen[0] * fmean(seen[1:] or [1]), f"{note} {methods(verdicts)}")
+        label, pictures = attempt.sample.label, [attempt.require_picture()]
+        questions = questions_of(label) or await self._written(caption_of(label), attempt.tools)
+        verdicts = await asyncio.gather(*(attempt.tools.judge.ask(pictures, each.text) for each in questions))
+        paid: list[float] = []
+        for question, verdict in zip(questions, verdicts, strict=True):
+            paid.append(min([verdict.shares["yes"], *(paid[need - 1] for need in question.needs)]))
+        note = " ".join(f"{question.text} {share:.2f}" for question, share in zip(questions, paid, strict=True))
+        return Reading(fmean(paid), f"{note} {methods(verdicts)}")
 
-    def _items(self, claims: Claims) -> list[tuple[str, str]]:
-        """Each item's name and question, the things first. The judge also gets what no other term checks."""
-        by_term = claims.by_term()
-        things = " and ".join(map(with_article, dict.fromkeys(by_term.pop("subject"))))
-        parts = [*(claim for group in by_term.values() for claim in group), *claims.left_to_a_judge()]
-        question = self.attribute_question.replace("{caption}", claims.text)
-        return [
-            (things, self.subject_question.replace("{}", things)),
-            *((part, question.replace("{}", part)) for part in parts),
-        ]
+    async def _written(self, caption: str, tools: Toolbox) -> list[Question]:
+        """If the judge writes no usable question, the caption itself is the one question."""
+        request = self.request.replace("{caption}", caption)
+
+        async def write() -> list[object]:
+            return [each.model_dump() for each in questions_in(await tools.judge.write([], request, MAX_TOKENS))]
+
+        written = questions_of({"questions": await tools.stored("questions", request, write)})
+        return written or [Question.model_construct(text=f"Does this picture show what is asked for here: {caption}?")]

@@ -2,14 +2,14 @@
 
 from limner.core import Attempt, Label, Reading, Term, Toolbox
 
-from ..claims import claims_of
+from ..claims import caption_of
 
 
 class Cosine(Term):
     """The cosine between the embeddings of the whole picture and the whole caption. A good match is about 0.15."""
 
     def check(self, label: Label) -> None:
-        claims_of(label)
+        caption_of(label)
 
     async def start(self, tools: Toolbox) -> None:
         await tools.embedder.start()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from limner.core import Attempt, Label, Reading, printable
 from limner.terms.judged import JudgeTerm, Pay, grade, methods
 
-from ..claims import claims_of
+from ..claims import caption_of
 
 _MAX_DESCRIPTION = 300
 """Characters."""
@@ -28,11 +28,11 @@ class Description(JudgeTerm):
         return ()
 
     def check(self, label: Label) -> None:
-        claims_of(label)
+        caption_of(label)
 
     async def measure(self, attempt: Attempt) -> Reading:
-        judge, caption = attempt.tools.judge, claims_of(attempt.sample.label)
+        judge, caption = attempt.tools.judge, caption_of(attempt.sample.label)
         described = printable(await judge.write([attempt.require_picture()], self.request))[:_MAX_DESCRIPTION]
-        question = f"Asked for: {caption.text}\nDescription of the picture: {described}\n{self.question}"
+        question = f"Asked for: {caption}\nDescription of the picture: {described}\n{self.question}"
         value, verdict = await grade(judge, [], question, self.pay)
         return Reading(value, f'grade {verdict.likeliest} for "{described}" {methods([verdict])}')

@@ -10,7 +10,6 @@ from limner.terms.gate import smoothstep
 from limner.terms.pixels import SIDE, Pixels, pixels_of, slopes
 
 from ..claims import claims_of
-from ..claims.words import SHAPES
 
 _ON_OUTLINE = 3.5
 """Pixels."""
@@ -19,7 +18,7 @@ _ON_OUTLINE = 3.5
 class PlainShape(Term):
     """The share of the edges that lie inside the convex outline of them all. Near 0, the reward is capped at 0.1.
 
-    An embedder takes a red disc for an apple. A caption whose subject is a shape is not capped.
+    An embedder takes a red disc for an apple. The cap applies only if a claim names a thing that is no shape.
     """
 
     stage: ClassVar[int] = 0
@@ -29,8 +28,9 @@ class PlainShape(Term):
 
     async def measure(self, attempt: Attempt) -> Reading:
         share = await asyncio.to_thread(lambda: _inner_share(pixels_of(attempt.require_picture())))
-        asked = any(thing.name.rpartition(" ")[2] in SHAPES for thing in claims_of(attempt.sample.label).things)
-        clear = 1 if asked else smoothstep(share, 0.02, 0.1)
+        things = claims_of(attempt.sample.label).things
+        needs_more = any(thing.separate and thing.is_wanted and not thing.is_a_shape for thing in things)
+        clear = smoothstep(share, 0.02, 0.1) if needs_more else 1
         note = f"{share:.0%} of the edges lie inside one convex outline"
         return Reading(share, note, cap=0.1 + 0.9 * clear if clear < 1 else None)
 
