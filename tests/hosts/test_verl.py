@@ -169,3 +169,20 @@ def test_variety_reorders_a_group(verl, tmp_path):
     samples, _ = verl(REPEATING, label={"task": "swatch"}, **VARIETY).step(1)
     lowest, *repeats, highest = sorted(rewards(samples))
     assert_varied([*repeats, highest, lowest], tmp_path / "run")
+
+
+@pytest.mark.parametrize("lengths", [[8, 8], [5], [5, 7]])
+def test_samples_of_equal_length_keep_their_positions(verl, lengths):
+    import torch
+    from tensordict import TensorDict
+    from verl.utils.config import omega_conf_to_dataclass
+    from verl.utils.tensordict_utils import index_select_tensor_dict
+    from verl.workers import engine_workers
+
+    omega_conf_to_dataclass(verl(["0", "1"]).config.actor_rollout_ref.model)  # As each of its workers does.
+    positions = [torch.arange(4 * length).reshape(4, length) + number for number, length in enumerate(lengths)]
+    as_stored = torch.nested.as_nested_tensor(positions, layout=torch.jagged)
+    batch = TensorDict({"position_ids": as_stored}, batch_size=len(lengths))
+    engine_workers.maybe_fix_3d_position_ids(batch)
+    (last,) = index_select_tensor_dict(batch, [len(lengths) - 1])["position_ids"].unbind()
+    assert last.equal(positions[-1])

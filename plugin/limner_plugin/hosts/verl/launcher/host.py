@@ -67,6 +67,7 @@ class Verl(Host):
         settings, options = job.settings, job.options
         flags = {
             "actor_rollout_ref.model.path": job.starting_model,
+            "actor_rollout_ref.model.external_lib": "limner_plugin.hosts.verl.positions",
             "reward.reward_manager.source": "importlib",
             "reward.reward_manager.module.path": f"{_ADAPTERS}.manager",
             "reward.reward_manager.name": "RewardManager",
