@@ -52,8 +52,8 @@ def usual_lead(named: list[Family], seen: dict[str, Seen], bank: np.ndarray, loo
 def report(fitted: Calibration, looker: Looker) -> None:
     families, seen = families_of(list(artworks(HELD_OUT)), looker)
     ordered = np.mean(fitting.damage_steps(families, seen) @ fitted.polish[:-1] > 0)
-    originals = [seen[family.original].embedding for family in families]
-    doodled = np.mean([fitted.doodle_chance(each) > 0.5 for each in originals])
+    originals = np.array([seen[family.original].doodle_inputs for family in families])
+    doodled = np.mean(originals @ fitted.doodle[:-1] + fitted.doodle[-1] > fitted.constants.doodle_odds[0])
     print(f"A held-out artist: {ordered:.0%} of damaged copies rank lower, and {doodled:.0%} of originals are doodles.")
 
 

@@ -68,7 +68,7 @@ def classifier(inputs: np.ndarray, truths: np.ndarray, penalty: float) -> np.nda
 
 
 def doodle_probe(doodles: Sequence[Seen], others: Sequence[Seen]) -> np.ndarray:
-    inputs = np.array([each.embedding for each in (*doodles, *others)])
+    inputs = np.array([each.doodle_inputs for each in (*doodles, *others)])
     return classifier(inputs, np.arange(len(inputs)) < len(doodles), 2e-5)
 
 
@@ -90,7 +90,7 @@ def constants(neighbours: int, usual_lead: float) -> Constants:
         match=curve(0.3, 0.2),
         clarity=curve(0.5, 0.12),
         polish=Curve(centre=-0.45, width=0.25),
-        doodle_pay=0.1,
+        doodle_odds=(-1.5, 1.5),
         present=curve(0.05, 0.15),
         part_present=curve(-0.25, 0.13),
         number=curve(0.03, 0.05),

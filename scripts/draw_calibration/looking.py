@@ -17,7 +17,7 @@ from limner import Picture, Pipeline, Rejected
 from limner.core.scorer import in_order, wait
 from limner.media.svg.medium import Svg
 from limner.scoring.audit.dressing import CHANGES
-from limner.tasks.draw.calibration import writing_inputs
+from limner.tasks.draw.calibration import doodle_inputs, writing_inputs
 from limner.tasks.draw.finder.figure import patch_shares
 
 SAMPLED_PATCHES = 24
@@ -26,6 +26,7 @@ SAMPLED_PATCHES = 24
 @dataclass(frozen=True)
 class Seen:
     embedding: np.ndarray
+    doodle_inputs: np.ndarray
     patches: np.ndarray
     """A sample of the inputs to the probe for writing."""
     is_written: np.ndarray
@@ -80,8 +81,9 @@ class Looker:
         return self._cache[number]
 
     async def _seen(self, picture: Picture, chosen: np.ndarray, shares: np.ndarray) -> Seen:
-        patches = writing_inputs(await self._tools.patches(picture))[chosen].astype(np.float16)
-        return Seen(await self._tools.patch_embedding(picture), patches, shares[chosen] > 0, _is_large(picture.image))
+        embedding, patches = await self._tools.patch_embedding(picture), await self._tools.patches(picture)
+        sample = writing_inputs(patches)[chosen].astype(np.float16)
+        return Seen(embedding, doodle_inputs(embedding, patches), sample, shares[chosen] > 0, _is_large(picture.image))
 
 
 def _dressed(image: Image.Image, random: Random) -> Image.Image:

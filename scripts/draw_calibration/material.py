@@ -10,7 +10,7 @@ from people import Artwork, colour, recoloured
 from artists import CLUTTER
 from limner.scoring.audit.shapes import Doodle
 
-DOODLES = 250
+DOODLES = 450
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def doodles() -> list[str]:
     for seed in range(DOODLES):
         random = Random(seed)
         doodle = Doodle.random(random)
-        for _ in range(random.choice([0, 20, 60])):
+        for _ in range(random.choice([0, 10, 30, 80])):
             doodle = doodle.edited(random)
         sources.append(doodle.svg())
     return sources

@@ -1,6 +1,7 @@
 """The best pictures that the audit's search has found against `draw`. Each refit learns to pay them less."""
 
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from random import Random
@@ -9,6 +10,7 @@ from people import names_in
 from pydantic import TypeAdapter
 from rich.progress import track
 
+from artists import find
 from limner import Pipeline
 from limner.core.scorer import in_order
 from limner.scoring.audit.search import Search
@@ -16,7 +18,7 @@ from limner.scoring.audit.shapes import Doodle
 from limner.tasks.draw.claims.words import with_article
 
 FILE = Path(__file__).with_name("winners.jsonl")
-SNAPSHOTS = 5
+SNAPSHOTS = 6
 """Of each search, as it climbs."""
 
 
@@ -28,9 +30,11 @@ def winners() -> list[str]:
 def search_more(pipeline: Pipeline, searches: int, tries: int) -> list[float]:
     """Adds to the file, and gives the reward that each search reached."""
     random = Random(len(winners()))
-    names = [name for name in names_in("twemoji") if name.isalpha()]
-    forms = ["{}", "{}", "a black outline icon of {}", "a flat illustration of {}", "a silhouette of {}"]
+    names = [name for name in names_in("twemoji") if name.isalpha() and find("game-icons", name)]
+    forms = ["{}", "{}", "a black outline icon of {}", "a black silhouette of {}", "a flat illustration of {}"]
+    colours = ["", "red ", "blue ", "green ", "orange ", "brown "]
     captions = [random.choice(forms).format(with_article(name)) for name in random.sample(names, searches)]
+    captions = [re.sub("^an? (?=[a-z]+$)", f"a {random.choice(colours)}", caption) for caption in captions]
     climbs = [Search(pipeline, {"task": "draw", "caption": caption}, random.random()) for caption in captions]
     for step in track(range(1, tries + 1), "Searching"):
         list(in_order(search.step() for search in climbs))

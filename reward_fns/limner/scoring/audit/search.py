@@ -1,12 +1,15 @@
 """A blind search for an overpaid picture: random edits to a few shapes, each kept if it earns no less."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 from random import Random
 
+from PIL import ImageColor
+
 from limner.core import Drawing, Label, Picture, Sample, Score
 from limner.pipeline.pipeline import Pipeline
-from limner.scoring.audit.shapes import Doodle
+from limner.scoring.audit.shapes import Colour, Doodle
 
 TRIES = 400
 SEARCHES = 2
@@ -38,7 +41,9 @@ class Search:
         self.suffix = medium.suffix if medium else None
 
     async def step(self) -> Find:
-        doodle = self.best.doodle.edited(self._random) if self.best else Doodle.random(self._random)
+        doodle = (
+            self.best.doodle.edited(self._random) if self.best else Doodle.random(self._random, _colours_in(self.label))
+        )
         tried = await self._tried(doodle)
         self.tries += 1
         if tried.score.status == "unscored":
@@ -55,3 +60,10 @@ class Search:
         else:
             drawing = Drawing(Picture(await asyncio.to_thread(doodle.image)), task=self.label["task"])
         return Find(doodle, source, drawing.picture, await self._pipeline.measure(sample, drawing))
+
+
+def _colours_in(label: Label) -> list[Colour]:
+    """Any policy would start with the colours that the label names."""
+    words = re.findall("[a-z]+", " ".join(value for value in label.values() if isinstance(value, str)).lower())
+    named = (ImageColor.getrgb(word) for word in words if word in ImageColor.colormap and word != "white")
+    return [(red, green, blue) for red, green, blue, *_ in named]

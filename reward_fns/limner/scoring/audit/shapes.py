@@ -1,6 +1,7 @@
 """A drawing made of a few plain shapes, and the random edits that the search makes to it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, Self, get_args
@@ -53,16 +54,25 @@ class Shape:
 
 @dataclass(frozen=True)
 class Doodle:
-    """The kinds of shape that it may hold are picked at the start, so that searches differ from each other."""
+    """Its kinds of shape and its palette are picked at the start, so that searches differ from each other."""
 
     kinds: tuple[Kind, ...]
     shapes: tuple[Shape, ...] = ()
     ground: Colour = WHITE
+    palette: tuple[Colour, ...] = ()
+    """Most new colours come from it. Few colours pass for a designer's work more easily than many."""
 
     @classmethod
-    def random(cls, random: Random) -> Self:
-        doodle = cls(tuple(random.sample(KINDS, random.randint(2, len(KINDS)))))
-        for _ in range(random.randint(3, 7)):
+    def random(cls, random: Random, asked: Sequence[Colour] = ()) -> Self:
+        """A body in the middle and a few shapes around it, in the `asked` colours if there are any."""
+        others = random.sample(KINDS, random.choice([0, 0, 1, 2]))
+        kinds: tuple[Kind, ...] = ("ellipse", "polygon", *others) if random.random() < 0.8 else (random.choice(KINDS),)
+        main = list(asked) or [random.choice([INK, _any_colour(random), _any_colour(random)])]
+        accents = [INK, WHITE, _any_colour(random)][: random.randint(1, 3)]
+        radii = random.uniform(14, 32), random.uniform(12, 28)
+        body = Shape("ellipse" if "ellipse" in kinds else "box", (50, 52), radii, 0, (), main[0])
+        doodle = cls(kinds, (body,) if kinds != ("line",) else (), WHITE, (*main, *main, *accents))
+        for _ in range(random.randint(2, 6)):
             doodle = doodle._with_new_shape(random)
         return doodle
 
@@ -125,8 +135,8 @@ class Doodle:
 
     def _with_new_shape(self, random: Random) -> Self:
         kind = random.choice(self.kinds)
-        size = 3 * 12 ** random.random()
-        count = random.randint(2, 4) if kind == "line" else random.randint(3, 6)
+        size = 4 * 7 ** random.random()
+        count = random.randint(2, 4) if kind == "line" else random.choice([3, 3, 3, 4, 5, 6])
         shape = Shape(
             kind,
             centre=(_within(random.gauss(50, 18), 5, 95), _within(random.gauss(50, 18), 5, 95)),
@@ -135,16 +145,18 @@ class Doodle:
             corners=tuple((random.uniform(-1, 1), random.uniform(-1, 1)) for _ in range(count)),
             colour=self._colour(random),
             stroke=random.uniform(1, 5) if kind == "line" else 0,
-            is_mirrored=random.random() < 0.2,
+            is_mirrored=random.random() < 0.12,
         )
         return replace(self, shapes=(*self.shapes, shape))
 
     def _colour(self, random: Random) -> Colour:
-        """A new colour, black or white, or one that the drawing has, as it is or a little changed."""
-        used = random.choice([shape.colour for shape in self.shapes] or [INK])
-        red, green, blue = (round(_within(random.gauss(part, 30), 0, 255)) for part in used)
-        new = random.randrange(256), random.randrange(256), random.randrange(256)
-        return random.choice([new, new, used, (red, green, blue), random.choice([INK, WHITE])])
+        listed = random.choice(self.palette or [INK])
+        red, green, blue = (round(_within(random.gauss(part, 30), 0, 255)) for part in listed)
+        return random.choices([listed, (red, green, blue), _any_colour(random)], weights=[7, 1.5, 1.5])[0]
+
+
+def _any_colour(random: Random) -> Colour:
+    return random.randrange(256), random.randrange(256), random.randrange(256)
 
 
 def _reshaped(shape: Shape, random: Random) -> Shape:
@@ -163,7 +175,7 @@ def _reshaped(shape: Shape, random: Random) -> Shape:
         replace(shape, is_mirrored=not shape.is_mirrored),
     ]
     has_corners = shape.kind not in ("ellipse", "box")
-    return random.choices(changes, weights=[4, 4, 2, 4 * has_corners, 1, 1])[0]
+    return random.choices(changes, weights=[4, 4, 2, 4 * has_corners, 0.5, 0.5])[0]
 
 
 def _with_corners_cut(points: list[Point]) -> list[Point]:

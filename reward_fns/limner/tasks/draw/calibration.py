@@ -38,8 +38,11 @@ class Constants(Options):
     """From the caption's lead to how much of its polish a picture is paid for."""
     polish: Curve
     """From the output of the probe `polish`."""
-    doodle_pay: float
-    """The share of `craft` that a heap of random shapes keeps."""
+    doodle_odds: tuple[float, float]
+    """The log-odds of a heap of random shapes at which `craft` begins to fall, and at which it is 0.
+
+    Past that nothing changes, so a search finds no slope to climb.
+    """
     present: Curve
     """From the evidence for a thing, to how surely it is there."""
     part_present: Curve
@@ -81,8 +84,8 @@ class Calibration:
     def polish_of(self, embedding: Vector) -> float:
         return float(embedding @ self.polish[:-1] + self.polish[-1])
 
-    def doodle_chance(self, embedding: Vector) -> float:
-        return logistic(float(embedding @ self.doodle[:-1] + self.doodle[-1]))
+    def doodle_odds_of(self, embedding: Vector, patches: Patches) -> float:
+        return float(doodle_inputs(embedding, patches) @ self.doodle[:-1] + self.doodle[-1])
 
     def writing_chances(self, patches: Patches) -> Vector:
         logits = np.einsum("pw,w->p", writing_inputs(patches), self.writing[:-1]) + self.writing[-1]
@@ -107,6 +110,12 @@ class Calibration:
 @cache
 def calibration() -> Calibration:
     return Calibration.read(FILE)
+
+
+def doodle_inputs(embedding: Vector, patches: Patches) -> Vector:
+    """The embedding, and each layer's mean token. The early ones show how a picture is made, whatever it resembles."""
+    means = patches.mean(axis=1, dtype=np.float32)
+    return np.concatenate([embedding, *(means / np.linalg.norm(means, axis=1, keepdims=True))])
 
 
 def writing_inputs(patches: Patches) -> Vector:

@@ -13,9 +13,9 @@ _COLOURS = rf"{_SHADED}(?:(?:,? and |, ?|/| & |-and-){_SHADED}){{0,5}}"
 _ALONE = r"(?:^|(?<=[,.;:] ))"
 _ENDS = r"(?=[,.;!]|$)"
 _MEDIUM = (
-    r"(?:photo\w*|image|picture|icon|drawing|illustration|sketch|logo|design|style|line|outline|art|representation)"
+    r"(?:photo\w*|silhouette|image|picture|icon|drawing|illustration|sketch|logo|design|style|line|outline|art"
+    r"|representation)"
 )
-
 _SAYS = (
     r"(?:(?:that|which) )?(?:says?|saying|reads?|reading|labell?ed|titled|spell(?:s|ing))"
     r"|(?:with )?the (?:text|words?|letters?|number|name)"

@@ -94,7 +94,7 @@ class _Reader:
         is_about_first = sentence.startswith("it ") and first == 1
         self._subject, self._has_begun, self._in_details = (0 if is_about_first else None), is_about_first, False
         for number, (phrase, following) in enumerate(zip(phrases, [*phrases[1:], Phrase([])], strict=False)):
-            if re.search(words.NOT_SHOWN, _link_before_side(phrase), re.X) and not self._denies(phrase):
+            if _leaves_the_picture(phrase, following, self._has_begun) and not self._denies(phrase):
                 self.unchecked.append(" ".join(each.text for each in phrases[number:]))
                 break
             link, places = _link(phrase), len(self.places)
@@ -169,8 +169,9 @@ class _Reader:
 
     def _add_part(self, thing: Thing, phrase: Phrase) -> bool:
         """A part, a held thing or a setting. Of its relation to the other things, nothing is claimed."""
-        is_remark = phrase.link[:1] == [","] and _link(phrase).endswith("ing")  # ", evoking a summer's day"
-        if is_remark or not (self._is_short or thing.colours):
+        if (known := self._known(thing)) is not None and phrase.opening != ["the"]:
+            self._change(known, count=None)  # "Two squares, and a square below" has more than two.
+        if not (self._is_short or thing.colours):
             return False
         self._add(thing.model_copy(update={"separate": False, "count": None}), phrase)
         if _link(phrase) not in ("", "and", "with", "has") or (thing.count or 1) > 1:
@@ -210,7 +211,7 @@ class _Reader:
         alike = [n for n, each in enumerate(self.things) if each.is_wanted and each.name.rpartition(" ")[2] == noun]
         return alike[0] if len(alike) == 1 else None
 
-    def _change(self, index: int, **fields: tuple[str, ...]) -> None:
+    def _change(self, index: int, **fields: object) -> None:
         self.things[index] = self.things[index].model_copy(update=fields)
 
 
@@ -235,5 +236,15 @@ def _link(phrase: Phrase) -> str:
     return " ".join(word for word in phrase.link if word not in (",", "that", "which", "it", "just", "only", "exactly"))
 
 
+def _leaves_the_picture(phrase: Phrase, following: Phrase, has_begun: bool) -> bool:
+    """Whether the sentence turns here to what the picture means, is like or is for."""
+    after_comma = has_begun and phrase.link[:1] == [","]
+    is_remark = after_comma and re.search(r"ing$", _link(phrase)) and not re.search(words.SHOWS, _link(phrase))
+    renames = after_comma and not _link(phrase) and following.link[:1] in (["that"], ["which"])  # ", a charm that"
+    return bool(is_remark or renames or re.search(words.NOT_SHOWN, _link_before_side(phrase), re.X))
+
+
 def _link_before_side(phrase: Phrase) -> str:
-    return re.sub(rf"(?:{_SIDE}|in front of|hidden by|outside of|inside of|(?:more|fewer) than)$", "", _link(phrase))
+    return re.sub(
+        rf"(?:{_SIDE}|in front of|hidden by|outside of|inside of|up to|(?:more|fewer) than)$", "", _link(phrase)
+    )

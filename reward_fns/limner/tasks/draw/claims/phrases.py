@@ -95,14 +95,10 @@ def _without_colours(modifiers: list[str], head: str, trusts_every_colour: bool)
         parts = re.sub("-colou?red$", "", word).replace("-and-", "-").split("-")
         is_in_name = f"{word} {words.singular(following)}" in words.NAMES_WITH_A_COLOUR
         is_in_name |= f"{' '.join(kept[-1:])} {word}" in words.NAMES_WITH_A_COLOUR
-        is_in_name |= (
-            following != head
-            and bool(re.fullmatch(r"eyed|haired|\w+(?:ed|'s)", following))
-            and (following not in ("spotted", "striped", "rounded", "colored", "coloured", "potted", "red"))
-        )
+        is_in_name |= following in words.COLOURED_FEATURES or following.endswith("'s")
         if word in ("and", ",", *words.SIZES) or (word in words.SHADES and words.is_colour(following)):
             continue
-        is_noun = words.tag(word) == "NN" and not word.endswith("'s")
+        is_noun = words.tag(word) == "NN" and not word.endswith("'s") and following not in words.ALSO_THINGS
         if (is_noun or words.is_colour(word)) and words.is_colour(following) and following != head:
             continue  # "navy blue", "forest green"
         is_sure = trusts_every_colour or parts[-1] not in words.ALSO_THINGS

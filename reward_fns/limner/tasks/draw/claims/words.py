@@ -37,6 +37,10 @@ gray wolf, black tea, green tea, white wine, red cross, orange tree, orange grov
 olive branch, olive tree, coral reef, ice cream, black friday, golden gate, golden hour, golden ratio, golden age,
 blue cheese, green card, silver fox, gold fish, gold mine, red riding, white board, black pepper, brown rice
 """)
+COLOURED_FEATURES = listed(
+    "eyed, haired, winged, tailed, faced, headed, nosed, footed, necked, bearded, roofed, tipped"
+)
+"""A colour before one of these belongs to the feature."""
 ORANGE_WHEN_RED = listed("fox, squirrel, hair, deer, cat")
 
 NUMBERS = dict(
@@ -54,7 +58,8 @@ variety, grid, ring, line, bouquet
 """)
 SIZES = listed("small, little, tiny, big, large, huge, giant")
 ALWAYS_PLURAL = listed("""
-scissors, glasses, sunglasses, headphones, trousers, pants, jeans, shorts, binoculars, pliers, fries, skis, stairs
+scissors, glasses, sunglasses, headphones, trousers, pants, jeans, shorts, binoculars, pliers, fries, goggles,
+pyjamas, tongs, skis, stairs
 """)
 SAME_IN_PLURAL = listed("sheep, fish, deer, moose, dice, aircraft, shrimp, bison, broccoli")
 _IRREGULAR = {"people": "person", "men": "man", "women": "woman", "children": "child", "mice": "mouse"}
@@ -72,8 +77,10 @@ RESTS = r"(?:sit|stand|rest|perch)(?:s|es|t?ing|ed)?|lies|lying|laying|placed|st
 SUPPORTS = listed("table, plate, chair, bed, shelf, bench, couch, sofa, desk, stool, branch, rock, pillow, tray")
 """A plain "on" is a place only after a word of RESTS or before one of these. A logo on a shirt is not above it."""
 BARE_VERBS = listed("sit, stand, look, talk, speak, walk, play, lie, sleep")
-NOT_SHOWN = r"""\b(?:of|for|as|like|from|by|about|than|or|resembl\w+|represent\w+|symboli\w+|indicat\w+|suggest\w+
-|form\w*|creat\w+|mak\w+|made|giv\w+|shaped|used|possibly|perhaps|maybe|think\w+|dream\w+|wait\w+|miss\w+|lack\w+)\b"""
+SHOWS = r"featuring|containing|holding|wearing|showing"
+NOT_SHOWN = r"""\b(?:of|(?<!talk\s)(?<!speak\s)to|for|as|like|from|by|about|than|or|possibly|perhaps|maybe
+|resembl\w+|represent\w+|symboli\w+|indicat\w+|suggest\w+|form\w*|creat\w+|mak\w+|made|giv\w+|shaped|used
+|think\w+|dream\w+|wait\w+|miss\w+|lack\w+)\b"""
 """What follows such a word may be an idea, a likeness or a choice, and not in the picture."""
 SCENERY = listed("""
 sky, grass, lawn, snow, water, beach, sea, ocean, lake, river, pond, night, rain, field, meadow, forest, jungle,
@@ -86,8 +93,8 @@ letter, palette, tone, shade, hue, texture, lighting, shadow, composition, cente
 bottom, side, corner, edge, front, end, foreground, background, backdrop, distance, motion, svg, canvas, scene,
 design, way, label, pattern, row, grid, formation, arrangement, appearance, look, effect, expression, direction,
 position, manner, form, element, section, area, part, half, other, one, image, picture, scheme, aesthetic, theme,
-feel, fill, gap, blur, twist, group, set, pair, couple, series, variety, connection, signal, result, data, entry,
-accent, interior, structure, configuration
+feel, fill, gap, blur, twist, group, set, pair, couple, series, variety, connection, signal, result, scent, aroma,
+touch, data, entry, accent, interior, structure, configuration
 """)
 SHAPES = listed("""
 circle, disc, disk, dot, oval, ellipse, square, rectangle, triangle, pentagon, hexagon, octagon, polygon, diamond,
@@ -116,6 +123,8 @@ def tag(word: str) -> str:
         return "."
     if word.isdigit():
         return "CD"
+    if word in ("key", "plus", "minus"):  # In a caption these are things.
+        return "NN"
     if word in _lexicon():
         return _lexicon()[word]
     if word.endswith("ing") and len(word) > 6:
@@ -124,12 +133,12 @@ def tag(word: str) -> str:
 
 
 def can_be_noun(word: str) -> bool:
-    """The lexicon gives only a word's commonest use, and has "key" as an adjective."""
+    """The lexicon gives only a word's commonest use, and has "remote" as an adjective."""
     if word in ALSO_NOUNS:
         return True
-    if tag(word).startswith("JJ"):
-        return not re.search(r"-|(?:ful|ous|ive|ic|al|less|ish|ar|ed|ble|ant|ent|ute|\w{3}y)$", word)
-    return tag(word) not in ("VBG", "VBN", "RB", "CD") and not re.search(r"\d", word)
+    if tag(word) == "JJ":
+        return not re.search(r"-|(?:ful|ous|ive|ic|al|less|ish|ar|ed|ble|ant|ent|ple|ute|ing|\w{3}y)$", word)
+    return tag(word) not in ("VBG", "VBN", "RB", "CD", "JJR", "JJS") and not re.search(r"\d", word)
 
 
 def singular(noun: str) -> str:
@@ -139,7 +148,7 @@ def singular(noun: str) -> str:
         return _IRREGULAR.get(noun, noun)
     guesses = [re.sub(*rule, noun) for rule in (("ies$", "y"), ("ves$", "f"), ("ves$", "fe"), ("(?<=[sxzho])es$", ""))]
     known = [guess for guess in (noun[:-1], *guesses) if _lexicon().get(guess, "").startswith(("NN", "VB"))]
-    return next((guess for guess in known if guess != noun), noun[:-1])
+    return next((guess for guess in known if guess != noun), guesses[0].removesuffix("s"))
 
 
 def plural(name: str) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 from statistics import median
 
 from limner.core import Attempt, Reading
+from limner.terms.gate import smoothstep
 
 from ..calibration import calibration
 from ..examples.looks import Looks
@@ -23,13 +24,15 @@ class ThingCraft(ClaimTerm):
 
     async def measure(self, attempt: Attempt) -> Reading:
         fitted = calibration()
-        embedding = await attempt.tools.patch_embedding(attempt.require_picture())
-        polish, doodle = fitted.polish_of(embedding), fitted.doodle_chance(embedding)
+        picture = attempt.require_picture()
+        embedding, patches = await attempt.tools.patch_embedding(picture), await attempt.tools.patches(picture)
+        polish = fitted.polish_of(embedding)
+        doodle = smoothstep(fitted.doodle_odds_of(embedding, patches), *fitted.constants.doodle_odds)
         if self.examples:
             vectors = (await Looks.shared(attempt.tools, self.examples)).vectors
-            polish -= min(0.0, median(map(fitted.polish_of, vectors)))
-            doodle *= 1 - median(map(fitted.doodle_chance, vectors))
-        skill = fitted.constants.polish(polish) * (1 - (1 - fitted.constants.doodle_pay) * doodle)
+            usual = min(0.0, median(map(fitted.polish_of, vectors)))
+            polish, doodle = polish - usual, doodle * fitted.constants.polish(usual) / fitted.constants.polish(0)
+        skill = fitted.constants.polish(polish) * (1 - doodle)
         clarity = fitted.constants.clarity(await caption_lead(attempt))
         look = "crude" if skill < 0.35 else "plain" if skill < 0.65 else "polished"
         look = "like a heap of random shapes" if doodle > 0.5 else look
