@@ -10,7 +10,7 @@ QUICK := $(addprefix tests/,config core data files health pipeline plot replies 
 	dashboard/test_routes.py tasks/test_manual.py tasks/test_text.py training/test_curriculum.py test_docs.py)
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: setup demo lint check test system
+.PHONY: setup demo lint check test rehearse system
 
 setup: .venv/installed
 
@@ -29,6 +29,10 @@ check: lint
 
 test: lint .venv/pyppeteer/installed .venv/verifiers/installed
 	$(PYTEST)
+
+# Whole launches on the real trainers, with only the GPU faked. CASES takes pytest's arguments, such as "-k trl".
+rehearse: .venv-rehearsal/installed
+	rehearsal/run.sh $(CASES)
 
 system:
 	@echo "==> Checking for Chromium and Node.js"
@@ -63,4 +67,9 @@ $(BIN)/python:
 .venv/verifiers/installed: | .venv/installed
 	$(PYTHON) -m venv .venv/verifiers
 	.venv/verifiers/bin/python $(PIP) --quiet --no-compile verifiers==0.4.0 ./client
+	touch $@
+
+.venv-rehearsal/installed: $(SOURCES) rehearsal/install.py | system
+	$(PYTHON) -m venv .venv-rehearsal
+	.venv-rehearsal/bin/python rehearsal/install.py
 	touch $@
