@@ -5,7 +5,7 @@ import sys
 import pytest
 from launches import PROMPTS, SAMPLES, TOKENS, WITHOUT_CUDA
 
-from support.data import write_jsonl
+from support.data import data_url, write_jsonl
 from support.qwen import tiny_qwen
 from support.server import config_file
 from support.training import write_recipe
@@ -36,12 +36,13 @@ def weights_log(monkeypatch, tmp_path):
 def launch(qwen, tmp_path, monkeypatch):
     """Gives the command for a shipped recipe, with a tiny model, small steps, and a reward for rendering red."""
 
-    def prepare(host, recipe="qwen3.5-4b", gpus=1, args=None, **settings):
+    def prepare(host, recipe="qwen3.5-4b", images=False, gpus=1, args=None, **settings):
         monkeypatch.setenv("FAKE_GPUS", str(gpus))
         monkeypatch.setenv("FAKE_CPUS", str(3 * gpus + 9 if host == "verl" else gpus + 1))
         monkeypatch.setenv("PYTHONPATH", f"{sys.prefix}/{host}", prepend=os.pathsep)
-        prompts = [f"Paint number {number}." for number in range(8)]
-        rows = write_jsonl(tmp_path / "rows.jsonl", [{"prompt": each, "task": "painted"} for each in prompts])
+        shown = {"image": data_url("red")} if images else {}
+        prompts = [f"{'<image>' * images}Paint number {number}." for number in range(8)]
+        rows = write_jsonl(tmp_path / "rows.jsonl", [{"prompt": each, "task": "painted"} | shown for each in prompts])
         fields = {"model": str(qwen), "tasks": [str(rows)], "reward": {}, "steps": 2, "save_every": 2}
         fields |= {"config": str(config_file(tmp_path, "painted", render={"workers": 1}))}
         fields |= {"prompts": PROMPTS, "samples": SAMPLES, "max_prompt_tokens": 256, "max_response_tokens": TOKENS}

@@ -95,6 +95,13 @@ def test_the_27b_recipes_flags_on_two_gpus(launch, qwen, tmp_path):
     assert weights_of(tmp_path / "run/model") != weights_of(qwen)
 
 
+def test_images_in_the_prompt(launch, qwen, tmp_path):
+    said = limner(tmp_path / "train.log", *launch("openrlhf", "copy", images=True), "--run", tmp_path / "run")
+    assert_logged_as_trained("openrlhf", tmp_path / "run", said, steps=2)
+    assert_vllm_followed(tmp_path, weights_of(qwen))
+    assert all(len(record.prompt_images) == 1 for record in read_run(tmp_path / "run"))
+
+
 def test_episodes_at_full_length_in_the_smoke_test(launch, tmp_path):
     train, run = launch("trl", "revise", reward={"episode": {"picture_size": 64}}), tmp_path / "run"
     said = limner(tmp_path / "train.log", *train, "--smoke", "--run", run)
