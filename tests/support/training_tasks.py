@@ -9,13 +9,13 @@ from limner.tasks.eye import Eye
 
 
 class Checksum(Term):
-    """In [0.25, 0.75] by the text, or as "=0.3" says. Given `hold`, step 1 waits while HOLD.on exists."""
+    """In [0.25, 0.75] by the text, or as "=0.3" says. Given `hold`, step 2 waits while HOLD.on exists."""
 
     hold: Path | None = None
 
     async def measure(self, attempt):
         text = attempt.sample.completion
-        while self.hold and attempt.sample.step == 1 and attempt.sample.name != "probe" and self._is_on():
+        while self.hold and attempt.sample.step == 2 and attempt.sample.name != "probe" and self._is_on():
             self.hold.with_suffix(".reached").touch()
             await asyncio.sleep(0.05)
         return Reading(float(text[1:]) if text.startswith("=0.") else 0.25 + zlib.crc32(text.encode()) / 2**33)
