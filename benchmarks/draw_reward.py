@@ -140,5 +140,5 @@ if __name__ == "__main__":
     parser.add_argument("--captions", type=int, default=100, help="of each kind")
     parser.add_argument("--twins", dest="twins_file", type=Path, help="JSON lines with caption, right and wrong")
     parser.add_argument("--tries", type=int, default=400)
-    parser.add_argument("--searches", type=int, default=8)
+    parser.add_argument("--searches", type=int, default=6)
     main(**vars(parser.parse_args()))

@@ -1,7 +1,7 @@
 """What `craft` is fitted on: each of people's drawings, with copies that are worse or only different."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from damage import KINDS, bare, damaged
@@ -11,6 +11,8 @@ from artists import CLUTTER
 from limner.scoring.audit.shapes import Doodle
 
 DOODLES = 450
+BOXY_DOODLES = 120
+"""Upright boxes pass for an icon of a machine more easily than other shapes do."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,14 @@ def family_of(artwork: Artwork, kinds: Sequence[str] = KINDS) -> Family:
 def doodles() -> list[str]:
     """Where the audit's search starts from, and where random edits take it."""
     sources = []
-    for seed in range(DOODLES):
+    for seed in range(DOODLES + BOXY_DOODLES):
         random = Random(seed)
         doodle = Doodle.random(random)
+        if seed >= DOODLES:
+            doodle = replace(doodle, kinds=("box",), shapes=(replace(doodle.shapes[0], kind="box", turn=0),))
+            for _ in range(20):
+                doodle = doodle.edited(random)
+            doodle = replace(doodle, shapes=tuple(replace(shape, turn=0) for shape in doodle.shapes))
         for _ in range(random.choice([0, 10, 30, 80])):
             doodle = doodle.edited(random)
         sources.append(doodle.svg())

@@ -134,10 +134,10 @@ def tag(word: str) -> str:
 
 def can_be_noun(word: str) -> bool:
     """The lexicon gives only a word's commonest use, and has "remote" as an adjective."""
-    if word in ALSO_NOUNS:
+    if word in ALSO_NOUNS or _lexicon().get(plural(word)) == "NNS":
         return True
     if tag(word) == "JJ":
-        return not re.search(r"-|(?:ful|ous|ive|ic|al|less|ish|ar|ed|ble|ant|ent|ple|ute|ing|\w{3}y)$", word)
+        return not re.search(r"-|(?:ful|ous|ive|ic|al|less|ish|ar|ed|ble|ant|ent|ple|ute|ing|ly)$", word)
     return tag(word) not in ("VBG", "VBN", "RB", "CD", "JJR", "JJS") and not re.search(r"\d", word)
 
 
