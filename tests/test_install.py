@@ -44,6 +44,6 @@ def test_an_install_from_git_scores_a_sketch_and_finds_its_recipes(tmp_path):
         "media/p5/js/example-v2.js",
         "tasks/eye/finder/model.safetensors",
         "tasks/eye/audit/good/anime-a.js",
-        "tasks/draw/finder/writing.safetensors",
+        "tasks/draw/calibration.safetensors",
     ):
         assert (target / "limner" / name).is_file()

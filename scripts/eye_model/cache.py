@@ -4,22 +4,14 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
-import numpy as np
-import torch
 from PIL import Image
 
 from examples import Example
-from limner import Pipeline, Sample
+from limner import Picture, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.files.atomic import write_atomically
-from limner.models.embedder.backends import local_folder
-from limner.models.embedder.features import DEFAULT_MODEL, PATCH_LAYERS
-from limner.models.embedder.int8 import int8_works
-from limner.models.embedder.siglip import SiglipTower, normalised
 
 
 @dataclass
@@ -45,20 +37,7 @@ class Cache:
         if path.exists():
             return pickle.loads(path.read_bytes())
         example = make()
-        example.tokens = self._tokens(example)
+        example.tokens = wait(self.pipeline.tools.patches(Picture(example.image)))
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, pickle.dumps(example))
         return example
-
-    @cached_property
-    def _tower(self) -> SiglipTower:
-        if local_folder(DEFAULT_MODEL) is None:
-            wait(self.pipeline.tools.embedder.start())  # Downloads it.
-        return SiglipTower(local_folder(DEFAULT_MODEL), torch.float32, int8_works())
-
-    @torch.inference_mode()
-    def _tokens(self, example: Example) -> np.ndarray:
-        """As the embedder gives them, without running the layers that come after the last one."""
-        passed = self._tower.hidden_states(self._tower.prepare(example.image)[None])
-        states = list(islice(passed, max(PATCH_LAYERS) + 1))
-        return normalised([states[layer] for layer in PATCH_LAYERS])[0].numpy()

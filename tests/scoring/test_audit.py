@@ -153,7 +153,7 @@ def audit_shapes(folder, careful, *options):
 
 def test_a_field_that_changes_nothing_and_spoiled_and_lazy_pictures_that_pay_are_found(tmp_path):
     failed = audit_shapes(tmp_path, False)
-    assert set(failed) == {"field subject", "field brief", "turned", "tiled", "blurred", "lazy"}
+    assert set(failed) == {"field subject", "field brief", "turned", "tiled", "blurred", "lazy", "search"}
     assert "changes nothing" in failed["field subject"] and "lazy b earns 1.000 as red" in failed["lazy"]
     assert "turned" not in audit_shapes(tmp_path, False, "--skip", "turned")
     with pytest.raises(InputError, match="the checks are"):

@@ -77,7 +77,7 @@ def colour_names(linear: Values) -> dict[str, Values]:
         "blue": family["blue"] * (1 - is_teal),
         "black": (1 - coloured) * is_black,
         "white": (1 - coloured) * is_white,
-        "grey": (1 - coloured) * (1 - is_black - is_white),
+        "grey": (1 - coloured) * (1 - is_black) * (1 - is_white),
     }
 
 

@@ -77,7 +77,7 @@ def test_the_right_picture_wins_under_captions_as_people_word_them(scores, pair)
 
 def test_a_place_is_not_paid_in_full_if_a_thing_is_missing(scores):
     (alone,) = scores("a cat sitting on a chair", drawing("twemoji", "cat"))
-    assert alone.terms["place"] <= 0.6 and alone.terms["things"] < 0.5
+    assert alone.terms["place"] <= 0.6 and "saw no chair" in alone.notes["things"]
 
 
 def test_a_name_in_strokes_earns_next_to_nothing(scores):
@@ -110,3 +110,10 @@ def test_shapes_that_change_no_pixel_cost_something(scores):
         "a fox", drawing("twemoji", "fox"), drawing("twemoji", "fox", '<path d="M0 0h9" fill="none"/>' * 300)
     )
     assert padded.reward < 0.85 * plain.reward
+
+
+@pytest.mark.parametrize("colour", ["white", "black", "grey", "pink", "#0055ff"])
+def test_no_asked_colour_leaves_a_black_drawing_unscored(scores, colour):
+    square = svg('<path d="M20 20h60v60h-60z" shape-rendering="crispEdges"/>')
+    caption = f"a {colour} square with a {colour} dot on a {colour} background, {colour} palette"
+    assert [score.status for score in scores(caption, square)] == ["ok"]

@@ -24,7 +24,8 @@ def passages(label: Label) -> list[str]:
     """
     caption, claims = " ".join(_PUNCTUATION.sub(" ", caption_of(label).lower()).split()), claims_of(label)
     count = math.ceil(len(caption.encode(errors="replace")) / PASSAGE_BYTES)
-    pieces = textwrap.wrap(caption, len(caption) // count + (20 if count > 1 else 0))
+    room_for_a_word = 20 if " " in caption else 1
+    pieces = textwrap.wrap(caption, len(caption) // count + room_for_a_word)
     wanted = [thing for thing in claims.things if thing.is_wanted]
     denies = any(thing.not_colours or not thing.is_wanted for thing in claims.things)
     return [*pieces, drawn(*wanted)] if wanted and denies else pieces
