@@ -143,7 +143,8 @@ def test_nodes_measure_their_pictures_as_the_server_does_and_losing_one_costs_no
             return [score.reward for score in scores], any("node" in score.timings for score in scores)
 
         rewards, _ = score_four()
-        until(lambda: server.log.read_text().count("now measures the pictures of task painted") == 2)
+        # A node is checked when its first sample comes, and the second node may join after those four.
+        until(lambda: score_four() and server.log.read_text().count("now measures the pictures of task painted") == 2)
         assert score_four() == (rewards, True)
         strip = "function setup() { createCanvas(400, 40); background(200, 0, 0); circle(9, 9, 9); }"
         (gated,) = client.score_sync([Sample(completion=strip, name="strip")])
