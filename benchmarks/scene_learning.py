@@ -17,12 +17,12 @@ from limner.files.text import read_jsonl
 FOLDER = Path(__file__).parent.parent / "recipes/draw-cpu"
 FILES = {"draw": FOLDER / "heldout.jsonl", "a cosine": FOLDER / "heldout-cosine.jsonl"}
 ORIGINS, PATHS = (load_named(f"{FOLDER}/doodles.py:{name}") for name in ("ORIGINS", "PATHS"))
+SCENE = re.compile(r"\ban? (\w+) (\w+) (?:to the )?(left|right|above|below) (?:of )?an? (\w+) (\w+)")
 
 
 def follows(row):
     """Whether a reply like those of the warm start has the asked place, and both colours on the right things."""
-    caption = re.fullmatch(r"an? (\w+) (\w+) (.+?) an? (\w+) (\w+)", row["label"]["caption"])
-    colour, thing, side, other_colour, other = caption.groups()
+    colour, thing, side, other_colour, other = SCENE.search(row["label"]["caption"]).groups()
     reply = re.sub(r"/\*.*?\*/", "", row["completion"]).rstrip()
     rules = re.findall(r"(#\w+|path)\{(.*?)\}", reply) if reply.endswith("</svg>") else []
 
@@ -34,7 +34,7 @@ def follows(row):
 
     colours, origins = ((value(thing, key), value(other, key)) for key in ("fill", "transform-origin"))
     return {
-        "The asked place": origins == ORIGINS[side.removesuffix(" of")],
+        "The asked place": origins == ORIGINS[side],
         "Both colours": colours == (colour, other_colour),
     }
 

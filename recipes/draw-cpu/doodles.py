@@ -6,6 +6,7 @@ was picked. No reward reads comments.
 Every token costs time on a CPU, so the canvas is nine units wide and the `xmlns` is left out.
 """
 
+import re
 from collections.abc import Collection
 from random import Random
 
@@ -28,7 +29,7 @@ def doodle(label: dict[str, str], random: Random) -> str:
     """One reply. Things that the caption does not name are picked at random too."""
 
     def named(choices: Collection[str]) -> list[str]:
-        return [word for word in label["caption"].lower().split() if word in choices]
+        return [word for word in re.findall(r"\w+", label["caption"].lower()) if word in choices]
 
     things = list(dict.fromkeys(named(PATHS) + random.sample(list(PATHS), 2)))[:2]
     side, colours, painted = random.choice(list(ORIGINS)), random.choices(COLOURS, k=2), random.choice(things)
