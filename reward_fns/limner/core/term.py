@@ -42,6 +42,12 @@ class Attempt:
             return self.known_embedding
         return await self.tools.embedding(self.require_picture())
 
+    async def render(self, source: str) -> Picture:
+        """Another drawing, in the sample's medium and the same browsers. Raises `Rejected` if it cannot be drawn."""
+        if self.medium is None:
+            raise ValueError("this term renders a drawing, and its task has no medium")
+        return await self.tools.renderer.render(self.medium, self.medium.extract(source))
+
     def require_picture(self) -> Picture:
         if self.picture is None:
             raise ValueError("this term needs a picture, and its task makes none")

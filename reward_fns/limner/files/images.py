@@ -21,6 +21,19 @@ _NEARLY_WHITE = 215
 
 def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
     """An upright RGB image with a ground behind any transparency, scaled down to `size` on its longer side."""
+    image = read_rgba(source)
+    image = on_ground(image, _ground_for(image))
+    if size:
+        image.thumbnail((size, size))
+    return image
+
+
+def on_ground(image: Image.Image, colour: str) -> Image.Image:
+    return Image.alpha_composite(Image.new("RGBA", image.size, colour), image).convert("RGB")
+
+
+def read_rgba(source: Path | bytes) -> Image.Image:
+    """An upright image with its transparency."""
     where = str(source) if isinstance(source, Path) else "the image"
     if isinstance(source, Path) and not source.is_file():
         raise InputError(f"{where}: no such file")
@@ -29,15 +42,11 @@ def read_image(source: Path | bytes, size: int | None = None) -> Image.Image:
             if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             image = ImageOps.exif_transpose(stored)
-            image = (_in_8_bits(image) if image.mode.startswith(("I", "F")) else image).convert("RGBA")
+            return (_in_8_bits(image) if image.mode.startswith(("I", "F")) else image).convert("RGBA")
     except Image.DecompressionBombError:
         raise InputError(f"{where}: larger than the limit of {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError):
         raise InputError(f"{where}: not a readable picture ({', '.join(FORMATS)})") from None
-    image = Image.alpha_composite(Image.new("RGBA", image.size, _ground_for(image)), image).convert("RGB")
-    if size:
-        image.thumbnail((size, size))
-    return image
 
 
 def _in_8_bits(grey: Image.Image) -> Image.Image:

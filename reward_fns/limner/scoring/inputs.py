@@ -73,7 +73,7 @@ def in_own_medium(pipeline: Pipeline, sample: Sample, found: Input) -> Sample:
         usual, named = task.medium_for(sample.label), task.medium_for(label)
     except (InputError, ValueError):
         return sample  # Checking the label reports it.
-    changes = usual and usual.suffix != found.medium.suffix and named == found.medium
+    changes = usual and usual.suffix != found.medium.suffix and named and named.name == found.medium.name
     return sample.model_copy(update={"label": label}) if changes else sample
 
 

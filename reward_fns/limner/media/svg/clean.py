@@ -20,7 +20,7 @@ _REFUSED = {
     **dict.fromkeys(["script", "handler"], "a script"),
 }
 _KEPT_TAGS = {f"{{{SVG}}}{name}" for name in KEPT.split()}
-_WRITING = ("text", "tspan")
+_WRITING = ("text", "tspan", "textPath")
 _HTML = "http://www.w3.org/1999/xhtml"
 _ONLY_A_NAME = re.compile(r"(?:id|class|name)$|data-|aria-")
 _GEOMETRY = ("x", "y", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx", "ry", "width", "height")
@@ -46,7 +46,9 @@ class Cleaned:
     """It states no size, so its `view_box` is a guess until a browser has measured it."""
 
 
-def clean(source: str, side: int, allow_text: bool = False, covered: list[float] | None = None) -> Cleaned:
+def clean(
+    source: str, side: int, allow_text: bool = False, covered: list[float] | None = None, on_white: bool = True
+) -> Cleaned:
     """The drawing with `side` pixels on its longer side. Raises `Rejected` if it is broken, refused or too large.
 
     One that states no size is fitted to `covered`: the left, top, right and bottom of its shapes.
@@ -75,8 +77,8 @@ def clean(source: str, side: int, allow_text: bool = False, covered: list[float]
     root.set("width", str(width))
     root.set("height", str(height))
     root.set("style", f"{root.get('style', '')};{_WHOLE_CANVAS.replace(';', '!important;')}!important")
-    # The ground is white unless the drawing sets its own. `:where` gives this rule the lowest priority.
-    etree.SubElement(root, f"{{{SVG}}}style").text = ":where(:root){background:#fff}"
+    if on_white:  # Unless the drawing sets its own ground. `:where` gives this rule the lowest priority.
+        etree.SubElement(root, f"{{{SVG}}}style").text = ":where(:root){background:#fff}"
     text = etree.tostring(root, encoding="unicode")
     return Cleaned(text, (width, height), editable, repairs, elements, tuple(box), needs_fitting=not known_box)
 

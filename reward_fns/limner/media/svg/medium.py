@@ -54,6 +54,7 @@ class Svg:
     options: ClassVar[type[SvgOptions]] = SvgOptions
     engines: ClassVar[Mapping[str, Mapping[str, object]]] = {"svg": {}}
     html: ClassVar[str] = _PAGE
+    on_white: ClassVar[bool] = True
 
     @property
     def rules(self) -> str:
@@ -63,12 +64,13 @@ class Svg:
         shapes = _RULES.format(
             view_box=view_box or "0 0 512 512", last="g, use and gradients" if gradients else "g and use"
         )
-        writing = (
-            "Put only the words that are asked for in text elements"
-            if self.allow_text
-            else "Write no text or lettering"
-        )
-        return f"{shapes}\n{writing}, and use no images, scripts, animation or outside links."
+        return f"{shapes}\n{self._writing_rule}, and use no images, scripts, animation or outside links."
+
+    @property
+    def _writing_rule(self) -> str:
+        if self.allow_text:
+            return "Put only the words that are asked for in text elements"
+        return "Write no text or lettering"
 
     @property
     def example(self) -> str:
@@ -91,27 +93,33 @@ class Svg:
         script = "\n".join((_FOLDER / "js" / name).read_text("utf-8") for name in _SCRIPTS)
         await page.call("(script) => void Function(script)()", script)
         drawn = await page.call("(job) => drawSvg(job)", _job(self._cleaned(self.example)))
-        if drawn is None or _decoded(drawn["runs"]).getpixel((256, 200)) != (0xB5, 0x40, 0x2F):
+        if drawn is None or decoded(drawn["runs"]).getpixel((256, 200)) != (0xB5, 0x40, 0x2F):
             raise SetupError("Chromium did not draw a test SVG correctly")
 
     async def draw(self, page: Page, source: str, options: SvgOptions) -> Picture:
+        cleaned, drawn, facts = await self._run("drawSvg", page, source, options)
+        paint = _paint(drawn["paint"], cleaned.view_box, source)
+        return Picture(decoded(drawn["runs"]), "svg", cleaned.repairs, facts=facts | drawn["facts"], details=paint)
+
+    async def _run(
+        self, function: str, page: Page, source: str, options: SvgOptions
+    ) -> tuple["Cleaned", dict[str, Any], dict[str, float]]:
+        """The cleaned source, what the page's function made of it, and the facts that every SVG has."""
         seconds = min(options.cpu_seconds, options.svg_cpu_seconds)
         call = partial(page.call, seconds=seconds, megabytes=options.memory_mb)
         cleaned = await asyncio.to_thread(self._cleaned, source)
         covered = await call("(job) => measureSvg(job)", _job(cleaned)) if cleaned.needs_fitting else None
         if covered:
             cleaned = await asyncio.to_thread(self._cleaned, source, covered)
-        drawn = await call("(job) => drawSvg(job)", _job(cleaned))
+        drawn = await call(f"(job) => {function}(job)", _job(cleaned))
         if drawn is None:
             raise Rejected("not valid SVG: the browser cannot read it", cause="cannot run")
-        facts = {"elements": cleaned.elements, **drawn["facts"], **dict(zip(_EDGES, covered or (), strict=False))}
-        paint = _paint(drawn["paint"], cleaned.view_box, source)
-        return Picture(_decoded(drawn["runs"]), "svg", cleaned.repairs, facts=facts, details=paint)
+        return cleaned, drawn, {"elements": cleaned.elements, **dict(zip(_EDGES, covered or (), strict=False))}
 
     def _cleaned(self, source: str, covered: list[float] | None = None) -> "Cleaned":
         from limner.media.svg.clean import clean  # A trainer that only calls a reward server has no lxml.
 
-        return clean(source, SIZE, self.allow_text, covered)
+        return clean(source, SIZE, self.allow_text, covered, self.on_white)
 
 
 def _job(cleaned: "Cleaned") -> dict[str, object]:
@@ -132,7 +140,7 @@ def _paint(found: dict[str, Any], view_box: tuple[float, ...], source: str) -> P
     )
 
 
-def _decoded(runs: str) -> Image.Image:
+def decoded(runs: str) -> Image.Image:
     """The picture from the run-length encoding that `pixels.js` returns."""
     data = base64.b64decode(runs)
     pixels = np.frombuffer(data, np.uint32).repeat(np.frombuffer(data, np.uint8)[3::4])

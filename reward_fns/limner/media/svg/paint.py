@@ -42,8 +42,8 @@ async def paint_of(attempt: Attempt) -> Paint | None:
         return None
     picture = attempt.require_picture()
     if picture.details is None:
-        picture = await attempt.tools.renderer.render(attempt.medium, source)
-    return await asyncio.to_thread(paint_in, picture)
+        picture = await attempt.render(source)
+    return await asyncio.to_thread(paint_in, picture) if isinstance(picture.details, Paint) else None
 
 
 def paint_in(picture: Picture) -> Paint:

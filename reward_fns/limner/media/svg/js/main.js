@@ -19,6 +19,15 @@ globalThis.drawSvg = async (job) => {
   return { facts, paint, runs: encoded(pixels) };
 };
 
+/** The picture's colours and its opacity, with nothing behind it. */
+globalThis.drawClearSvg = async (job) => {
+  const pixels = await pixelsOf(job.text, { ...job, isClear: true });
+  if (!pixels) return null;
+  const opacity = new Uint32Array(pixels.length);
+  for (let at = 0; at < pixels.length; at++) opacity[at] = pixels[at] >>> 24;
+  return { runs: encoded(pixels), opacity: encoded(opacity) };
+};
+
 /** What the shapes cover, as left, top, right and bottom. One that is sized in percent has no say. */
 globalThis.measureSvg = (job) => {
   const { root } = layOut(job.text, job.size);

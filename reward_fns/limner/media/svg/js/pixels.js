@@ -7,8 +7,8 @@ const SAME = 2;
 const contexts = {};
 const contextOf = (side) => (contexts[side] ??= new OffscreenCanvas(side, side).getContext("2d", { willReadFrequently: true }));
 
-/** The pixels of the drawing in the middle of a white square, or null if the browser cannot read it. */
-async function pixelsOf(text, { side, size: [width, height] }) {
+/** The pixels of the drawing in the middle of a white or a clear square, or null if the browser cannot read it. */
+async function pixelsOf(text, { side, size: [width, height], isClear }) {
   const image = new Image();
   // A data URL stays in this process. A blob would go through the browser's main one, which takes a third longer.
   image.src = `data:image/svg+xml,${encodeURIComponent(text)}`;
@@ -19,7 +19,7 @@ async function pixelsOf(text, { side, size: [width, height] }) {
   if (!loaded) return null;
   const context = contextOf(side);
   context.fillStyle = "#fff";
-  context.fillRect(0, 0, side, side);
+  context[isClear ? "clearRect" : "fillRect"](0, 0, side, side);
   context.drawImage(image, (side - width) >> 1, (side - height) >> 1, width, height);
   return new Uint32Array(context.getImageData(0, 0, side, side).data.buffer);
 }
