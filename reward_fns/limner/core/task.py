@@ -55,6 +55,10 @@ class Task(Options):
         """The default gates and terms by name. Config can change, remove and add to them."""
         raise NotImplementedError(f"{type(self).__name__} must define terms()")
 
+    def terms_for(self, label: Label, terms: Mapping[str, Term]) -> Mapping[str, Term]:
+        """Those of the configured terms that score a reply to this label. The label may be empty."""
+        return terms
+
     def prompts(self, split: Split) -> Sequence[Prompt]:
         """Generated rows, for a task that has its own."""
         return ()

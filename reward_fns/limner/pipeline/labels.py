@@ -23,7 +23,10 @@ def check_label(name: str, task: Task, terms: Mapping[str, Term], label: Label, 
         if not _a_term_may_read(terms.values(), field):
             _report(name, field, known, missing=tuple(other for other in known if other not in label))
     task.check(label)
-    for term in terms.values():
+    scoring = task.terms_for(label, terms)
+    if len(scoring) < len(terms) and not any(term.weight for term in scoring.values()):
+        raise ValueError(f"no term that scores this label has a weight above 0: {', '.join(scoring) or 'none is left'}")
+    for term in scoring.values():
         term.check(label)
         if not has_judge and (part := term.needs_judge_for(label)):
             raise ValueError(f"{part} needs a judge: give its address as judge.url or in LIMNER_JUDGE_URL")

@@ -41,7 +41,7 @@ class Step:
 
     async def start(self, drawing: bool = True) -> None:
         """Raises SetupError. Finished pictures need the terms, but no browser."""
-        parts = [*([None] if drawing else []), *self.terms]
+        parts = [*([None] if drawing else []), *self.task.terms_for({}, self.terms)]
         await self.tools.shared(("all", self.name, drawing), lambda: asyncio.gather(*map(self.start_part, parts)))
 
     async def start_part(self, term: str | None) -> None:
@@ -77,7 +77,8 @@ class Step:
         if gate := shape_gate(self.task, drawing):
             return Known(drawing, gate, timings=known.timings), None
         attempt = Attempt(sample, drawing.picture, self.tools, known.embedding, medium)
-        measurement = Measurement(self.terms, attempt, self.config.failures, known.readings, self.start_part)
+        terms = self.task.terms_for(sample.label, self.terms)
+        measurement = Measurement(terms, attempt, self.config.failures, known.readings, self.start_part)
         error = await measurement.run()
         embedding = known.embedding
         if embedding is None and drawing.picture:
@@ -87,7 +88,8 @@ class Step:
     async def score(self, sample: Sample, known: Known) -> tuple[Score, Known]:
         known, error = await self.read(sample, self.task.medium_for(sample.label), known)
         assert known.drawing
-        score = known.drawing.failed(error) if error else combine(self.task, self.terms, known.readings, known.drawing)
+        terms = self.task.terms_for(sample.label, self.terms)
+        score = known.drawing.failed(error) if error else combine(self.task, terms, known.readings, known.drawing)
         score = score.model_copy(update={"timings": dict(known.timings)})
         if sample.earlier and sample.purpose != "preview":
             weights = sample.turn_weights or self.config.turn_weights
