@@ -18,10 +18,10 @@ def ellipse(x, y, across, down):
     return (((columns - x) / across) ** 2 + ((rows - y) / down) ** 2 < 1).astype(np.float32)
 
 
-def eye(x=0, y=0, lid=-256):
+def eye(x=0, y=0, lid=-256, radius=78):
     """The system prompt's eye, with its iris at (x, y) and its upper lid lowered to `lid`."""
     opening = ellipse(0, 0, 190, 90) * (np.arange(SIDE)[:, None] * 512 / SIDE - 256 > lid)
-    iris, pupil = (ellipse(x, y, radius, radius) * opening for radius in (78, 32))
+    iris, pupil = (ellipse(x, y, size, size) * opening for size in (radius, radius * 32 / 78))
     return Shape({"opening": opening, "iris": iris, "pupil": pupil, "lashes": 0 * opening})
 
 
@@ -31,6 +31,13 @@ def eye(x=0, y=0, lid=-256):
 )
 def test_a_clear_pose_takes_most_of_the_point(pose, shape):
     assert pose_shares(shape)[pose] > 0.7
+
+
+@pytest.mark.parametrize("y", [0, 10])
+def test_white_all_round_a_small_iris_is_no_raised_gaze(y):
+    assert pose_shares(eye(y=y, radius=25))["ahead"] > 0.7
+    assert pose_shares(eye(y=-40, radius=25))["up"] > 0.7
+    assert pose_shares(eye(y=45, radius=25))["down"] > 0.7
 
 
 def test_an_eye_that_strikes_every_pose_at_once_has_one_point_to_share():

@@ -58,7 +58,8 @@ class Pose(EyeTerm):
         across, upwards = shape.gaze
         seen = (
             f"saw {max(shares, key=shares.__getitem__)} "
-            f"(gaze {across:+.2f} to the right and {upwards:+.2f} up, openness {openness(shape):.2f})"
+            f"(gaze {abs(across):.2f} {'left' if across < 0 else 'right'} "
+            f"and {abs(upwards):.2f} {'down' if upwards < 0 else 'up'}, openness {openness(shape):.2f})"
         )
         in_place = smoothstep(shape.iris_inside, 0, 0.6)
         if asked is None:
@@ -81,12 +82,14 @@ def openness(shape: Shape) -> float:
 def pose_shares(shape: Shape) -> dict[str, float]:
     across, upwards = shape.gaze
     # A lowered lid also leaves the pupil high in the opening. Only a raised gaze shows white below the iris.
-    raised = upwards / 2 + 0.75 * shape.white_below
+    # A small iris has white all round it, so that counts only as far as the iris is above the middle.
+    raised = upwards / 2 + 0.75 * min(shape.white_below, max(upwards, 0))
     narrowed = logistic((0.8 - openness(shape)) / 0.065)
     claims = {
         "left": logistic((-across - 0.15) / 0.04),
         "right": logistic((across - 0.15) / 0.04),
         "up": logistic((raised - 0.19 - 0.18 * narrowed) / 0.035),
+        "down": logistic((-upwards - 0.3 - 0.3 * narrowed) / 0.04),  # No prompt asks for it, but it is not ahead.
         "narrowed": narrowed,
     }
     claims["ahead"] = math.prod(1 - claim for claim in claims.values())
