@@ -1,5 +1,6 @@
 import logging
 import math
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -292,3 +293,29 @@ def test_a_rise_in_rejections_is_told_from_the_best_stretch():
                 yield Sample(completion="", step=step, group=str(number % 8)), score, None
 
     assert "up from 5%" in watch(rows())[-1].alarms[0].message
+
+
+def uneven(mean, steps, seed, groups=4, size=8):
+    """Prompts differ in difficulty as captions do. `mean` gives the reward at a step."""
+    random = np.random.default_rng(seed)
+    for step in range(steps):
+        for group, ease in enumerate(random.uniform(0.45, 1.55, groups)):
+            for reward in np.clip(random.normal(mean(step) * ease, 0.1, size), 0, 1).tolist():
+                yield Sample(completion="", step=step, group=str(group)), Score(status="ok", reward=reward), None
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("groups", "size"), [(4, 8), (2, 32)])
+def test_a_reward_that_drops_by_a_third_and_stays_there_raises_an_alarm(seed, groups, size):
+    reports = watch(uneven(lambda step: 0.6 if step < 15 else 0.4, 45, seed, groups, size))
+    assert [alarm.kind for alarm in reports[-1].alarms] == ["reward_falls"]
+
+
+def test_uneven_prompts_alone_raise_no_alarm():
+    assert not any(report.alarms for report in watch(uneven(lambda _: 0.6, 150, seed=0)))
+
+
+def test_a_falling_reward_names_the_steps_of_its_best_value():
+    (alarm,) = watch(uneven(lambda step: max(0.2, min(0.6, 0.9 - 0.06 * step)), 20, seed=0))[-1].alarms
+    first, last = map(int, re.search(r"steps (\d+) to (\d+)", alarm.advice).groups())
+    assert first <= 5 and last <= 7

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from limner.health.dependence import Dependence
+from limner.health.falls import MIN_GROUPS, Peak
 from limner.runs.appearance import Evidence
 from limner.runs.tally import RATES, Category, Mean, Tally
 
@@ -25,7 +26,6 @@ KINDS = (
     "ignored_field",
 )
 
-MIN_GROUPS = 12
 MIN_SAMPLES = 96
 MIN_EPISODES = 32
 ONE_PICTURE: Mapping[Evidence, float] = {"embeddings": 0.93, "pixels": 0.9, "code": 0.75}
@@ -79,8 +79,7 @@ class Baseline(NamedTuple):
     """The highest reward of episodes' first turns, and what the same episodes gained by their last."""
     best_rates: Mapping[str, float] = {}
     """The same rates over a stretch as short as the recent one, so that none of a decline is in them."""
-    reward: Mean | None = None
-    """The highest mean of the groups' rewards."""
+    reward: Peak = Peak()
     fields: Mapping[str, float] = {}
     """For each field of the labels that the pictures have clearly depended on, its largest share."""
 
@@ -105,16 +104,11 @@ def improved(baseline: Baseline, earlier: Sequence[Tally], recent: Tally, fields
         for kind in RATES
         if recent.overall[kind].count >= MIN_SAMPLES
     }
-    reward, now = baseline.reward, recent.overall["group_reward"]
-    # A mean over few groups gives way to one over more, unless that one is clearly lower.
-    if now.count >= MIN_GROUPS and (reward is None or now.value > reward.value - 0.02 * (now.count > reward.count)):
-        reward = now
     shares = {
         name: max(found.share, baseline.fields.get(name, 0)) for name, found in fields.items() if found.errors > 8
     }
-    return Baseline(
-        rates, variety, first_turn, {**baseline.best_rates, **best_rates}, reward, {**baseline.fields, **shares}
-    )
+    best_rates, shares = {**baseline.best_rates, **best_rates}, {**baseline.fields, **shares}
+    return Baseline(rates, variety, first_turn, best_rates, baseline.reward, shares)
 
 
 def diagnose(
@@ -123,7 +117,7 @@ def diagnose(
     """`longer` reaches further back than `recent`, for the rules that split the samples by category."""
     found = (
         _rejected(recent, baseline),
-        _reward_falls(recent, baseline),
+        _reward_falls(recent, longer, baseline),
         _ignored_fields(recent, baseline, fields),
         _flat_terms(recent),
         _flat_groups(recent),
@@ -154,14 +148,15 @@ def _rejected(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
     )
 
 
-def _reward_falls(recent: Tally, baseline: Baseline) -> Iterator[Alarm]:
-    now, best = recent.overall["group_reward"], baseline.reward
-    if best and now.count >= MIN_GROUPS and _above(best, now, max(0.03, 0.15 * best.value), errors=4.5):
+def _reward_falls(recent: Tally, longer: Sequence[Tally], baseline: Baseline) -> Iterator[Alarm]:
+    now = recent.overall["group_reward"]
+    if best := baseline.reward.fallen_from(now, longer):
+        steps = f"step {best.last}" if best.first == best.last else f"steps {best.first} to {best.last}"
         yield Alarm(
             "reward_falls",
             "",
-            f"The mean reward has fallen from {best.value:.2f} to {now.value:.2f}.",
-            "Lower `learning_rate`, or add a KL penalty, and resume from a checkpoint before the fall.",
+            f"The mean reward has fallen from {best.reward.value:.2f}, its best at {steps}, to {now.value:.2f}.",
+            f"Lower `learning_rate`, or add a KL penalty, and resume from a checkpoint of {steps}.",
         )
 
 

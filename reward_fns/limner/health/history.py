@@ -57,7 +57,7 @@ class History:
         latest, longer = window(backwards, RECENT), window(backwards, LONGER)
         recent, earlier = pooled(latest), window(islice(backwards, len(latest), None), LONGER)
         fields = dependence_on_fields([look for each in reversed(longer) for look in each.looks])
-        best = improved(baseline, earlier, recent, fields)
+        best = improved(baseline, earlier, recent, fields)._replace(reward=baseline.reward.after(latest, longer))
         alarms = diagnose(recent, longer, best, fields)
 
         known_from = filter(None, (previous, self._reported.get(tally.step)))
