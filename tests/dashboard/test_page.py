@@ -10,10 +10,10 @@ import httpx
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from limner import Config, Pipeline, Sample, Score
-from limner.browser.chromium import FLAGS, find_chromium
+from limner.browser.chromium import find_chromium
 from limner.config.sections import EpisodeOptions
 from limner.core import Turn
 from limner.core.scorer import wait
@@ -22,9 +22,8 @@ from limner.pipeline.episode import Episode
 from limner.runs.log import RunWriter
 from limner.runs.ratings import read_ratings
 from support import sketch
-from support.view import png, simulate, store, viewer
+from support.view import PATIENCE_MS, png, point_at, simulate, store, viewer
 
-PATIENCE_MS = 120_000
 MARKUP = '</script><img src=x onerror="window.ran=1"><b id=injected>'
 DISC = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 512 512">'
@@ -123,27 +122,6 @@ def url(runs, drawings):
         yield address
 
 
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=list(FLAGS))
-    expect.set_options(timeout=None)
-
-
-@pytest.fixture
-def page(browser, url):
-    """Any script error, or any request that leaves the viewer, fails the test."""
-    with browser.new_context(viewport={"width": 1400, "height": 800}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
-        yield page
-        assert faults == []
-
-
 def test_browsing_filtering_and_sorting(page, url):
     page.goto(url)
     expect(page.locator("#total")).to_have_text("256 samples")
@@ -179,21 +157,6 @@ def test_an_alarm_shows_with_its_advice_and_only_for_its_run(page, url):
     page.select_option("#run", label="healthy")
     expect(page.locator("#alarms")).to_contain_text("None.")
     expect(page.locator("#alarm-count")).to_be_hidden()
-
-
-def point_at(page, line, index):
-    """Move the mouse to a point of a line in the first chart. Lines are counted as in the legend."""
-    x, y = page.locator(".chart:visible").first.evaluate(
-        """(chart, [line, index]) => {
-          const path = [...chart.querySelectorAll("path[stroke-width='1.5']")].reverse()[line];
-          const [x, y] = path.getAttribute("d").slice(1, -2).split("L").at(index).split(" ").map(Number);
-          const point = new DOMPoint(x, y).matrixTransform(path.getScreenCTM());
-          return [point.x, point.y];
-        }""",
-        [line, index],
-    )
-    page.mouse.move(x, y)
-    return x, y
 
 
 def legend(page):

@@ -5,23 +5,14 @@ import statistics
 import httpx
 import psutil
 import pytest
-from fastapi.testclient import TestClient
 from PIL import Image
 
 from limner import InputError, Sample, Score, SetupError, read_run
 from limner.runs.log import RunWriter
-from limner.runs.ratings import read_ratings
-from limner_plugin.dashboard.app import create_app
+from limner.runs.ratings import read_choices, read_ratings
 from limner_plugin.dashboard.detail import changes
 from support.view import invoke, launched, png, simulate, store, viewer
-
-HOME = "http://127.0.0.1:8420"
-
-
-def client_of(folder):
-    app = create_app([folder])
-    app.state.runs[0].catch_up()
-    return TestClient(app, f"{HOME}/api/runs/0", headers={"Origin": HOME})
+from support.viewer import HOME, client_of
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +38,10 @@ def cards(client, **query):
         found, offset = found + page["cards"], page["next"]
     assert len(found) == page["total"]
     return found
+
+
+def to_rate(client, **body):
+    return client.post("queue", json={"skipped": []} | body).json()["questions"]
 
 
 def test_every_sample_is_listed_once_by_step_and_group_with_its_advantage(client, records):
@@ -167,20 +162,30 @@ def test_an_empty_run_and_a_text_run_have_pages_too(tmp_path):
         client = client_of(tmp_path)
         assert client.get("samples", params={"order": "category", "term": "none"}).json()["total"] == total
         assert client.get("strip").json() == client.get("curves").json()["alarms"] == []
-        assert client.post("queue", json={"skipped": []}).json()["cards"] == []
+        assert to_rate(client) == to_rate(client, pairs=True) == []
         writer.write("phrase", Sample(completion="a red cup"), Score(status="ok", reward=1, terms={"phrase": 1}))
     assert client.get("samples/0").json()["code"] is None
     assert client.get("samples/0/download").status_code == client.get("samples/1").status_code == 404
 
 
 def test_the_queue_offers_each_accepted_picture_until_it_is_rated_or_skipped(client):
-    first, second, *_ = offered = client.post("queue", json={"skipped": []}).json()["cards"]
+    first, second, *_ = offered = [card for (card,) in to_rate(client)]
     assert {card["status"] for card in offered} == {"ok"}
     assert len({card["category"] for card in offered}) == 7
-    assert client.post("ratings", json={"picture": first["picture"], "rating": "love"}).json() == {"before": None}
-    later = client.post("queue", json={"skipped": [second["picture"]]}).json()["cards"]
+    assert client.post("ratings", json={"picture": first["picture"], "rating": "love"}).json()["before"] is None
+    later = [card for (card,) in to_rate(client, skipped=[second["picture"]])]
     assert not {first["row"], second["row"]} & {card["row"] for card in later}
     assert [card["row"] for card in cards(client, status="love")] == [first["row"]]
+
+
+def test_each_pair_of_a_group_is_asked_once_and_no_other_can_be_chosen(tmp_path):
+    good = Score(status="ok", reward=0.5, engine="fast")
+    client = client_of(store(tmp_path, [(Sample(completion="", step=step), good, None) for step in (0, 0, 0, 1)]))
+    first, *_, last = cards(client)
+    assert client.post("choices", json={"chosen": first["id"], "rejected": last["id"]}).status_code == 404
+    while questions := to_rate(client, pairs=True):
+        client.post("choices", json={"chosen": questions[0][0]["id"], "rejected": questions[0][1]["id"]})
+    assert len(read_choices(tmp_path)) == len((tmp_path / "choices.jsonl").read_text().splitlines()) == 3
 
 
 def test_pictures_are_served_whole_or_small_and_nothing_else_is(tmp_path):
@@ -238,3 +243,14 @@ def test_a_wrong_folder_or_a_busy_port_is_named(tmp_path, run):
         invoke("view", tmp_path)
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(SetupError, match="choose another with --port"):
         invoke("view", run, "--port", busy.getsockname()[1])
+
+
+def test_an_alarm_that_returns_is_a_new_alarm(tmp_path):
+    def failing_twice(draw):
+        if draw.step < 4 or draw.step >= 24:
+            draw.rates["gated"] = 0.9
+
+    client = client_of(store(tmp_path, simulate(failing_twice, since=0, steps=28)))
+    now, before = (alarm for alarm in client.get("curves").json()["alarms"] if alarm["kind"] == "rejected")
+    assert now["active"] and now["first"] >= 24
+    assert not before["active"] and before["first"] == 0 and before["last"] < 8

@@ -8,7 +8,9 @@ from lxml import html
 from PIL import Image
 
 from artists import drawing
-from limner import InputError, SetupError, read_run
+from limner import Config, InputError, Sample, Score, SetupError, read_run
+from limner.pipeline.digests import settings_of
+from limner.runs.log import RunWriter
 from support.data import write_jsonl
 from support.judge import fake_judge, in_turn, refusal, said
 from support.view import invoke, simulate, store
@@ -102,3 +104,26 @@ def test_generate_saves_the_best_drawing_by_the_files_ending(tmp_path):
     assert "<title" not in saved
     pictures = [Image.open(tmp_path / "all" / name) for name in ("a-fox.png", "a-bus.png")]
     assert pictures[0].tobytes() != pictures[1].tobytes()
+
+
+def scored(folder, config, rewards, **terms):
+    """A run with two samples of each reward, each reward for a prompt of its own."""
+    writer, settings = RunWriter(folder), settings_of(config, "phrase")
+    for number, reward in enumerate(rewards * 2):
+        sample = Sample(completion="", prompt=f"Say {number % len(rewards)}.", step=0, purpose="eval")
+        writer.write("phrase", sample, Score(status="ok", reward=reward, terms=terms), settings=settings)
+
+
+def test_runs_with_different_rewards_have_no_winner(tmp_path):
+    scored(tmp_path / "a", Config(), [0.25, 0.25, 0.25])
+    scored(tmp_path / "b", Config(tasks={"phrase": {"floor": 0.5}}), [0.75, 0.75, 0.75])
+    text = report(tmp_path, "a", "b").text_content()
+    assert "cannot be compared" in text and "earns" not in text and "+0.500" not in text
+
+
+def test_unchanged_terms_are_set_apart_and_one_prompt_is_singular(tmp_path):
+    scored(tmp_path / "a", Config(), [0.25], ink=1, subject=0.25)
+    scored(tmp_path / "b", Config(), [0.75], ink=1, subject=0.75)
+    page = report(tmp_path, "a", "b")
+    assert [name.strip() for name in page.xpath("//table[1]/tr/th/text()")] == ["Mean reward", "subject", "Rejected"]
+    assert "Unchanged: ink 1.000" in page.text_content() and "1 prompts" not in page.text_content()

@@ -18,6 +18,7 @@ from limner.pipeline.formula import quantise
 from limner.runs.log import RunWriter
 from support import sketch
 
+PATIENCE_MS = 120_000
 STYLES = ("glitch", "anime", "nouveau", "collage", "psych", "woodcut", "graphic")
 WEIGHTS = {"taste": 0.6, "style": 0.4}
 CODE = {style: [sketch(f"eyes/{style}-a"), sketch(f"eyes/{style}-b")] for style in STYLES}
@@ -140,6 +141,21 @@ def viewer(*arguments):
             yield process, process.stdout.readline().split()[1]
         finally:
             process.kill()
+
+
+def point_at(page, line, index):
+    """Move the mouse to a point of a line in the first chart. Lines are counted as in the legend."""
+    x, y = page.locator(".chart:visible").first.evaluate(
+        """(chart, [line, index]) => {
+          const path = [...chart.querySelectorAll("path[stroke-width='1.5']")].reverse()[line];
+          const [x, y] = path.getAttribute("d").slice(1, -2).split("L").at(index).split(" ").map(Number);
+          const point = new DOMPoint(x, y).matrixTransform(path.getScreenCTM());
+          return [point.x, point.y];
+        }""",
+        [line, index],
+    )
+    page.mouse.move(x, y)
+    return x, y
 
 
 def invoke(name, *arguments):

@@ -20,7 +20,7 @@ from pydantic_core import to_json
 from limner.core.errors import LimnerError, describe
 from limner.files.images import thumbnail
 from limner.runs.log import PICTURE, read_settings, run_names
-from limner.runs.ratings import RATINGS, Rating, rate
+from limner.runs.ratings import RATINGS, Rating, choose, rate
 from limner.runs.sources import medium_of, source_of
 from limner.runs.table import TERM
 from limner_plugin.dashboard import gallery
@@ -28,7 +28,9 @@ from limner_plugin.dashboard.curves import curves
 from limner_plugin.dashboard.detail import detail
 from limner_plugin.dashboard.guard import Guard
 from limner_plugin.dashboard.index import RunIndex
-from limner_plugin.report.page import Reported, page_of
+from limner_plugin.dashboard.listing import reported
+from limner_plugin.dashboard.rating import pairs_to_compare, pictures_to_rate
+from limner_plugin.report.page import page_of
 
 logger = logging.getLogger("limner")
 
@@ -130,6 +132,8 @@ def list_runs(request: Request) -> Response:
             "conditions": sorted(run.conditions),
             "tags": gallery.tags(table),
             "rated": {rating: rated[rating] for rating in RATINGS},
+            "pairs": len(run.chosen_pairs()),
+            "ratingsRevision": run.ratings_revision(),
         }
 
     return _json([summary(run) for run in request.app.state.runs])
@@ -142,7 +146,7 @@ def get_curves(run: Run) -> Response:
 
 @api.get("/{number}/strip")
 def get_strip(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Response:
-    return _json(gallery.strip(run, query.label))
+    return _json(gallery.strip(run, query))
 
 
 @api.get("/{number}/samples")
@@ -184,10 +188,7 @@ def download(
 
 @api.get("/{number}/report")
 def report(run: Run, query: Annotated[gallery.Query, fastapi.Query()]) -> Response:
-    """What `limner report` writes, for the samples that match."""
-    chosen = gallery.matching(run, query)
-    part = Reported(run, None if len(chosen) == len(run.table) else chosen.filter(~compute.field("replaced")))
-    return _attachment(f"{run.name}-report.html", page_of([part]))
+    return _attachment(f"{run.name}-report.html", page_of([reported(run, query)]))
 
 
 def _attachment(name: str, content: str | bytes) -> Response:
@@ -211,8 +212,9 @@ def get_picture(run: Run, name: str, small: bool = False) -> Response:
 
 
 @api.post("/{number}/queue")
-def get_queue(run: Run, skipped: Annotated[list[str], Body(embed=True)]) -> Response:
-    return _json(gallery.queue(run, skipped))
+def get_queue(run: Run, skipped: Annotated[list[str], Body()], pairs: Annotated[bool, Body()] = False) -> Response:
+    revision = run.ratings_revision()
+    return _json((pairs_to_compare if pairs else pictures_to_rate)(run, skipped) | {"revision": revision})
 
 
 @api.post("/{number}/ratings")
@@ -221,4 +223,18 @@ def add_rating(run: Run, picture: Annotated[str, Body()], rating: Annotated[Rati
         raise HTTPException(404, "no such picture")
     before = run.ratings().get(picture)
     rate(run.folder, picture, rating)
-    return _json({"before": before})
+    return _json({"before": before, "revision": run.ratings_revision()})
+
+
+@api.post("/{number}/choices")
+def add_choice(
+    run: Run,
+    chosen: Annotated[str, Body()],
+    rejected: Annotated[str, Body()],
+    withdrawn: Annotated[bool, Body()] = False,
+) -> Response:
+    rows = {run.table["id"].index(id).as_py() for id in (chosen, rejected)} - {-1}
+    if len(rows) < 2 or len({run.table["group"][row].as_py() for row in rows}) > 1:
+        raise HTTPException(404, "no two such samples in one group")
+    choose(run.folder, chosen, rejected, withdrawn)
+    return _json({"pairs": len(run.chosen_pairs()), "revision": run.ratings_revision()})

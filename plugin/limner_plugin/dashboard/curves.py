@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from statistics import fmean
-from typing import Any
 
 from pyarrow.compute import field
 
+from limner.health.alarms import MIN_SAMPLES
 from limner.health.history import Report
 from limner.runs.tally import Tally, pooled
 from limner_plugin.dashboard.gallery import Json, rejection_tag
@@ -17,6 +17,8 @@ POINTS = 1000
 """A run with more steps has its curves averaged over neighbouring steps, down to this many points."""
 CATEGORIES = 12
 REASONS = 12
+TIMES = 3
+"""Of an alarm that keeps returning, so many of the latest times are shown."""
 
 
 def curves(run: RunIndex) -> Json:
@@ -26,6 +28,8 @@ def curves(run: RunIndex) -> Json:
         **_curves(run.training),
         "evaluation": _curves(run.evaluation),
         "recent": {"steps": [tally.step for tally in latest], "samples": recent.samples, **recent.figures},
+        "isEvaluation": bool(run.evaluation) and not run.training,
+        "tooFew": recent.samples < MIN_SAMPLES,
         "alarms": _alarms(run.reports),
         "rejections": _rejections(run, recent),
     }
@@ -54,19 +58,21 @@ def _values(tally: Tally) -> Iterator[tuple[str, str, float]]:
 
 
 def _alarms(reports: list[Report]) -> list[Json]:
-    """One entry for each fault that was ever seen, with its latest message. Those that still hold come first."""
-    seen: dict[tuple[str, str], dict[str, Any]] = {}
-    for report in reports:
+    """One entry for each unbroken stretch of a fault, with its latest message. Those that still hold come first."""
+    seen: defaultdict[tuple[str, str], list[Json]] = defaultdict(list)
+    for number, report in enumerate(reports):
         for alarm in report.alarms:
-            entry = seen.setdefault((alarm.kind, alarm.subject), {"first": report.step})
-            entry.update(alarm=alarm, last=report.step, active=report is reports[-1])
-    entries = (asdict(entry.pop("alarm")) | entry for entry in seen.values())
+            times = seen[alarm.kind, alarm.subject]
+            if not times or times[-1]["report"] != number - 1:
+                times.append({"first": report.step, "earlierTimes": len(times)})
+            times[-1].update(alarm=alarm, last=report.step, report=number, active=report is reports[-1])
+    entries = (asdict(entry.pop("alarm")) | entry for times in seen.values() for entry in times[-TIMES:])
     return sorted(entries, key=lambda entry: (-entry["last"], not entry["is_harmful"], entry["kind"] != "rejected"))
 
 
 def _rejections(run: RunIndex, recent: Tally) -> list[Json]:
     """The commonest reasons, with their share of the samples in the whole run and in the latest steps."""
-    rows, found = run.main_rows().select(["rejection", "message"]), []
+    rows, found = run.main_rows("rejection", "message"), []
     for reason, count in Counter(rows["rejection"].drop_null().to_pylist()).most_common(REASONS):
         messages = Counter(rows.filter(field("rejection") == reason)["message"].to_pylist())
         found.append(

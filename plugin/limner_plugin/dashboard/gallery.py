@@ -1,4 +1,4 @@
-"""Finding samples: filters and orders, the median strip, and the queue of pictures to rate."""
+"""Finding samples: filters and orders, and the median strip."""
 
 from collections.abc import Collection
 from functools import reduce
@@ -8,24 +8,17 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from pyarrow.compute import field
 from pydantic import BaseModel, Field
 
-from limner.models.picking import most_informative
 from limner.runs.ratings import RATINGS
-from limner.runs.table import LABEL, MARKS, TERM, request_of
+from limner.runs.table import APART, LABEL, MARKS, TERM, main_of, request_of
 from limner_plugin.dashboard.index import RunIndex
 
 PAGE = 64
 STRIP = 12
-CANDIDATES = 600
-QUEUE = 12
 
 Json = dict[str, Any]
-
-_APART = ("evaluation", "replaced")
-"""The samples that the training curves leave out."""
 
 
 class Query(BaseModel):
@@ -34,6 +27,10 @@ class Query(BaseModel):
     """With it, `step` is the first of a range."""
     label: list[str] = []
     """Fields of the label, each as `field=value`."""
+    words: str = ""
+    """Of the caption or the request."""
+    follow: str = ""
+    """The id of a sample, for all that answer the same prompt."""
     status: str = ""
     """A status, a reason for rejection, a mark or a rating."""
     term: str = ""
@@ -50,6 +47,14 @@ class Query(BaseModel):
     def value_column(self) -> str:
         return TERM + self.term if self.term else "reward"
 
+    @property
+    def last_step(self) -> int | None:
+        return self.step if self.until is None else self.until
+
+    def prompts_only(self) -> "Query":
+        """The filters on what was asked, without those on when or how it was answered."""
+        return Query(label=self.label, words=self.words, follow=self.follow)
+
 
 def rejection_tag(reason: str) -> str:
     """What the Status filter calls the samples that were rejected for a reason."""
@@ -58,7 +63,7 @@ def rejection_tag(reason: str) -> str:
 
 def tags(table: pa.Table) -> list[str]:
     """What the Status filter can find in the run, besides statuses and ratings."""
-    marks = [mark for mark in (*MARKS, *_APART) if pc.any(table[mark]).as_py()]
+    marks = [mark for mark in (*MARKS, *APART) if pc.any(table[mark]).as_py()]
     return sorted([*marks, *map(rejection_tag, table["rejection"].unique().drop_null().to_pylist())])
 
 
@@ -66,8 +71,7 @@ def search(run: RunIndex, query: Query) -> Json:
     """One page. In the order of steps it ends with a whole group, each group's best sample first."""
     among = len(run.table) if query.among is None else min(query.among, len(run.table))
     found = matching(run, query.model_copy(update={"among": among}))
-    keys = [(column, order) for column, order in _sort_keys(query) if column in found.column_names]
-    ordered = found.select(["row", "group"]).take(pc.sort_indices(found, keys))
+    ordered = in_order(found, query, "row", "group")
     end = query.offset + PAGE
     if query.order == "step" and end < len(found):
         end += ordered["group"][end : end + 3 * PAGE].to_pylist().count(ordered["group"][end - 1].as_py())
@@ -76,7 +80,20 @@ def search(run: RunIndex, query: Query) -> Json:
         "total": len(found),
         "next": end if end < len(found) else None,
         "among": among,
+        "step": _step_figures(run, query),
     }
+
+
+def _step_figures(run: RunIndex, query: Query) -> Json | None:
+    """Those of the whole step, if the listing is of one."""
+    steps = run.evaluation if query.status == "evaluation" else run.main_steps()
+    tally = next((tally for tally in steps if tally.step == query.step == query.last_step), None)
+    return {"step": tally.step, "samples": tally.samples, **tally.figures} if tally else None
+
+
+def in_order(found: pa.Table, query: Query, *columns: str) -> pa.Table:
+    keys = [(column, order) for column, order in _sort_keys(query) if column in found.column_names]
+    return (found.select(columns) if columns else found).take(pc.sort_indices(found, keys))
 
 
 def matching(run: RunIndex, query: Query) -> pa.Table:
@@ -88,8 +105,12 @@ def matching(run: RunIndex, query: Query) -> pa.Table:
     conditions = [column(LABEL + name) == value for name, _, value in (pair.partition("=") for pair in query.label)]
     if query.step is not None:
         conditions.append(field("step") >= query.step)
-    if (last := query.step if query.until is None else query.until) is not None:
-        conditions.append(field("step") <= last)
+    if query.last_step is not None:
+        conditions.append(field("step") <= query.last_step)
+    if query.words.strip():
+        conditions.append(field("prompt").isin(pa.array(run.prompts_with(query.words), pa.int64())))
+    if query.follow:
+        conditions.append(field("prompt").isin(table["prompt"].filter(pc.equal(table["id"], query.follow))))
     if query.status:
         conditions.append(_tagged(run, query.status))
     if query.low is not None:
@@ -101,13 +122,13 @@ def matching(run: RunIndex, query: Query) -> pa.Table:
 
 def _tagged(run: RunIndex, tag: str) -> pc.Expression:
     if tag in RATINGS:
-        return _shows([picture for picture, rating in run.ratings().items() if rating == tag])
-    if tag in (*MARKS, *_APART):
+        return shows([picture for picture, rating in run.ratings().items() if rating == tag])
+    if tag in (*MARKS, *APART):
         return field(tag)
     return (field("status") == tag) | (field("rejection") == tag.removeprefix("rejected: "))
 
 
-def _shows(pictures: Collection[str]) -> pc.Expression:
+def shows(pictures: Collection[str]) -> pc.Expression:
     return field("picture").isin(pa.array(list(pictures), pa.string()))
 
 
@@ -127,7 +148,7 @@ def card(run: RunIndex, row: int) -> Json:
     sample, score = record.sample, record.score
     labels = filter(None, (cells.get(LABEL + name) for name in label_choices(run)))
     return {key: cells[key] for key in ("row", "id", "step", "group", "category", "advantage")} | {
-        "labels": [*labels, *(name for name in _APART if cells[name])],
+        "labels": [*labels, *(name for name in APART if cells[name])],
         # Of a prompt, only the last line differs from the others.
         "brief": (request_of(record).rpartition("\n")[2] or sample.name)[:300],
         "picture": record.picture,
@@ -148,41 +169,13 @@ def label_choices(run: RunIndex) -> dict[str, list[str]]:
     return grouped | {name: values for name, values in run.choices.items() if len(values) > 1}
 
 
-def strip(run: RunIndex, label: list[str]) -> list[Json]:
+def strip(run: RunIndex, query: Query) -> list[Json]:
     """For steps spread over the run, the picture whose reward is the median of that step's pictures."""
-    drawn = field("picture").is_valid() & field("reward").is_valid() & ~field("replaced") & ~field("evaluation")
-    table = matching(run, Query(label=label)).select(["row", "step", "reward", "picture", *_APART]).filter(drawn)
+    table = matching(run, query.prompts_only()).select(["row", "step", "reward", "picture", *APART])
+    table = main_of(table.filter(field("picture").is_valid() & field("reward").is_valid()))
     steps = np.unique(table["step"])
     cards = []
     for step in steps[np.linspace(0, len(steps) - 1, min(STRIP, len(steps))).round().astype(int)]:
         rows = table.filter(pc.equal(table["step"], step)).sort_by("reward")["row"]
         cards.append(card(run, rows[(len(rows) - 1) // 2].as_py()))
     return cards
-
-
-def queue(run: RunIndex, skipped: list[str]) -> Json:
-    """Unrated pictures that passed the gates, since the taste probe is never asked about the others."""
-    table, ratings = run.table.select(["row", "status", "picture", "embedder"]), run.ratings()
-    unrated = table.filter((field("status") == "ok") & field("picture").is_valid() & ~_shows([*ratings, *skipped]))
-    embedder = pc.last(unrated["embedder"]).as_py()
-    comparable = field("embedder") == embedder if embedder else pc.scalar(True)
-    rows = _distinct(unrated.filter(comparable))
-    # Later samples get better odds: the policy will paint more like them than like the first ones.
-    odds = np.random.default_rng(len(ratings)).exponential(size=len(rows)) / (rows + len(table) / 4)
-    rows = rows[np.argsort(odds)[:CANDIDATES]]
-    if embedder:
-        rows, candidates = _vectors(run, rows)
-        known = _vectors(run, _distinct(table.filter(_shows(ratings) & comparable))[-1000:])[1]
-        if len(rows):
-            rows = rows[most_informative(candidates, known.reshape(-1, candidates.shape[1]), QUEUE)]
-    return {"cards": [card(run, int(row)) for row in rows[:QUEUE]], "ranked": bool(embedder)}
-
-
-def _distinct(table: pa.Table) -> NDArray[np.int64]:
-    """The first row of each picture."""
-    return np.sort(table.group_by("picture").aggregate([("row", "min")])["row_min"])
-
-
-def _vectors(run: RunIndex, rows: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    found = {row: vector for row in rows if (vector := run.record(row).vector()) is not None}
-    return np.array(list(found), np.int64), np.array(list(found.values()), np.float32)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from limner.health.history import History, Report
-from limner.runs.ratings import FILE, Rating, read_ratings
+from limner.runs.ratings import CHOICES, FILE, Rating, read_choices, read_ratings
 from limner.runs.run import Run
 
 PREVIEW_BYTES = 6_000_000
@@ -21,7 +21,7 @@ class RunIndex(Run):
         self.loaded = False
         self.problem: str | None = None
         self.progress = self.timeline.reader.progress
-        self._ratings: tuple[int, dict[str, Rating]] = (0, {})
+        self._ratings: tuple[int, dict[str, Rating], list[tuple[str, str]]] = (0, {}, [])
 
     def preview(self) -> "RunIndex | None":
         """The newest samples of a long log, if they say which steps they belong to."""
@@ -34,14 +34,21 @@ class RunIndex(Run):
         newest.progress = self.progress
         return None if newest.derived_steps else newest
 
+    def ratings_revision(self) -> int:
+        """It grows with every rating and choice, also those of another viewer of the same run."""
+        return sum(path.stat().st_size for name in (FILE, CHOICES) if (path := self.folder / name).exists())
+
     def ratings(self) -> dict[str, Rating]:
-        """Read again whenever the file has grown, since another viewer may be rating the same run."""
-        path = self.folder / FILE
-        size = path.stat().st_size if path.exists() else 0
-        if size != self._ratings[0]:
-            self._ratings = size, read_ratings(self.folder)
-        return self._ratings[1]
+        return self._current_ratings()[0]
+
+    def chosen_pairs(self) -> list[tuple[str, str]]:
+        return self._current_ratings()[1]
+
+    def _current_ratings(self) -> tuple[dict[str, Rating], list[tuple[str, str]]]:
+        if (revision := self.ratings_revision()) != self._ratings[0]:
+            self._ratings = revision, read_ratings(self.folder), read_choices(self.folder)
+        return self._ratings[1:]
 
     def _publish(self) -> None:
         super()._publish()
-        self.reports: list[Report] = self._history.reports(self.training)
+        self.reports: list[Report] = self._history.reports(self.main_steps())

@@ -1,39 +1,64 @@
 """The report as one HTML file, with its pictures inside it and no script."""
 
-import base64
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
+from itertools import groupby
 from typing import NamedTuple
 
-import jinja2
 import pyarrow as pa
 from pyarrow.compute import field
 
-from limner.files.images import thumbnail
-from limner.runs.estimates import Estimate
+from limner.core.text import counted
+from limner.runs.estimates import MIN_SPREAD, PASS, Estimate, count_verdicts
 from limner.runs.results import Measure, Results, Row
 from limner.runs.run import Run
-from limner.runs.table import TERM, request_of
+from limner.runs.table import APART, TERM, main_of, request_of
+from limner_plugin.report.templates import inline_picture, render
 
 MAX_PROMPTS = 200
+"""Later ones get their figures, and no pictures."""
+MAX_LISTED = 1000
 PICTURES_IN_A_ROW = 8
-THUMBNAIL = 192
+
+
+class Listing(NamedTuple):
+    """Samples that were selected or sorted in the viewer."""
+
+    rows: pa.Table
+    scope: str
+    """Which they are, in words."""
+    order: str
+    term: str
+    """A term to show with each picture, if any."""
 
 
 class Reported:
-    """A run's latest samples, or the `chosen` rows of its table. A choice of samples makes no curve."""
+    """A run's latest samples, or a listing. A listing makes no curve, and says nothing of which prompts teach."""
 
-    def __init__(self, run: Run, chosen: pa.Table | None = None) -> None:
-        rows = run.latest_rows() if chosen is None else chosen
-        self.run, self.results, self.rewards = run, Results(rows), run.reward_digests(rows)
-        self.steps = run.training if run.is_training and chosen is None else []
-        if chosen is not None:
-            self.scope = f"the {len(chosen):,} of its {len(run.table):,} samples that match the viewer's filters"
+    def __init__(self, run: Run, listing: Listing | None = None) -> None:
+        rows = main_of(listing.rows) if listing else run.latest_rows()
+        self.run, self.listing, self.results, self.rewards = run, listing, Results(rows), run.reward_digests(rows)
+        self.steps = run.training if run.is_training and not listing else []
+        self.lessons = {} if listing else self.results.lessons()
+        self.verdicts = count_verdicts(self.lessons.values())
+        share = f"{len(rows):,} of its {counted(len(run.table), 'sample')}"
+        if listing:
+            self.scope = listing.scope + _left_out(listing.rows, rows)
         elif self.steps:
-            self.scope = f"its last training steps, {run.latest_steps()[0].step} to {self.steps[-1].step}"
+            self.scope = f"its last training steps, {run.latest_steps()[0].step} to {self.steps[-1].step}: {share}"
         else:
-            self.scope = "all its training samples" if run.training and run.evaluation else "all its samples"
+            self.scope = "all its samples" if len(rows) == len(run.table) else share + _left_out(run.table, rows)
+
+    def listed(self) -> list[tuple[str, list[Row]]]:
+        """The listing's first samples. In the order of steps, each group has a heading."""
+        assert self.listing
+        rows = self.listing.rows[:MAX_LISTED].to_pylist()
+        if not self.listing.order.startswith("step"):
+            return [("", rows)]
+        groups = [list(group) for _, group in groupby(rows, lambda row: row["group"])]
+        return [(self.place(group[0]), group) for group in groups]
+
+    def place(self, row: Row) -> str:
+        return ", ".join([f"Step {row['step']}", *(kind for kind in APART if row[kind])]) + f": {self.request(row)}"
 
     def request(self, row: Row) -> str:
         record = self.run.record(row["row"])
@@ -46,11 +71,15 @@ class Reported:
 
     def picture(self, row: Row) -> str | None:
         """As a `data:` address."""
-        with suppress(OSError):
-            if row["picture"]:
-                jpeg = thumbnail(self.run.folder / row["picture"], THUMBNAIL)
-                return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-        return None
+        return inline_picture(self.run.folder / row["picture"]) if row["picture"] else None
+
+
+def _left_out(rows: pa.Table, counted_rows: pa.Table) -> str:
+    others = rows.filter(~field("row").isin(counted_rows["row"]))
+    replaced = len(others.filter(field("replaced")))
+    kinds = {"evaluation sample": len(others) - replaced, "replaced sample": replaced}
+    words = " and ".join(counted(number, kind) for kind, number in kinds.items() if number)
+    return f". The figures leave out {words}" if words else ""
 
 
 class Figure(NamedTuple):
@@ -59,27 +88,41 @@ class Figure(NamedTuple):
     name: str
     estimates: list[Estimate | None]
     differences: list[Estimate | None]
-    """Each later run, less the first."""
+    """Each run that can be compared with the first, less the first."""
+
+    @property
+    def is_unchanged(self) -> bool:
+        """As far as the page's three decimals show."""
+        shown = {one and round(one.mean, 3) for one in self.estimates}
+        limits = (limit for one in self.differences if one for limit in one.interval or (one.mean,))
+        return len(self.estimates) > 1 and len(shown) == 1 and not any(round(limit, 3) for limit in limits)
 
 
 def page_of(parts: Sequence[Reported]) -> str:
     examples = {prompt: (part, rows[0]) for part in parts for prompt, rows in part.results.by_prompt.items()}
     shared_first = sorted(examples, key=lambda prompt: -sum(prompt in part.results.by_prompt for part in parts))
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8")).render(
+    compared = [part for part in parts[1:] if part.rewards == parts[0].rewards]
+    figures = _figures([part.results for part in parts], [part.results for part in compared])
+    unchanged = [each for each in figures if each.is_unchanged and each.name not in ("Mean reward", "Rejected")]
+    return render(
+        "page.html",
         parts=parts,
         names=[part.run.name for part in parts],
-        figures=_figures([part.results for part in parts]),
-        rewards_differ=len({part.rewards for part in parts}) > 1,
-        prompts=[(prompt, Reported.request(*examples[prompt])) for prompt in shared_first[:MAX_PROMPTS]],
-        prompts_left_out=max(0, len(examples) - MAX_PROMPTS),
+        compared=[part.run.name for part in compared],
+        strangers=[
+            part.run.name for part in parts[1:] if not part.results.by_prompt.keys() & parts[0].results.by_prompt
+        ],
+        figures=[each for each in figures if each not in unchanged],
+        unchanged=unchanged,
+        prompts=[(prompt, Reported.request(*examples[prompt])) for prompt in shared_first],
         each=max(1, PICTURES_IN_A_ROW // len(parts)),
+        limits={"prompts": MAX_PROMPTS, "listed": MAX_LISTED, "spread": MIN_SPREAD, "reward": PASS},
     )
 
 
-def _figures(results: Sequence[Results]) -> list[Figure]:
+def _figures(results: Sequence[Results], compared: Sequence[Results]) -> list[Figure]:
     def leads(measure: Measure) -> list[Estimate | None]:
-        return [each.lead_over(results[0], measure) for each in results[1:]]
+        return [each.lead_over(results[0], measure) for each in compared]
 
     def mean(name: str, column: str) -> Figure:
         def measure(row: Row) -> float | None:

@@ -59,6 +59,11 @@ def _with_markers(content: object) -> str:
     return IMAGE_MARKER if is_image else text_of(content)
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as "1 prompt" or "1,024 samples"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def printable(text: object) -> str:
     """Text without control characters, so that a model's words cannot send commands to a terminal."""
     return "".join(character if character.isprintable() else " " for character in str(text))

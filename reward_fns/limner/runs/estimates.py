@@ -2,8 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from statistics import fmean, stdev
-from typing import NamedTuple
+from statistics import fmean, pstdev, stdev
+from typing import Literal, NamedTuple, get_args
+
+MIN_SPREAD = 0.02
+"""The least standard deviation of a prompt's rewards from which a policy learns much."""
+PASS = 0.5
+"""The least reward that is a pass, unless the user gives another."""
+
+Verdict = Literal["useful", "too hard", "too easy"]
 
 
 class Estimate(NamedTuple):
@@ -32,6 +39,41 @@ def estimate(by_prompt: Iterable[Sequence[float]]) -> Estimate | None:
     pulls = [(fmean(values) - mean) * len(values) / usual_count for values in prompts]
     reach = float(stdtrit(len(prompts) - 1, 0.975)) * stdev(pulls) / math.sqrt(len(prompts))
     return Estimate(mean, (mean - reach, mean + reach), len(prompts))
+
+
+def share(by_prompt: Iterable[Sequence[float]]) -> Estimate | None:
+    """Where all the prompts agree, their spread says nothing, so the interval is at least as wide as Wilson's."""
+    from scipy.stats import binomtest
+
+    by_prompt = list(by_prompt)
+    if (found := estimate(by_prompt)) is None:
+        return None
+    count = sum(map(len, by_prompt))
+    least = binomtest(round(found.mean * count), count).proportion_ci(method="wilson")
+    low, high = found.interval or least
+    return found._replace(interval=(max(0.0, float(min(low, least.low))), min(1.0, float(max(high, least.high)))))
+
+
+class Lesson(NamedTuple):
+    """What one prompt's rewards teach. A policy learns only from the differences between them."""
+
+    mean: float | None
+    spread: float | None
+    verdict: Verdict | None
+    """None with fewer than two rewards."""
+
+
+def lesson(rewards: Iterable[float | None], threshold: float = PASS) -> Lesson:
+    scored = [reward for reward in rewards if reward is not None]
+    if len(scored) < 2:
+        return Lesson(scored[0] if scored else None, None, None)
+    mean, spread = fmean(scored), pstdev(scored)
+    return Lesson(mean, spread, "useful" if spread >= MIN_SPREAD else "too hard" if mean < threshold else "too easy")
+
+
+def count_verdicts(lessons: Iterable[Lesson]) -> dict[Verdict, int]:
+    verdicts = [each.verdict for each in lessons]
+    return {verdict: verdicts.count(verdict) for verdict in get_args(Verdict)}
 
 
 def pass_at(k: int, attempts: int, passes: int) -> float:

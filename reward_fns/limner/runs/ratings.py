@@ -1,4 +1,4 @@
-"""A person's ratings of a run's pictures, in an append-only file."""
+"""A person's ratings of a run's pictures, and choices between two of them, in append-only files."""
 
 import os
 import time
@@ -13,6 +13,7 @@ from limner.runs.log import PICTURE, read_lines
 Rating = Literal["love", "okay", "nope"]
 RATINGS: tuple[Rating, ...] = ("love", "okay", "nope")
 FILE = "ratings.jsonl"
+CHOICES = "choices.jsonl"
 
 
 class Entry(BaseModel):
@@ -23,10 +24,27 @@ class Entry(BaseModel):
     """None withdraws the picture's rating."""
 
 
+class Choice(BaseModel):
+    version: Literal[1] = 1
+    time: float
+    chosen: str
+    rejected: str
+    """The ids of two samples of one group."""
+    withdrawn: bool = False
+
+
 def rate(folder: Path, picture: str, rating: Rating | None) -> None:
-    """Append a rating, and return only once it is on the disk."""
-    line = Entry(time=time.time(), picture=picture, rating=rating).model_dump_json().encode() + b"\n"
-    with blaming(f"cannot save the rating in {folder / FILE}", OSError), (folder / FILE).open("a+b") as file:
+    _append(folder / FILE, Entry(time=time.time(), picture=picture, rating=rating))
+
+
+def choose(folder: Path, chosen: str, rejected: str, withdrawn: bool = False) -> None:
+    _append(folder / CHOICES, Choice(time=time.time(), chosen=chosen, rejected=rejected, withdrawn=withdrawn))
+
+
+def _append(path: Path, entry: BaseModel) -> None:
+    """Returns only once the line is on the disk."""
+    line = entry.model_dump_json().encode() + b"\n"
+    with blaming(f"cannot save the rating in {path}", OSError), path.open("a+b") as file:
         if file.tell():
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":
@@ -40,3 +58,9 @@ def read_ratings(folder: Path) -> dict[str, Rating]:
     """The latest rating of each rated picture."""
     latest = {entry.picture: entry.rating for entry in read_lines(Entry, folder / FILE)}
     return {picture: rating for picture, rating in latest.items() if rating}
+
+
+def read_choices(folder: Path) -> list[tuple[str, str]]:
+    """The chosen and the rejected sample of each pair, by its latest line."""
+    latest = {frozenset((line.chosen, line.rejected)): line for line in read_lines(Choice, folder / CHOICES)}
+    return [(line.chosen, line.rejected) for line in latest.values() if not line.withdrawn]

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from limner.runs.estimates import Estimate, estimate
+from limner.runs.estimates import Estimate, Lesson, estimate, lesson, share
 
 Row = dict[str, Any]
 """A row of a run's table."""
@@ -26,15 +26,10 @@ class Results:
         return estimate(self._values(measure).values())
 
     def share(self, measure: Measure) -> Estimate | None:
-        """Where all the prompts agree, their spread says nothing, so it is at least as wide as Wilson's interval."""
-        from scipy.stats import binomtest
+        return share(self._values(measure).values())
 
-        found = self.mean(measure)
-        if found is None:
-            return None
-        least = binomtest(round(found.mean * len(self.rows)), len(self.rows)).proportion_ci(method="wilson")
-        low, high = found.interval or least
-        return found._replace(interval=(min(low, least.low), max(high, least.high)))
+    def lessons(self) -> dict[int, Lesson]:
+        return {prompt: lesson(row["reward"] for row in rows) for prompt, rows in self.by_prompt.items()}
 
     def lead_over(self, baseline: "Results", measure: Measure) -> Estimate | None:
         """Paired by prompt. None if they share none."""

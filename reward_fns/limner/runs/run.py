@@ -1,6 +1,7 @@
 """The one reader of runs. The viewer, the plot, the report and the curriculum only show or apply what it gives."""
 
 import json
+import re
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from pyarrow.compute import field
 from limner.runs.appearance import appearance_of
 from limner.runs.log import Record, Stored, read_at
 from limner.runs.steps import Place
-from limner.runs.table import GrowingTable
+from limner.runs.table import APART, GrowingTable, main_of
 from limner.runs.tallies import RECENT, StepTallies, window
 from limner.runs.tally import Counted, Tally
 from limner.runs.timeline import Timeline
@@ -77,9 +78,9 @@ class Run:
         """The training steps, or the evaluations of a run that has nothing else."""
         return self.training or self.evaluation
 
-    def main_rows(self) -> pa.Table:
-        """The samples of the main steps."""
-        return self.table.filter(~field("replaced") & (field("evaluation") == (not self.training)))
+    def main_rows(self, *columns: str) -> pa.Table:
+        """The samples of the main steps. Naming the columns that are needed spares a copy of the others."""
+        return main_of(self.table.select([*columns, *APART]) if columns else self.table)
 
     def latest_steps(self) -> list[Tally]:
         """The steps that a run is judged by, in order: its recent ones if it trains, and else all its main steps."""
@@ -89,6 +90,12 @@ class Run:
         """The samples of the latest steps."""
         first = min((tally.step for tally in self.latest_steps()), default=0)
         return self.main_rows().filter(field("step") >= first)
+
+    def prompts_with(self, words: str) -> list[int]:
+        """The prompts in whose request each of the words begins a word, in any letter case."""
+        patterns = [re.compile(rf"(?<![a-z0-9]){re.escape(word)}") for word in words.casefold().split()]
+        requests = ((prompt, request.casefold()) for prompt, request in self._rows.requests.copy().items())
+        return [prompt for prompt, request in requests if all(pattern.search(request) for pattern in patterns)]
 
     def reward_digests(self, rows: pa.Table) -> frozenset[str]:
         """A digest of each reward that scored these samples, as far as the run records it."""

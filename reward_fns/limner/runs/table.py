@@ -6,16 +6,20 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 
 from limner.runs.log import Record, Stored
 from limner.runs.steps import Place, StepAssigner
 from limner.runs.tally import Category, rejection_reason, was_truncated
 
 MARKS = ("repaired", "capped", "partial", "truncated", "unchanged")
+APART = ("evaluation", "replaced")
+"""The samples that the training curves leave out."""
 TERM, LABEL = "term.", "label."
 """Each term and each field of the labels has a column, whose name begins like this."""
 
 MESSAGE_LENGTH = 160
+REQUEST_LENGTH = 1000
 MAX_FIELDS = 24
 MAX_CHOICES = 100
 MAX_CHOICE_LENGTH = 40
@@ -39,6 +43,14 @@ def request_of(record: Record) -> str:
     return _description(record) or (sample.messages[-1]["content"] if sample.messages else sample.prompt).strip()
 
 
+def main_of(rows: pa.Table) -> pa.Table:
+    """The rows that belong in one mean: the training samples, or else the evaluations, or else the replaced ones."""
+    for column in reversed(APART):
+        if not compute.all(rows[column]).as_py():
+            rows = rows.filter(compute.invert(rows[column]))
+    return rows
+
+
 def _description(record: Record) -> str:
     label = record.sample.label
     return next((str(label[field]) for field in _DESCRIPTIONS if label.get(field)), "")
@@ -55,6 +67,8 @@ class GrowingTable:
 
     def __init__(self) -> None:
         self.count = 0
+        self.requests: dict[int, str] = {}
+        """The end of what each prompt asks for, by the value in the column `prompt`."""
         self._types = dict(_TYPES)
         self._batches: list[pa.Table] = []
         self._waiting: list[dict[str, Any]] = []
@@ -68,12 +82,14 @@ class GrowingTable:
         terms = {TERM + name: value for name, value in score.terms.items()}
         if not terms.keys() <= self._types.keys():
             self._types |= dict.fromkeys(terms, pa.float64())
+        if (prompt := _prompt_key(record)) not in self.requests:
+            self.requests[prompt] = request_of(record)[-REQUEST_LENGTH:]
         row = {
             "row": self.count,
             "id": record.id,
             "task": record.task,
             "name": record.sample.name,
-            "prompt": _prompt_key(record),
+            "prompt": prompt,
             "category": category.value if category else None,
             "status": score.status,
             "reward": score.reward,

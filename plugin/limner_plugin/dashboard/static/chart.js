@@ -34,7 +34,7 @@ function distance([x, y], path) {
 
 /**
  * `lines` are {name, colour, points: [[step, value]], dashed, averaged, pick}. A click calls `pick(step)` of the nearest
- * line. The figure in the caption is the first line's.
+ * line. The figure in the caption is the first line's, at the `marked` step if there is one.
  */
 export function chart({ title, note, lines, width, height, fromZero, marked, legend }) {
   lines = lines.filter((line) => line.points?.length);
@@ -48,6 +48,7 @@ export function chart({ title, note, lines, width, height, fromZero, marked, leg
   const pathOf = (line) => line.points.map(([step, value]) => [x(step), y(value)]);
   const upright = (kind, step) => svg("line", { class: kind, x1: x(step), x2: x(step), y1: MARGIN.top, y2: bottom });
 
+  const resting = Number.isNaN(marked) ? null : marked;
   const reading = el("output");
   const cursor = svg("g");
   const keys = lines.map(() => el("b"));
@@ -56,7 +57,7 @@ export function chart({ title, note, lines, width, height, fromZero, marked, leg
     const values = lines.map((line) => (step === null ? line.points.at(-1)[1] : valueAt(line, step)));
     reading.textContent = [step === null ? "" : `step ${step}`, legend ? "" : fixed(values[0], 3)].join("  ").trim();
     keys.forEach((key, index) => (key.textContent = fixed(values[index])));
-    cursor.replaceChildren(...(step === null ? [] : [upright("cursor", step)]));
+    cursor.replaceChildren(...(step === resting ? [] : [upright("cursor", step)]));
   };
   const pointer = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
@@ -69,7 +70,7 @@ export function chart({ title, note, lines, width, height, fromZero, marked, leg
     const line = smallest(lines, (each) => distance(at, pathOf(each)));
     line.pick(stepAt(at, line.points));
   };
-  show(null);
+  show(resting);
 
   const stroke = (line) => {
     const corners = pathOf(line).map((point) => point.map((value) => value.toFixed(1)).join(" "));
@@ -86,7 +87,7 @@ export function chart({ title, note, lines, width, height, fromZero, marked, leg
       role: "img",
       "aria-label": `${title} by step`,
       pointermove: (event) => show(stepAt(pointer(event), points)),
-      pointerleave: () => show(null),
+      pointerleave: () => show(resting),
       click,
     },
     [low, high].flatMap((value) => [

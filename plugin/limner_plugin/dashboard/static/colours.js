@@ -9,5 +9,7 @@ export const categoryColour = cycle([
   "#19f0f0", "#d13ee8", "#a6f5a0", "#148a8a", "#8f9a2a", "#a83a68",
 ]);
 
-/** For outlines over a picture. */
-export const partColour = cycle(["#00e5ff", "#ff3df0", "#ffe600", "#39ff6a", "#ff7a1a", "#ffffff"]);
+const PARTS = ["#00e5ff", "#ff3df0", "#ffe600", "#39ff6a", "#ff7a1a", "#ffffff", "#3d6bff", "#ff2222", "#b08cff"];
+
+/** For outlines over a picture. Past the listed colours, hues go round by the golden angle and never repeat. */
+export const partColour = (index) => PARTS[index] ?? `hsl(${(index * 137.5) % 360} 70% 40%)`;

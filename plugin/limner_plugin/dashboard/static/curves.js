@@ -2,7 +2,7 @@
 
 import { chart } from "./chart.js";
 import { runColour, categoryColour } from "./colours.js";
-import { $, count, el, fixed } from "./dom.js";
+import { $, count, el, fixed, percent } from "./dom.js";
 import { LABEL, address, goToStep, known, run, runNumber } from "./state.js";
 
 const METRICS = {
@@ -22,6 +22,8 @@ const SIDE = { width: 280, height: 76 };
 const WIDE = { width: 320, height: 150, fromZero: true };
 
 const own = () => known.curves[runNumber()];
+
+const markedStep = () => Number(address().step ?? NaN);
 
 /** A run's line for its training samples, and a dashed one for its evaluations. */
 function linesOf(number, kind, name) {
@@ -45,8 +47,7 @@ function linesOf(number, kind, name) {
 function compare(kind, name, options) {
   const chosen = linesOf(runNumber(), kind, name);
   const lines = [...chosen, ...known.runs.flatMap((_, number) => (number === runNumber() ? [] : linesOf(number, kind, name)))];
-  const marked = Number(address().step ?? NaN);
-  return chosen.length > 0 && chart({ title: name, lines, marked, legend: lines.length > 1, ...options });
+  return chosen.length > 0 && chart({ title: name, lines, marked: markedStep(), legend: lines.length > 1, ...options });
 }
 
 const byWeight = () => Object.entries(run().weights).sort((a, b) => b[1] - a[1]);
@@ -67,11 +68,12 @@ function evidence({ kind, subject, category, first, last }) {
 const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
 
 function alarm(found, brief) {
-  const steps = found.active ? `since step ${found.first}` : `steps ${found.first} to ${found.last}, now over`;
+  const steps = found.active ? `raised at step ${found.first}` : `steps ${found.first} to ${found.last}, now over`;
+  const when = found.earlierTimes ? `${steps}, after ${count(found.earlierTimes, "earlier time")}` : steps;
   return el(
     "div",
     { class: `alarm ${found.active ? (found.is_harmful ? "active" : "mild") : ""}` },
-    el("p", {}, el("strong", {}, found.message), " ", el("span", {}, steps)),
+    el("p", {}, el("strong", {}, found.message), " ", !own().isEvaluation && el("span", {}, when)),
     el("p", {}, withCode(found.advice), " ", !brief && link(evidence(found), "See the samples")),
   );
 }
@@ -97,8 +99,6 @@ export function showSideCurves() {
   fill("#banner", [...active.slice(0, 2).map((found) => alarm(found, true)), rest]);
 }
 
-const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
-
 function summary() {
   const { samples, reward_mean: reward = null, rejected, unscored } = own().recent;
   const figures = { Samples: samples.toLocaleString("en"), "Mean reward": fixed(reward, 3), Rejected: percent(rejected), Unscored: percent(unscored) };
@@ -116,7 +116,7 @@ function rejections() {
   const headings = ["Reason", "Latest steps", "Whole run", "", "Commonest message"].map((text) => el("th", {}, text));
   return own().rejections.length
     ? el("table", {}, el("thead", {}, el("tr", {}, headings)), el("tbody", {}, own().rejections.map(row)))
-    : el("p", { class: "calm" }, "No sample was rejected.");
+    : el("p", { class: own().tooFew ? "quiet" : "calm" }, run().samples ? "No sample was rejected." : "No samples yet.");
 }
 
 /** A chart with a line for each value of a field that a task groups by. */
@@ -125,14 +125,17 @@ function rewardBy(field) {
   const lines = Object.entries(categories)
     .filter(([name]) => name.startsWith(`${field}=`))
     .map(([name, points], index) => ({ name: name.slice(field.length + 1), points, averaged, colour: categoryColour(index), pick: goToStep }));
-  return chart({ ...WIDE, title: `Reward by ${field}`, lines, legend: true });
+  return chart({ ...WIDE, title: `Reward by ${field}`, lines, marked: markedStep(), legend: true });
 }
 
 export function showHealth() {
-  const calm = el("p", { class: "calm" }, "None. No term, gate or rate has shown a fault in this run.");
-  fill("#alarms", own().alarms.length ? own().alarms.map((found) => alarm(found, false)) : [calm]);
-  const { samples, steps } = own().recent;
-  $("#summary-steps").textContent = samples ? `The latest steps: ${steps[0]} to ${steps.at(-1)}` : "";
+  const { alarms, recent, tooFew, isEvaluation } = own();
+  const calm = tooFew
+    ? el("p", { class: "quiet" }, `${count(recent.samples, "sample")}: too few to tell.`)
+    : el("p", { class: "calm" }, "None. No term, gate or rate has shown a fault in this run.");
+  fill("#alarms", alarms.length ? alarms.map((found) => alarm(found, false)) : [calm]);
+  const latest = `The latest steps: ${recent.steps[0]} to ${recent.steps.at(-1)}`;
+  $("#summary-steps").textContent = !recent.samples ? "" : isEvaluation ? "The evaluation" : latest;
   fill("#summary", summary());
   fill("#rejections", [rejections()]);
   fill("#run-curves", [

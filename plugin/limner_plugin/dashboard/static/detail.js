@@ -1,7 +1,7 @@
 // One sample in full. It is open exactly while the address names it.
 
 import { $, el, fixed, folded, signed } from "./dom.js";
-import { outlineControls, picture, toggleOutlines } from "./picture.js";
+import { colourParts, outlineControls, picture, toggleOutlines } from "./picture.js";
 import { KEYS, enqueue, rate, undoOrClear } from "./ratings.js";
 import { scoreSections } from "./score.js";
 import { address, ask, downloadUrl, go, report, run } from "./state.js";
@@ -23,14 +23,18 @@ function ratingButton(found, [key, rating]) {
 const heading = (found) =>
   el("h3", {}, el("b", {}, `Step ${found.step}`), found.labels.map((label) => el("i", {}, label)), found.brief);
 
-const ratingButtons = (found) => found.picture && Object.entries(KEYS).map((entry) => ratingButton(found, entry));
+const ratingButtons = (found) =>
+  found.picture && [
+    ...Object.entries(KEYS).map((entry) => ratingButton(found, entry)),
+    el("button", { disabled: !found.rating, title: "Clear the rating", click: () => detailKey("delete") }, "Clear"),
+  ];
 
 function facts({ task, sample, score, time }) {
   const timings = Object.entries(score.timings).filter(([stage]) => ["render", "total"].includes(stage));
   const about = [task, sample.name, score.engine && `${score.engine} engine`, new Date(time * 1000).toLocaleString()];
   return [
     el("p", { class: "facts" }, [...about, ...timings.map(([stage, t]) => `${stage} ${fixed(t)} s`)].filter(Boolean).join(" · ")),
-    el("p", { class: "facts" }, "← → next sample · U undo or clear · Esc close"),
+    el("p", { class: "facts" }, "← → next sample · U undo its rating · Esc close"),
   ];
 }
 
@@ -80,6 +84,7 @@ function episode(found) {
 }
 
 function draw(found) {
+  colourParts([found.score, ...found.turns.map((turn) => turn.score)]);
   dialog.replaceChildren(
     el(
       "div",
@@ -122,12 +127,13 @@ function close() {
 export function detailKey(key, neighbour) {
   if (key === "o") toggleOutlines();
   const direction = { arrowleft: -1, arrowright: 1 }[key];
-  if (!(direction || KEYS[key] || key === "u")) return;
+  if (!(direction || KEYS[key] || key === "u" || key === "delete")) return;
   enqueue(async () => {
     if (!current) return;
     if (KEYS[key] && current.picture) await rate(current, KEYS[key]);
-    const undone = key === "u" ? await undoOrClear(current) : null;
-    const id = direction ? await neighbour(current.id, direction) : (undone ?? current).id;
+    if (key === "u") await undoOrClear(current);
+    if (key === "delete" && current.rating) await rate(current, null);
+    const id = direction ? await neighbour(current.id, direction) : current.id;
     if (!id || !dialog.open) return;
     go({ sample: id }, { replace: true, state: history.state });
     await follow(true);

@@ -28,6 +28,8 @@ export const fixed = (value, digits = 2) => (value === null || value === undefin
 
 export const signed = (value) => (value === null ? "–" : (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2));
 
+export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Replace a select's [value, text] choices, unless they are the same: that would close it while it is open. */

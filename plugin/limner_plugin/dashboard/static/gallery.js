@@ -1,19 +1,23 @@
 // The strip, the filters and the pictures.
 
 import { openDetail } from "./detail.js";
-import { $, count, el, fixed, setChoices, signed } from "./dom.js";
-import { LABEL, address, ask, go, goToStep, isLabelKey, pictureUrl, run, runNumber } from "./state.js";
+import { $, count, el, fixed, percent, setChoices, signed } from "./dom.js";
+import { KEYS } from "./ratings.js";
+import { LABEL, address, ask, followPrompt, go, goToStep, isLabelKey, pictureUrl, run, runNumber } from "./state.js";
 
-const FILTERS = ["step", "until", "status", "term", "low", "high", "order", "ascending"];
+const FILTERS = ["words", "step", "until", "status", "term", "low", "high", "order", "ascending"];
 const STATUSES = ["ok", "rejected", "unscored"];
+const RATINGS = Object.values(KEYS);
 const form = $("#filters");
 
 /** What is on the page. It is replaced whole when the query changes, which marks replies to the old one as stale. */
 let shown = { key: null, cards: [] };
 let stripKey = null;
 
+const isAboutPrompts = (key) => ["words", "follow"].includes(key) || isLabelKey(key);
+
 /** The [key, value] of each filter that is set. */
-const filters = () => Object.entries(address()).filter(([key]) => FILTERS.includes(key) || isLabelKey(key));
+const filters = () => Object.entries(address()).filter(([key]) => FILTERS.includes(key) || isAboutPrompts(key));
 
 const asParameter = ([key, value]) => (isLabelKey(key) ? ["label", `${key.slice(LABEL.length)}=${value}`] : [key, value]);
 
@@ -50,13 +54,30 @@ function tile(card) {
   );
 }
 
+function heading(card) {
+  const follow = { class: "follow", title: "This prompt at every step", click: () => followPrompt(card.id) };
+  return el(
+    "div",
+    { class: "heading" },
+    el("h3", {}, el("b", {}, `Step ${card.step}`), card.labels.map((label) => el("i", {}, label)), card.brief),
+    !address().follow && el("button", follow, "Follow"),
+  );
+}
+
+function showStepFigures(figures) {
+  $("#step-figures").hidden = !figures;
+  if (!figures) return;
+  const { step, samples, reward_mean: reward, group_spread: spread, rejected } = figures;
+  const words = `: ${count(samples, "sample")}, mean reward ${fixed(reward, 3)}, spread ${fixed(spread, 3)}, ${percent(rejected)} rejected`;
+  $("#step-figures").replaceChildren(el("b", {}, `Step ${step}`), words);
+}
+
 function append(cards) {
   const grouped = isGrouped();
   for (const card of cards) {
     const previous = shown.cards.at(-1);
     if (!previous || (grouped && previous.group !== card.group)) {
-      const heading = [el("b", {}, `Step ${card.step}`), ...card.labels.map((label) => el("i", {}, label)), card.brief];
-      $("#cards").append(el("section", { class: "group" }, grouped && el("h3", {}, heading), el("div")));
+      $("#cards").append(el("section", { class: "group" }, grouped && heading(card), el("div", { class: "tiles" })));
     }
     $("#cards").lastChild.lastChild.append(tile(card));
     shown.cards.push(card);
@@ -75,6 +96,7 @@ function extend(listing) {
     }
     Object.assign(listing, { next: page.next, among: page.among });
     append(page.cards);
+    showStepFigures(page.step);
     $("#total").textContent = count(page.total, "sample");
     $("#more").hidden = page.next === null;
   })().finally(() => (listing.pending = null));
@@ -110,7 +132,7 @@ function showFilters() {
   const { groupBy, tags, weights } = run();
   const chosen = address();
   const choices = {
-    status: [["", "all"], ...[...STATUSES, ...tags, "love", "okay", "nope"].map((tag) => [tag, tag])],
+    status: [["", "all"], ...[...STATUSES, ...tags, ...RATINGS].map((tag) => [tag, tag])],
     term: [["", "reward"], ...Object.keys(weights).map((name) => [name, name])],
   };
   for (const name of FILTERS) {
@@ -125,21 +147,24 @@ function showFilters() {
   }
   Object.assign($("option[value=category]"), { textContent: groupBy.join(", "), hidden: !groupBy.length });
   $("#report").href = `api/runs/${runNumber()}/report?${new URLSearchParams(filters().map(asParameter))}`;
+  $("#unfollow").hidden = !chosen.follow;
   $("#clear").hidden = !filters().length;
 }
 
 async function showStrip() {
-  const labels = filters().filter(([key]) => isLabelKey(key));
-  const key = JSON.stringify([runNumber(), labels, run().revision]);
+  const prompts = filters().filter(([key]) => isAboutPrompts(key));
+  const key = JSON.stringify([runNumber(), prompts, run().revision]);
   if (key === stripKey) return;
   stripKey = key;
-  const cards = await ask(`strip?${new URLSearchParams(labels.map(asParameter))}`);
+  const cards = await ask(`strip?${new URLSearchParams(prompts.map(asParameter))}`);
   if (key !== stripKey) return;
   $("#over-time").hidden = cards.length < 2;
+  const isOnePrompt = address().follow && cards.length;
+  $("#strip-of").textContent = isOnePrompt ? `of “${cards[0].brief}”` : `of ${prompts.length ? "the matching" : "all"} prompts`;
   const frame = (card) =>
     el(
       "button",
-      { class: "card", title: `Show step ${card.step}`, click: () => goToStep(card.step, Object.fromEntries(labels)) },
+      { class: "card", title: `Show step ${card.step}. ${card.brief}`, click: () => goToStep(card.step, Object.fromEntries(prompts)) },
       el("img", { src: pictureUrl(card, true), alt: `The median picture of step ${card.step}` }),
       el("span", { class: "figures" }, el("span", { class: "quiet" }, `#${card.step}`), el("b", {}, fixed(card.reward))),
     );
@@ -156,14 +181,16 @@ function scrollToListing() {
 export async function showGallery(force = false) {
   showFilters();
   const key = JSON.stringify([runNumber(), run().resumes, filters().sort()]);
+  // A listing by rating waits until the open sample closes, so that the arrow keys still lead through it.
+  const ratings = RATINGS.includes(address().status) && !address().sample ? run().ratingsRevision : shown.ratings;
   const fresh = run().samples - (shown.among ?? run().samples);
   const idle = scrollY < 40 && !$("#detail").open;
-  const reload = force || key !== shown.key || (fresh > 0 && idle);
+  const reload = force || key !== shown.key || ratings !== shown.ratings || (fresh > 0 && idle);
   $("#fresh").hidden = reload || fresh <= 0;
   $("#fresh").textContent = `Show ${count(fresh, "new sample")}`;
   if (reload) {
     scrollToListing();
-    shown = { key, cards: [] };
+    shown = { key, ratings, cards: [] };
   }
   try {
     await Promise.all([showStrip(), reload && extend(shown)]);
@@ -179,6 +206,7 @@ form.addEventListener("change", ({ target }) => {
   else if (target.reportValidity()) go({ [target.name]: target.value && target.type === "number" ? target.valueAsNumber : target.value });
 });
 $("#clear").addEventListener("click", () => go(Object.fromEntries(filters().map(([key]) => [key, ""]))));
+$("#unfollow").addEventListener("click", () => go({ follow: "" }));
 $("#fresh").addEventListener("click", () => showGallery(true));
 $("#more").addEventListener("click", () => extend(shown));
 new IntersectionObserver(([more]) => more.isIntersecting && extend(shown), { rootMargin: "300px" }).observe($("#more"));

@@ -79,7 +79,7 @@ addEventListener("keydown", (event) => {
 });
 $("#run").addEventListener("change", ({ target }) => {
   target.blur();
-  go({ run: target.value });
+  go({ run: target.value, follow: "" });
 });
 for (const button of document.querySelectorAll("nav button")) {
   button.addEventListener("click", () => go({ tab: button.dataset.tab === "gallery" ? "" : button.dataset.tab }));

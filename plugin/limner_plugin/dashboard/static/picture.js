@@ -4,12 +4,23 @@ import { partColour } from "./colours.js";
 import { $, el, svg, swatch } from "./dom.js";
 import { pictureUrl } from "./state.js";
 
-/** A part keeps its colour from sample to sample and from turn to turn. */
-const partNames = [];
+/** The number of each part's colour, by its name. */
+const colours = new Map();
 
-function colourOf(name) {
-  if (!partNames.includes(name)) partNames.push(name);
-  return partColour(partNames.indexOf(name));
+const colourOf = (name) => partColour(colours.get(name));
+
+const namesIn = (scores) => [...new Set(scores.flatMap(({ outlines }) => partsOf(outlines).map(({ name }) => name)))];
+
+/** Give the parts of one sample's turns a colour each. A part keeps the one that it had before, unless that is taken. */
+export function colourParts(scores) {
+  const taken = new Set();
+  const knownFirst = namesIn(scores).sort((a, b) => colours.has(b) - colours.has(a));
+  for (const name of knownFirst) {
+    let number = taken.has(colours.get(name)) ? 0 : (colours.get(name) ?? 0);
+    while (taken.has(number)) number += 1;
+    taken.add(number);
+    colours.set(name, number);
+  }
 }
 
 /** Each found part's name, colour and polygons. `outlines` is by term, then by part. */
@@ -46,7 +57,7 @@ export function toggleOutlines() {
 
 /** The button that shows the outlines, with their legend. Nothing if no term of these scores found a part. */
 export function outlineControls(scores) {
-  const parts = [...new Set(scores.flatMap(({ outlines }) => partsOf(outlines).map(({ name }) => name)))];
+  const parts = namesIn(scores);
   const pressed = String($("#detail").classList.contains("outlined"));
   return (
     parts.length > 0 &&

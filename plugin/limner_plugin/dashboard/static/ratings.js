@@ -1,9 +1,10 @@
-// Saving ratings, and taking them back.
+// Saving ratings and choices, and taking them back.
 
 import { ask, known, report, runNumber } from "./state.js";
 
 export const KEYS = { 1: "love", 2: "okay", 3: "nope" };
 
+/** What Undo can take back. Each has the run's `number`, the `cards` that were asked about, and `revert`. */
 const done = [];
 let lastJob = Promise.resolve();
 
@@ -14,12 +15,18 @@ export function enqueue(job) {
   return result;
 }
 
-async function save(number, picture, rating) {
-  const { before } = await ask("ratings", { picture, rating }, number).catch((error) => {
+async function post(number, path, body) {
+  const reply = await ask(path, body, number).catch((error) => {
     report("rating", `The last rating was not saved: ${error.message}`);
     throw error;
   });
   report("rating", null);
+  known.runs[number].ratingsRevision = reply.revision;
+  return reply;
+}
+
+async function save(number, picture, rating) {
+  const { before } = await post(number, "ratings", { picture, rating });
   for (const card of document.querySelectorAll(`[data-picture="${CSS.escape(picture)}"]`)) {
     if (rating) card.dataset.rated = rating;
     else delete card.dataset.rated;
@@ -30,29 +37,38 @@ async function save(number, picture, rating) {
   return before;
 }
 
+/** A rating of null clears it. */
 export async function rate(card, rating) {
   const number = runNumber();
-  done.push({ number, card, rating, before: await save(number, card.picture, rating) });
+  const before = await save(number, card.picture, rating);
+  done.push({ number, cards: [card], rating, before, revert: () => save(number, card.picture, before) });
 }
 
-/** Remember a skipped picture, so that Undo brings it back. */
-export const noteSkip = (card) => done.push({ number: runNumber(), card, rating: null });
-
-/** The chosen run's ratings and skips since the page was opened, oldest first. */
-export const givenRatings = () => done.filter(({ number }) => number === runNumber());
-
-/** Restore the rating before the last one, and give its card. */
-export async function undo() {
-  const last = givenRatings().at(-1);
-  if (!last) return null;
-  if (last.rating) await save(last.number, last.card.picture, last.before);
-  done.splice(done.indexOf(last), 1);
-  return last.card;
+/** Choose one of two cards, by its position. */
+export async function choose(cards, position) {
+  const number = runNumber();
+  const store = async (withdrawn) => {
+    const { pairs } = await post(number, "choices", { chosen: cards[position].id, rejected: cards[1 - position].id, withdrawn });
+    known.runs[number].pairs = pairs;
+  };
+  await store(false);
+  done.push({ number, cards, revert: () => store(true) });
 }
 
-/** For an open sample. One that was rated before the page was opened is cleared, and is then the card given. */
+/** Remember a skipped question, so that Undo brings it back. */
+export const noteSkip = (cards) => done.push({ number: runNumber(), cards });
+
+/** The chosen run's answers and skips since the page was opened, oldest first: those about one card, or about two. */
+export const answers = (size) => done.filter(({ number, cards }) => number === runNumber() && cards.length === size);
+
+export async function undo(answer) {
+  await answer.revert?.();
+  done.splice(done.indexOf(answer), 1);
+}
+
+/** Take back this card's last rating, or clear the one that it had before the page was opened. */
 export async function undoOrClear(card) {
-  if (!card.rating || givenRatings().some((given) => given.card.picture === card.picture)) return undo();
-  await save(runNumber(), card.picture, null);
-  return card;
+  const last = answers(1).findLast(({ cards, revert }) => revert && cards[0].picture === card.picture);
+  if (last) await undo(last);
+  else if (card.rating) await save(runNumber(), card.picture, null);
 }

@@ -16,6 +16,7 @@ const RULES = new Map([
   ["low", NUMBER],
   ["high", NUMBER],
   ["order", [(text) => ["step", ...ORDERS].includes(text), `one of ${ORDERS.join(", ")}`]],
+  ["rate", [(text) => text === "pairs", "pairs"]],
   ["ascending", [(text) => text === "1", "1"]],
 ]);
 
@@ -49,8 +50,17 @@ export function go(changes, { replace = false, state = null } = {}) {
 
 /** Show every sample of a step, whatever filters were set. `changes` are applied on top. */
 export function goToStep(step, changes) {
-  const filters = ["until", "status", "low", "high", ...Object.keys(address()).filter(isLabelKey)];
+  const filters = ["until", "status", "low", "high", "words", "follow", ...Object.keys(address()).filter(isLabelKey)];
   go({ ...Object.fromEntries(filters.map((key) => [key, ""])), tab: "", step, ...changes });
+  // In a narrow window the curves and the strip push the samples out of sight.
+  const start = $("#listing-start");
+  if (start.getBoundingClientRect().top > innerHeight / 2) start.scrollIntoView();
+}
+
+/** Show the samples of every step that answer the same prompt as this one. */
+export function followPrompt(id) {
+  goToStep("", { follow: id });
+  scrollTo(0, 0);
 }
 
 export const runNumber = () => Number(address().run ?? 0);
