@@ -20,7 +20,7 @@ import psutil
 from limner import Sample
 from limner_plugin.client import Client
 from ray_nodes import LOOPBACK_ONLY, family, ray_node
-from render import EYES
+from render import EYES, variants
 
 RESTING_SECONDS = 10
 """What the server spends with no work, on Ray's heartbeats, is measured for this long and taken off."""
@@ -66,7 +66,7 @@ def run(nodes, options, samples):
 
 
 def main(count):
-    samples = [Sample(completion=EYES[n % len(EYES)].read_text(), name=str(n)) for n in range(count)]
+    samples = [Sample(completion=code, name=str(n)) for n, (_, code) in enumerate(variants(EYES, count))]
     results = {name: run(*arrangement, samples) for name, arrangement in ARRANGEMENTS.items()}
     first = results["--render-only"]
     print("| Arrangement | Measured on a node | Server ms a sample | Against the first | Nodes' ms a sample | Speed |")

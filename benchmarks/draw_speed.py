@@ -79,8 +79,8 @@ async def seconds_behind(pipeline, cached, new):
 def cache_growth(pipeline, count):
     """Random vectors stand in for the text model's, which would take an hour to make."""
     backend = wait(pipeline.tools.embedder._backend())
-    backend.texts = lambda phrases: np.random.default_rng().random((len(phrases), 768), np.float32)
-    phrases = Phrases(backend)
+    backend.text = lambda phrase: np.random.default_rng().random(768, np.float32)
+    phrases = Phrases(backend, 1)
     for number in range(count):
         wait(phrases.vectors([f"thing {number}", f"other thing {number}"]))
         if (number + 1) % (count // 5) == 0:

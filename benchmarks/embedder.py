@@ -9,7 +9,7 @@ from PIL import Image
 from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
-from limner.models.embedder.int8 import PACK_AFTER
+from limner.models.embedder.linear import PACK_AFTER
 from limner.tasks.eye import Eye
 
 

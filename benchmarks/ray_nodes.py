@@ -18,9 +18,9 @@ QUICK = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500, "pre
 
 
 @contextmanager
-def ray_node(folder, head=None, **environment):
-    """A node with one CPU, as a process with the cluster's `address`. It joins `head`, or else is the head."""
-    command = [sys.executable, __file__, str(folder), *([head.address] if head else [])]
+def ray_node(folder, head=None, cpus=1, **environment):
+    """A node, as a process with the cluster's `address`. It joins `head`, or else is the head."""
+    command = [sys.executable, __file__, str(folder), str(cpus), *([head.address] if head else [])]
     environment = os.environ | LOOPBACK_ONLY | environment
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as node:
         try:
@@ -46,7 +46,7 @@ def pull_the_plug(process):
     process.wait()
 
 
-def _run(folder, address=None):
+def _run(folder, cpus, address=None):
     from ray._private.node import Node
     from ray._private.parameter import RayParams
 
@@ -57,7 +57,7 @@ def _run(folder, address=None):
     settings = RayParams(
         node_ip_address="127.0.0.1",
         gcs_address=address,
-        num_cpus=1,
+        num_cpus=int(cpus),
         num_gpus=0,
         object_store_memory=100 << 20,
         include_dashboard=False,

@@ -89,6 +89,19 @@ def test_a_node_is_lost_in_mid_batch_and_another_joins(head, tmp_path):
             until(lambda: not any(map(running, started)))
 
 
+def test_a_large_node_works_in_several_processes(tmp_path):
+    config = config_file(tmp_path, "painted", render={"workers": 2})
+    with (
+        tempfile.TemporaryDirectory(prefix="ray") as folder,
+        ray_node(folder, cpus=9, RAY_enable_worker_prestart="0") as node,
+        serve_command(tmp_path, "--config", config, "--ray", node.address, **LOOPBACK_ONLY) as server,
+        Client(server.url) as client,
+    ):
+        assert server.log.read_text().count("joined with 1 browsers") == 2
+        scores = client.score_sync([Sample(completion=light_sketch(50 * n)) for n in range(4)])
+        assert [score.terms["red"] for score in scores] == pytest.approx([50 * n / 255 for n in range(4)], abs=0.01)
+
+
 def test_a_node_that_cannot_render_is_named_at_start_up(head, tmp_path):
     config = config_file(tmp_path, "painted", render={"browser": "/no/such/browser"})
     result = limner("serve", "--port", 0, "--config", config, "--ray", head.address, env=os.environ | LOOPBACK_ONLY)

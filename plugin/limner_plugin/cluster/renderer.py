@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import socket
 import time
 from collections.abc import Awaitable, Callable, Coroutine
@@ -23,6 +24,9 @@ logger = logging.getLogger("limner")
 
 T = TypeVar("T")
 
+CPUS_PER_ACTOR = 8
+"""Python's global lock keeps one process from using more, so a larger node gets several."""
+
 _TRIES = 4
 _POLL_SECONDS = 2
 _RETRY_SECONDS = 60
@@ -33,6 +37,8 @@ _WAIT_SECONDS = 300
 
 @dataclass(eq=False)
 class Node:
+    """A Ray node, or one share of a large one."""
+
     id: str
     name: str
     actor: Any
@@ -148,23 +154,30 @@ class ClusterRenderer:
             self._changed.set()
 
     async def _add_nodes(self) -> list[Node]:
-        """Put an actor on each live node with CPUs that has none."""
+        """Put actors on each live node with CPUs that lacks them."""
         new = []
         for found in await asyncio.to_thread(ray.nodes):
-            key, cpus = found["NodeID"], int(found["Resources"].get("CPU", 0))
-            if found["Alive"] and cpus and key not in self._nodes and self._retry_at.get(key, 0) < time.monotonic():
-                browsers = min(cpus, self._config.render.workers or cpus)
-                # Reserving the CPUs would starve a trainer that shares the cluster of its placement groups.
-                here = NodeAffinitySchedulingStrategy(key, soft=False)
-                remote = ray.remote(num_cpus=0, scheduling_strategy=here)(NodeActor)
-                render = self._config.render.model_copy(update={"workers": browsers})
-                actor = remote.remote(
-                    Config(render=render, embedder=self._config.embedder, failures=self._config.failures)
-                )
-                name = f"Ray node {found['NodeManagerAddress']} ({key[:8]})"
-                self._nodes[key] = Node(key, name, actor, browsers, cpus)
-                new.append(self._nodes[key])
+            cpus = int(found["Resources"].get("CPU", 0)) if found["Alive"] else 0
+            shares = math.ceil(cpus / CPUS_PER_ACTOR)
+            for key in (f"{found['NodeID']}/{share}" for share in range(shares)):
+                if key not in self._nodes and self._retry_at.get(key, 0) < time.monotonic():
+                    self._nodes[key] = self._new_node(key, found, shares)
+                    new.append(self._nodes[key])
         return new
+
+    def _new_node(self, key: str, found: dict[str, Any], shares: int) -> Node:
+        render, embedder, cpus = self._config.render, self._config.embedder, int(found["Resources"]["CPU"])
+        browsers = math.ceil(min(cpus, render.workers or cpus) / shares)
+        threads = math.ceil((embedder.threads or max(2, cpus // 2)) / shares)
+        config = Config(
+            render=render.model_copy(update={"workers": browsers}),
+            embedder=embedder.model_copy(update={"threads": threads}),
+            failures=self._config.failures,
+        )
+        # Reserving the CPUs would starve a trainer that shares the cluster of its placement groups.
+        here = NodeAffinitySchedulingStrategy(found["NodeID"], soft=False)
+        actor = ray.remote(num_cpus=0, scheduling_strategy=here)(NodeActor).remote(config)
+        return Node(key, f"Ray node {found['NodeManagerAddress']} ({key[:8]})", actor, browsers, cpus // shares)
 
     async def _check_new_node(self, node: Node) -> None:
         try:

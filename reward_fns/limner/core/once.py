@@ -1,10 +1,20 @@
-"""Lazy start-up shared by concurrent callers."""
+"""Work that is done once, however many callers ask for it."""
 
 import asyncio
+import functools
 from collections.abc import Awaitable, Callable, Hashable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+class cached_property(functools.cached_property[T]):
+    """Without the lock of Python 3.11, under which all the instances of a class take turns."""
+
+    def __init__(self, func: Callable[[Any], T]) -> None:
+        super().__init__(func)
+        self.lock = nullcontext()
 
 
 class Once:

@@ -5,13 +5,13 @@ import io
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from PIL import Image
 
 from limner.core.errors import describe
+from limner.core.once import cached_property
 from limner.core.score import Rejected, Score
 
 

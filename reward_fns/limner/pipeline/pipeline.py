@@ -18,9 +18,9 @@ from limner.core.tools import Embedder, Judge, Renderer
 from limner.pipeline.labels import check_label
 from limner.pipeline.outage import OutageWatch
 from limner.pipeline.recording import Recorder
+from limner.pipeline.repeats import Repeats, repeated_drawing
 from limner.pipeline.step import Known, Nodes, Step
 from limner.pipeline.toolbox import Toolbox
-from limner.pipeline.turns import repeated_drawing
 from limner.pipeline.variety import varied
 from limner.runs.log import encoded_vector
 
@@ -57,6 +57,7 @@ class Pipeline(Scorer):
         self._nodes = nodes
         self._outage = OutageWatch(self.config.failures.window, self.config.failures.max_unscored)
         self._steps: dict[str, Step] = {}
+        self._repeats = Repeats()
         self._room = asyncio.Semaphore(IN_FLIGHT)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -178,11 +179,14 @@ class Pipeline(Scorer):
             # A sample with new phrases waits here, where it holds up no other. If they fail, its terms will say so.
             with suppress(Exception):
                 await step.task.prepare([sample.label], self.tools)
-        async with self._room:
+        async with self._room, self._repeats.join(step, sample) as (known, pass_on):
             began = time.monotonic()
-            repeated = repeated_drawing(step.task, sample)
-            known = await self._nodes.begin(step, sample) if self._nodes and not repeated else Known(repeated)
+            if repeated := repeated_drawing(step.task, sample):
+                known = Known(repeated)
+            elif self._nodes and not known.drawing:
+                known = await self._nodes.begin(step, sample)
             score, known = await step.score(sample, known)
+            pass_on(known)
             if score.status == "unscored":
                 logger.warning("sample unscored: %s", score.reason)
             assert known.drawing

@@ -3,7 +3,7 @@
 import numpy as np
 
 from limner.core import Reading
-from limner.terms.pixels import PixelGate, Pixels, cells, ramp, slopes
+from limner.terms.pixels import PixelGate, Pixels, cells, ramp
 
 GRID = 16
 
@@ -19,7 +19,7 @@ class Noise(PixelGate):
     clear_at: float = 0.65
 
     def read(self, pixels: Pixels) -> Reading:
-        dx, dy = slopes(pixels.rgb)
+        dx, dy = pixels.slopes
         xx, yy, xy = (cells(product.mean(axis=0), GRID) for product in (dx * dx, dy * dy, dx * dy))
         direction = np.hypot(xx - yy, 2 * xy) / (xx + yy + 1e-9)
         speckled = float((ramp(np.sqrt(xx + yy), 0.03, 0.07) * (1 - ramp(direction, 0.25, 0.45))).mean())

@@ -1,8 +1,6 @@
 """One look at a picture's pixels, shared by the gates that need no model."""
 
 import asyncio
-import threading
-import weakref
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from limner.core import Attempt, Picture, Reading
+from limner.core.memo import PerPicture
 from limner.terms.gate import Gate
 
 SIDE = 256
@@ -25,6 +24,7 @@ class Pixels:
     """(3, SIDE, SIDE), from 0 to 1."""
     ink: Plane
     """How surely each pixel differs from the ground, which is the median colour."""
+    slopes: tuple[Plane, Plane]
     readings: dict[int, tuple[Gate, Reading]] = field(default_factory=dict, repr=False, compare=False)
     """By the gate's id, for a picture that is measured under many labels. Holding the gate keeps that id its own."""
 
@@ -48,18 +48,18 @@ def slopes(rgb: Plane) -> tuple[Plane, Plane]:
     return np.asarray((falling + rising) / 2, np.float32), np.asarray((falling - rising) / 2, np.float32)
 
 
-_lock = threading.Lock()
-_seen: "weakref.WeakKeyDictionary[Picture, Pixels]" = weakref.WeakKeyDictionary()
+_seen = PerPicture[Pixels]()
 
 
-def pixels_of(picture: Picture) -> Pixels:
-    with _lock:
-        if picture not in _seen:
-            small = picture.image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BOX)
-            rgb = np.asarray(small).transpose(2, 0, 1).astype(np.float32, order="C") / np.float32(255)
-            ground = np.median(rgb[:, ::3, ::3], axis=(1, 2), keepdims=True)
-            _seen[picture] = Pixels(rgb, ramp(np.abs(rgb - ground).max(axis=0), 0.03, 0.10))
-        return _seen[picture]
+async def pixels_of(picture: Picture) -> Pixels:
+    return await _seen.get(picture, lambda: asyncio.to_thread(_look, picture))
+
+
+def _look(picture: Picture) -> Pixels:
+    small = picture.image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BOX)
+    rgb = np.asarray(small).transpose(2, 0, 1).astype(np.float32, order="C") / np.float32(255)
+    ground = np.median(rgb[:, ::3, ::3], axis=(1, 2), keepdims=True)
+    return Pixels(rgb, ramp(np.abs(rgb - ground).max(axis=0), 0.03, 0.10), slopes(rgb))
 
 
 class PixelGate(Gate):
@@ -68,7 +68,7 @@ class PixelGate(Gate):
     stage: ClassVar[int] = 0
 
     async def measure(self, attempt: Attempt) -> Reading:
-        return await asyncio.to_thread(lambda: self._read_once(pixels_of(attempt.require_picture())))
+        return await asyncio.to_thread(self._read_once, await pixels_of(attempt.require_picture()))
 
     def _read_once(self, pixels: Pixels) -> Reading:
         if id(self) not in pixels.readings:

@@ -85,3 +85,19 @@ def test_a_probe_refuses_another_embedder(pipeline, tmp_path):
     (tmp_path / "probe.json").write_text("{")
     with pytest.raises(InputError, match=r"probe\.json"):
         Probe.load(tmp_path / "probe.json")
+
+
+def test_a_phrase_is_as_in_transformers_and_the_same_in_any_company(monkeypatch):
+    from transformers import AutoTokenizer, SiglipTextModel
+
+    name, phrases = EmbedderOptions().model, ["a red fox in the snow", "two boats", "an eye"]
+    tokens = AutoTokenizer.from_pretrained(name)(phrases, padding="max_length", max_length=64, return_tensors="pt")
+    with torch.no_grad():
+        reference = torch.nn.functional.normalize(SiglipTextModel.from_pretrained(name)(tokens.input_ids).pooler_output)
+    monkeypatch.setattr("limner.models.embedder.phrases._open_disk", lambda: None)
+    monkeypatch.setattr("limner.models.embedder.phrases.IN_MEMORY", 0)
+    embedder = Embedder(EmbedderOptions())
+    together, alone = wait(embedder.texts(phrases)), wait(embedder.texts(phrases[1:2]))
+    wait(embedder.close())
+    assert np.linalg.norm(together - reference.numpy(), axis=1).max() < 0.005
+    assert np.array_equal(together[1], alone[0])

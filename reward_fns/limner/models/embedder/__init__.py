@@ -95,7 +95,7 @@ class Embedder:
     async def texts(self, phrases: Sequence[str]) -> Vector:
         """One row a phrase. The text model loads only for phrases that are not in the user's cache folder yet."""
         backend = await self._backend()
-        self._phrases = self._phrases or Phrases(backend)
+        self._phrases = self._phrases or Phrases(backend, max(1, (self.options.threads or _default_threads()) // 2))
         return await self._phrases.vectors(phrases)
 
     async def close(self) -> None:

@@ -17,13 +17,13 @@ from PIL import Image
 
 from limner.core.errors import SetupError
 from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, PATCH_LAYERS, Features, checksum_of
-from limner.models.embedder.int8 import int8_works
+from limner.models.embedder.linear import kernels_work
 from limner.models.embedder.siglip import ImageTower, TextTower, is_siglip, normalised
 
 if TYPE_CHECKING:
     from limner.models.embedder import EmbedderOptions, Vector
 
-TextEncoder = Callable[[Sequence[str]], torch.Tensor]
+TextEncoder = Callable[[str], torch.Tensor]
 
 _threads_lock = threading.Lock()
 
@@ -48,7 +48,9 @@ class Backend(ABC):
             raise SetupError(f"`device: {options.device}` needs a GPU, and torch sees none")
         self.device = torch.device("cuda" if options.device == "auto" else options.device) if self.on_gpu else "cpu"
         self.precision: str = options.precision
+        self.text_precision = "float32"
         self._text_encoder: TextEncoder | None = None
+        self._text_lock = threading.Lock()
 
     def images(self, images: Sequence[Image.Image], batch_size: int) -> list[Features]:
         pixels = [self._prepare(image.convert("RGB")) for image in images]
@@ -67,11 +69,13 @@ class Backend(ABC):
         with torch.inference_mode():
             return _unit(self._tower.pool(tokens, torch.from_numpy(shares)))
 
-    def texts(self, phrases: Sequence[str]) -> Vector:
-        """Always on the CPU in float32, so that a cached vector is the same whoever made it."""
-        encode = self._text_encoder = self._text_encoder or self._text_model()
+    def text(self, phrase: str) -> Vector:
+        """Always on the CPU and alone, so that no other phrase changes its rounding."""
+        with self._text_lock:
+            encode = self._text_encoder = self._text_encoder or self._text_model()
         with torch.inference_mode():
-            return _unit(encode(phrases))
+            vector: Vector = _unit(encode(phrase))[0]
+        return vector
 
     def drop_text_model(self) -> None:
         """Free its memory until the next new phrase."""
@@ -93,7 +97,7 @@ class Backend(ABC):
 
     def _choose_precision(self, offers_int8: bool = False) -> torch.dtype:
         """Settle `precision`, and give the type of the model's floating-point values."""
-        offers_int8 = offers_int8 and self.precision in ("auto", "int8") and int8_works()
+        offers_int8 = offers_int8 and self.precision in ("auto", "int8") and kernels_work()
         if self.precision == "auto":
             self.precision = automatic_precision(self.on_gpu, _has_bfloat16(), offers_int8)
         if self.precision == "int8" and not offers_int8:
@@ -130,11 +134,12 @@ class TransformersBackend(Backend):
             folder = local_folder(options)
         self.fingerprint = _fingerprint(folder)
         if folder and is_siglip(folder):
-            dtype = self._choose_precision(offers_int8=not self.on_gpu)
+            self._choose_precision(offers_int8=not self.on_gpu)
             with ThreadPoolExecutor(1, initializer=self.claim_thread) as one_core:
-                arguments = folder, dtype, self.precision == "int8", self.device
-                tower = self._tower = one_core.submit(ImageTower, *arguments).result()
+                tower = self._tower = one_core.submit(ImageTower, folder, self.precision, self.device).result()
             self.has_patches = options.model == DEFAULT_MODEL or checksum_of(folder) == DEFAULT_CHECKSUM
+            if self.has_patches and self.precision != "float32" and _has_bfloat16():
+                self.text_precision = "bfloat16"
             layers = PATCH_LAYERS if self.has_patches else ()
             self._prepare, self._encode = tower.prepare, lambda pixels: tower.encode(pixels, layers)
             return
@@ -151,14 +156,13 @@ class TransformersBackend(Backend):
             if not _has_tokenizer(folder):
                 self._load("AutoTokenizer")  # Downloads it.
             if folder and (folder / "tokenizer.json").is_file():
-                return TextTower(folder).encode
+                return TextTower(folder, self.text_precision).encode
         model, tokenizer = self._model(), self._load("AutoTokenizer")
         length = model.config.text_config.max_position_embeddings
 
-        def encode(phrases: Sequence[str]) -> torch.Tensor:
+        def encode(phrase: str) -> torch.Tensor:
             # SigLIP was trained on lower case, padded to full length with no mask. CLIP is indifferent to both.
-            lowered = [phrase.lower() for phrase in phrases]
-            tokens = tokenizer(lowered, padding="max_length", truncation=True, max_length=length)
+            tokens = tokenizer([phrase.lower()], padding="max_length", truncation=True, max_length=length)
             return features(model.get_text_features(input_ids=torch.tensor(tokens["input_ids"])))
 
         return encode
@@ -204,7 +208,7 @@ class OpenClipBackend(Backend):
         import open_clip
 
         model, tokenizer = self._model()[0], open_clip.get_tokenizer(self._name)
-        return lambda phrases: model.encode_text(tokenizer(list(phrases)))
+        return lambda phrase: model.encode_text(tokenizer([phrase]))
 
     def _model(self) -> tuple[Any, Any]:
         try:

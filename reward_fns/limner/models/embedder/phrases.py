@@ -1,4 +1,4 @@
-"""Phrase embeddings: the latest in memory, more on disk, and new ones from a thread of their own."""
+"""Phrase embeddings: the latest in memory, more on disk, and new ones from threads of their own."""
 
 from __future__ import annotations
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 IN_MEMORY = 4096
 DISK_BYTES = 128 << 20
-BATCH = 8
 TEXT_MODEL_SECONDS = 600
 """How long the text model stays loaded after the last new phrase."""
 
@@ -28,12 +27,11 @@ TEXT_MODEL_SECONDS = 600
 class Phrases:
     """Use it from one event loop. A known phrase never waits for a new one."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, threads: int) -> None:
         self._backend = backend
         self._known: OrderedDict[str, Vector] = OrderedDict()
         self._waiting: dict[str, asyncio.Future[Vector]] = {}
-        self._thread = ThreadPoolExecutor(1, "limner-text", initializer=backend.claim_thread)
-        self._worker: asyncio.Task[None] | None = None
+        self._threads = ThreadPoolExecutor(threads, "limner-text", initializer=backend.claim_thread)
         self._timer: asyncio.TimerHandle | None = None
         self._disk = _open_disk() if backend.fingerprint else None
 
@@ -45,10 +43,10 @@ class Phrases:
         return np.array([found[phrase] for phrase in phrases], np.float32)
 
     def close(self) -> None:
-        for pending in (self._worker, self._timer, *self._waiting.values()):
+        for pending in (self._timer, *self._waiting.values()):
             if pending:
                 pending.cancel()
-        self._thread.shutdown(cancel_futures=True)
+        self._threads.shutdown(cancel_futures=True)
         if self._disk is not None:
             self._disk.close()
 
@@ -72,37 +70,28 @@ class Phrases:
 
     def _request(self, phrase: str) -> asyncio.Future[Vector]:
         if phrase not in self._waiting:
-            self._waiting[phrase] = asyncio.get_running_loop().create_future()
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._work())
+            self._waiting[phrase] = asyncio.ensure_future(self._new(phrase))
         return self._waiting[phrase]
 
-    async def _work(self) -> None:
+    async def _new(self, phrase: str) -> Vector:
         loop = asyncio.get_running_loop()
-        if self._timer:
-            self._timer.cancel()
-        while self._waiting:
-            batch = list(self._waiting)[:BATCH]
-            try:
-                vectors = await loop.run_in_executor(self._thread, self._embed, batch)
-            except Exception as error:
-                for phrase in batch:
-                    self._waiting.pop(phrase).set_exception(error)
-            else:
-                for phrase, vector in zip(batch, vectors, strict=True):
-                    self._waiting.pop(phrase).set_result(self._remember(phrase, vector))
-        self._timer = loop.call_later(TEXT_MODEL_SECONDS, self._backend.drop_text_model)
+        try:
+            return self._remember(phrase, await loop.run_in_executor(self._threads, self._embed, phrase))
+        finally:
+            del self._waiting[phrase]
+            if self._timer:
+                self._timer.cancel()
+            self._timer = loop.call_later(TEXT_MODEL_SECONDS, self._backend.drop_text_model)
 
-    def _embed(self, phrases: Sequence[str]) -> list[Vector]:
-        vectors = [vector.copy() for vector in self._backend.texts(phrases)]
+    def _embed(self, phrase: str) -> Vector:
+        vector = self._backend.text(phrase)
         if self._disk is not None:
             with contextlib.suppress(OSError, sqlite3.Error):
-                for phrase, vector in zip(phrases, vectors, strict=True):
-                    self._disk.set(self._key(phrase), vector.tobytes())
-        return vectors
+                self._disk.set(self._key(phrase), vector.tobytes())
+        return vector
 
     def _key(self, phrase: str) -> str:
-        return ascii((self._backend.fingerprint, phrase))
+        return ascii((self._backend.fingerprint, self._backend.text_precision, phrase))
 
 
 def _open_disk() -> Any:

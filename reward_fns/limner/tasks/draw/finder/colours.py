@@ -10,7 +10,7 @@ from limner.terms.colours import colour_names, linear_light, oklab
 from limner.terms.gate import smoothstep
 
 from ..claims.words import COLOURS
-from .figure import Figure, Mask
+from .figure import Figure, Mask, T
 
 Pixels = NDArray[np.uint8]
 
@@ -40,7 +40,8 @@ _MAX_PIXELS = 2000
 
 def colour_shares(pixels: Pixels, asked: Sequence[str] = ()) -> dict[str, float]:
     """Each colour's share. Outlines and highlights count for little, unless their colour is asked for."""
-    shares = {name: float(votes.sum()) for name, votes in colour_names(linear_light(pixels / 255)).items()}
+    _, firsts, counts = np.unique(pixels @ [1 << 16, 1 << 8, 1], return_index=True, return_counts=True)
+    shares = {name: float(votes @ counts) for name, votes in colour_names(linear_light(pixels[firsts] / 255)).items()}
     for name in {"black", "white"} - set(asked):
         shares[name] *= 0.3
     total = sum(shares.values()) or 1
@@ -77,9 +78,10 @@ def colour_match(
 def pixels_in(figure: Figure, region: Mask, with_holes: bool = False) -> Pixels:
     """Holes show the paper, as the inside of a line drawing does."""
     painted = region & figure.painted
-    return thinned(figure.rgb[region if with_holes or not painted.any() else painted])
+    places = np.flatnonzero(region if with_holes or not painted.any() else painted)
+    return figure.rgb.reshape(-1, 3)[thinned(places)]
 
 
-def thinned(pixels: Pixels) -> Pixels:
+def thinned(pixels: NDArray[T]) -> NDArray[T]:
     """An odd step does not keep to the same columns."""
     return pixels[:: len(pixels) // _MAX_PIXELS | 1]

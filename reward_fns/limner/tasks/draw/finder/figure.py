@@ -2,6 +2,7 @@
 for any medium, and no id or group in the source can mislead it."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
@@ -35,8 +36,12 @@ class Figure:
     """Whatever is not of the backdrop's colour."""
     pieces: list[Mask]
     """Parts of the drawing that stand apart, with their holes filled, largest first."""
-    areas: list[Mask]
-    """The pieces again, cut along their edges."""
+    regions: Numbers
+    """A number for each stretch of like colour, and 0 on the edges between them."""
+
+    def areas(self) -> list[Mask]:
+        """The pieces again, cut along their edges."""
+        return _areas(self.regions, self.pieces)
 
 
 def find_figure(image: Image.Image) -> Figure:
@@ -46,11 +51,11 @@ def find_figure(image: Image.Image) -> Figure:
     pieces = pieces_of(_without_clutter(painted))
     if pieces and pieces[0].mean() > 0.8:
         pieces = pieces_of(_inside_frame(painted, regions, count)) or pieces
-    return Figure(rgb, painted, pieces, _areas(regions, pieces))
+    return Figure(rgb, painted, pieces, regions)
 
 
 def union(masks: list[Mask]) -> Mask:
-    return np.any(masks, axis=0) if masks else np.zeros((SIDE, SIDE), bool)
+    return reduce(np.logical_or, masks, np.zeros((SIDE, SIDE), bool))
 
 
 def patch_shares(masks: list[Mask]) -> NDArray[np.float32]:
@@ -62,7 +67,7 @@ def patch_shares(masks: list[Mask]) -> NDArray[np.float32]:
 
 def pieces_of(mask: Mask) -> list[Mask]:
     """Strokes that nearly touch are one piece. A small part joins a large one that is near, or is dropped."""
-    grown = ndimage.binary_fill_holes(ndimage.maximum_filter(mask, 3))
+    grown = _with_holes_filled(spread(mask, 3))
     numbers, count = ndimage.label(grown)
     sizes, boxes = np.bincount(numbers.ravel())[1:], ndimage.find_objects(numbers)
     owners = np.zeros(count + 1, np.int32)
@@ -79,8 +84,22 @@ def pieces_of(mask: Mask) -> list[Mask]:
         elif len(large) < MAX_PIECES and sizes[index] >= max(100, 0.02 * sizes.max()):
             large.append(int(index))
             owners[index + 1] = index + 1
-    owned = owners[numbers] * (ndimage.minimum_filter(grown, 3) | mask)
+    owned = owners.take(numbers) * (~spread(~grown, 3) | mask)
     return [owned == index + 1 for index in large]
+
+
+def spread(mask: Mask, size: int) -> Mask:
+    """`ndimage.maximum_filter` for a mask, in a tenth of its time."""
+    padded = np.zeros(np.add(mask.shape, size - 1), bool)
+    padded[size // 2 : size // 2 + SIDE, size // 2 : size // 2 + SIDE] = mask
+    rows = reduce(np.logical_or, (padded[shift : shift + SIDE] for shift in range(size)))
+    return reduce(np.logical_or, (rows[:, shift : shift + SIDE] for shift in range(size)))
+
+
+def _with_holes_filled(mask: Mask) -> Mask:
+    gaps, count = ndimage.label(~mask)
+    is_hole = np.bincount(ring(gaps), minlength=count + 1) == 0
+    return np.asarray(mask | is_hole.take(gaps))
 
 
 def _overlap(box: tuple[slice, slice], other: tuple[slice, slice], margin: int) -> float:
@@ -93,14 +112,14 @@ def _overlap(box: tuple[slice, slice], other: tuple[slice, slice], margin: int) 
 
 
 def edges(rgb: NDArray[np.uint8]) -> Mask:
-    values = rgb.astype(np.int16).transpose(2, 0, 1)
+    values = rgb.transpose(2, 0, 1).astype(np.int16, order="C")
     across, down = (np.abs(np.diff(values, axis=axis)).max(axis=0) > _EDGE for axis in (2, 1))
-    return np.asarray(
-        np.pad(across, ((0, 0), (0, 1)))
-        | np.pad(across, ((0, 0), (1, 0)))
-        | np.pad(down, ((0, 1), (0, 0)))
-        | np.pad(down, ((1, 0), (0, 0)))
-    )
+    found = np.zeros(rgb.shape[:2], bool)
+    found[:, :-1] |= across
+    found[:, 1:] |= across
+    found[:-1] |= down
+    found[1:] |= down
+    return found
 
 
 def ring(values: NDArray[T], inset: int = 0) -> NDArray[T]:
@@ -118,19 +137,19 @@ def _backdrop(rgb: NDArray[np.uint8], regions: Numbers, count: int) -> Mask:
     for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
         is_ground[number] |= columns.stop - columns.start == SIDE and rows.stop - rows.start < SIDE // 2
     is_ground[0] = False
-    ground = is_ground[regions]
+    ground = is_ground.take(regions)
     levels = (rgb >> 3).astype(np.int32)
     colours = (levels[..., 0] << 10) | (levels[..., 1] << 5) | levels[..., 2]
     is_common = np.bincount(ring(colours), minlength=1 << 15) >= _GROUND_BORDER * 4 * SIDE
     is_common |= np.bincount(colours[ground], minlength=1 << 15) >= 0.3 * max(sizes[is_ground].sum(), SIDE**2 / 4)
-    return np.asarray(ndimage.maximum_filter(ground, 3) | is_common[colours])
+    return np.asarray(spread(ground, 3) | is_common.take(colours))
 
 
 def _inside_frame(painted: Mask, regions: Numbers, count: int) -> Mask:
     """What is left without a frame, and without the areas that run along the frame's inner side."""
     is_ground = np.bincount(ring(regions, _FRAME), minlength=count + 1) >= _GROUND_BORDER * 4 * (SIDE - 2 * _FRAME)
     is_ground[0] = False
-    inside = (painted & ~ndimage.maximum_filter(is_ground[regions], 5))[_FRAME:-_FRAME, _FRAME:-_FRAME]
+    inside = (painted & ~spread(is_ground.take(regions), 5))[_FRAME:-_FRAME, _FRAME:-_FRAME]
     return np.pad(inside, _FRAME)
 
 
@@ -146,8 +165,8 @@ def _without_clutter(painted: Mask) -> Mask:
     is_dot = sizes < max(60, 0.02 * sizes[1:].max(initial=0))
     if is_dot.sum() > 30:
         is_dropped |= is_dot
-    thick = ndimage.maximum_filter(ndimage.minimum_filter(painted, 4), 6)
-    return np.asarray(painted & ~is_dropped[numbers] & (thick | ~reaches_border[numbers]))
+    thick = spread(~spread(~painted, 4), 6)
+    return np.asarray(painted & ~is_dropped.take(numbers) & (thick | ~reaches_border.take(numbers)))
 
 
 def _areas(regions: Numbers, pieces: list[Mask]) -> list[Mask]:
@@ -161,4 +180,4 @@ def _areas(regions: Numbers, pieces: list[Mask]) -> list[Mask]:
     seeds = np.isin(regions, kept) & mask
     nearest = regions[tuple(ndimage.distance_transform_edt(~seeds, return_distances=False, return_indices=True))]
     areas = ((nearest == number) & piece for number in kept for piece in pieces)
-    return [area for area in areas if area.sum() >= 40][: 2 * MAX_AREAS]
+    return [area for area in areas if np.count_nonzero(area) >= 40][: 2 * MAX_AREAS]

@@ -81,7 +81,9 @@ class _Namer:
             confidence = (cosines + margins) / 2
             best = (confidence + constants.size_weight * np.log(sizes)).argmax()
             behind = np.minimum(cosines[best] - cosines, min(margins[best], constants.clear_margin) - margins)
-            is_twin = np.array([are_twins(figure, pieces[index], pieces[own[best]]) for index in own])
+            is_twin = np.array(
+                [index == own[best] or are_twins(figure, pieces[index], pieces[own[best]]) for index in own]
+            )
             is_alike = behind < np.where(is_twin, constants.twin_alike, constants.alike)
             instances[name] = [pieces[index] for index in own[is_alike & (sizes >= SMALLEST_INSTANCE * sizes[best])]]
         return instances
@@ -93,17 +95,18 @@ class _Namer:
 
     def _split(self, figure: Figure) -> list[Mask]:
         """The figure's pieces, with any that holds two of the asked things cut between them."""
-        if len(self._names) < 2 or not figure.areas:
+        if len(self._names) < 2 or not (areas := figure.areas()):
             return figure.pieces
-        votes = self._cosines(figure.areas)[0].argmax(axis=1)
+        votes = self._cosines(areas)[0].argmax(axis=1)
         by_name = [
-            union([area for area, vote in zip(figure.areas, votes, strict=True) if vote == column])
+            union([area for area, vote in zip(areas, votes, strict=True) if vote == column])
             for column in range(len(self._names))
         ]
         pieces = []
         for piece in figure.pieces:
             parts = {column: piece & mask for column, mask in enumerate(by_name)}
-            parts = {column: part for column, part in parts.items() if part.sum() >= SMALLEST_CUT * piece.sum()}
+            least = SMALLEST_CUT * np.count_nonzero(piece)
+            parts = {column: part for column, part in parts.items() if np.count_nonzero(part) >= least}
             sure = [part for column, part in parts.items() if len(parts) > 1 and self._is_surely(column, part)]
             pieces += [each for part in sure for each in pieces_of(part)] if len(sure) > 1 else [piece]
         return pieces or figure.pieces

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy import ndimage
 
 from limner.core import Attempt, Label, Reading, Term
 from limner.terms.gate import smoothstep
@@ -11,7 +10,7 @@ from limner.terms.gate import smoothstep
 from ..claims import claims_of
 from ..finder import figure_of
 from ..finder.colours import colour_shares, share_of
-from ..finder.figure import SIDE, Figure, edges, ring, union
+from ..finder.figure import SIDE, Figure, ring, spread, union
 from .readings import NOTHING_ASKED
 
 _WHITE_FROM = {"none": 251, "white": 235}
@@ -37,7 +36,7 @@ class CaptionBackground(Term):
         figure = await figure_of(attempt.require_picture(), attempt.tools)
         asked, rgb = claims.background, figure.rgb
         if asked is None:
-            return _plainness(figure)
+            return await attempt.tools.on_one_core(lambda: _plainness(figure))
         if asked in _WHITE_FROM:
             share = float(np.mean(ring(rgb).min(axis=1) >= _WHITE_FROM[asked]))
         else:
@@ -47,11 +46,11 @@ class CaptionBackground(Term):
 
 
 def _plainness(figure: Figure) -> Reading:
-    is_around = ~ndimage.maximum_filter(union(figure.pieces), 5)
+    is_around = ~spread(union(figure.pieces), 5)
     if not is_around.any():
         return Reading(1.0, "the things fill the picture")
-    around = figure.rgb[is_around].astype(int)
-    varied = float(np.mean(np.abs(around - np.median(around, axis=0)).max(axis=1) > 12))
-    patterned = float(edges(figure.rgb)[is_around].mean())
+    channels = (channel[is_around] for channel in figure.rgb.transpose(2, 0, 1))
+    varied = float(np.any([np.abs(values - np.median(values)) > 12 for values in channels], axis=0).mean())
+    patterned = float(np.mean(figure.regions[is_around] == 0))
     value = 1 - 0.25 * smoothstep(varied, 0.015, 0.05) - 0.5 * smoothstep(patterned, 0.05, 0.25)
     return Reading(value, f"none was asked for, {varied:.0%} of it is not plain, and {patterned:.0%} is edges")

@@ -1,5 +1,7 @@
 """Does each thing have the colour that the caption gives it?"""
 
+from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -40,15 +42,15 @@ class CaptionColour(ClaimTerm):
 def _read(claims: Claims, thing: Thing, instances: list[Mask], figure: Figure) -> Reading:
     asked = " and ".join([*thing.colours, *(f"not {colour}" for colour in thing.not_colours)])
     asked = f"asked {asked} for the {thing.name}"
-    all_paint = Figure(figure.rgb, np.ones_like(figure.painted), [], [])
+    all_paint = replace(figure, painted=np.ones_like(figure.painted))
     if not thing.separate:
         value = _value(thing, all_paint, all_paint.painted, PART_SHARE, must_lead=False)
         return Reading(value, f"{asked}, saw {'some' if value > 0.5 else 'none'} in the picture")
     is_alone = sum(other.separate and other.is_wanted for other in claims.things) == 1
     says_more = not claims.is_whole
-    anywhere = _value(thing, all_paint, all_paint.painted, SOME_SHARE, must_lead=False)
+    anywhere = partial(_value, thing, all_paint, all_paint.painted, SOME_SHARE, must_lead=False)
     if not instances:
-        return Reading(anywhere * (FILLS_THE_PICTURE if is_alone else NOT_FOUND), f"{asked}, which was not found")
+        return Reading(anywhere() * (FILLS_THE_PICTURE if is_alone else NOT_FOUND), f"{asked}, which was not found")
     regions = [union(instances)] if len(thing.colours) > 1 else instances
     values = [
         _value(thing, figure, region, SOME_SHARE if says_more else MAIN_SHARE, not says_more) for region in regions
@@ -56,7 +58,7 @@ def _read(claims: Claims, thing: Thing, instances: list[Mask], figure: Figure) -
     shares = colour_shares(pixels_in(figure, regions[values.index(min(values))]), thing.colours)
     main = max(shares, key=shares.__getitem__)
     may_be_backdrop = is_alone and says_more and thing.is_a_shape  # "A black square with a white tick"
-    value = max(fmean(values), FILLS_THE_PICTURE * anywhere if may_be_backdrop else 0)
+    value = max(fmean(values), FILLS_THE_PICTURE * anywhere() if may_be_backdrop else 0)
     return Reading(value, f"{asked}, saw {main} ({shares[main]:.0%} of it)")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from limner.core import Attempt, Label, Reading, Term
 from limner.terms.gate import smoothstep
-from limner.terms.pixels import SIDE, Pixels, pixels_of, slopes
+from limner.terms.pixels import SIDE, Pixels, pixels_of
 
 from ..claims import claims_of
 
@@ -27,7 +27,7 @@ class PlainShape(Term):
         claims_of(label)
 
     async def measure(self, attempt: Attempt) -> Reading:
-        share = await asyncio.to_thread(lambda: _inner_share(pixels_of(attempt.require_picture())))
+        share = await asyncio.to_thread(_inner_share, await pixels_of(attempt.require_picture()))
         things = claims_of(attempt.sample.label).things
         needs_more = any(thing.separate and thing.is_wanted and not thing.is_a_shape for thing in things)
         clear = smoothstep(share, 0.02, 0.1) if needs_more else 1
@@ -38,7 +38,8 @@ class PlainShape(Term):
 def _inner_share(pixels: Pixels) -> float:
     from scipy.spatial import ConvexHull
 
-    contrast = np.hypot(*slopes(pixels.rgb)).max(axis=0)
+    dx, dy = pixels.slopes
+    contrast = np.sqrt((dx * dx + dy * dy).max(axis=0))
     points = np.argwhere(contrast > min(0.07, 0.3 * contrast.max()))  # A pale wash has no strong edge.
     # Leave out a horizon: rows with an edge nearly all the way to both sides of the canvas.
     rows = [set(points[side, 0]) for side in (points[:, 1] < 4, points[:, 1] >= SIDE - 5)]
@@ -47,4 +48,5 @@ def _inner_share(pixels: Pixels) -> float:
     if len(points) < 8:
         return 0.0
     sides = ConvexHull(points, qhull_options="QJ").equations  # QJ accepts points that lie in one line.
-    return float(((points @ sides[:, :2].T + sides[:, 2]).max(axis=1) < -_ON_OUTLINE).mean())
+    distances = np.einsum("sa,ap->sp", sides[:, :2], points.T.astype(float, order="C")) + sides[:, 2:]
+    return float((distances.max(axis=0) < -_ON_OUTLINE).mean())

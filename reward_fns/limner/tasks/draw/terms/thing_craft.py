@@ -27,7 +27,8 @@ class ThingCraft(ClaimTerm):
         picture = attempt.require_picture()
         embedding, patches = await attempt.tools.patch_embedding(picture), await attempt.tools.patches(picture)
         polish = fitted.polish_of(embedding)
-        doodle = smoothstep(fitted.doodle_odds_of(embedding, patches), *fitted.constants.doodle_odds)
+        odds = await attempt.tools.on_one_core(lambda: fitted.doodle_odds_of(embedding, patches))
+        doodle = smoothstep(odds, *fitted.constants.doodle_odds)
         if self.examples:
             vectors = (await Looks.shared(attempt.tools, self.examples)).vectors
             usual = min(0.0, median(map(fitted.polish_of, vectors)))

@@ -35,7 +35,8 @@ class Writing(ClaimTerm):
 
     async def measure(self, attempt: Attempt) -> Reading:
         label = attempt.sample.label
-        chances = calibration().writing_chances(await attempt.tools.patches(attempt.require_picture()))
+        patches = await attempt.tools.patches(attempt.require_picture())
+        chances = await attempt.tools.on_one_core(lambda: calibration().writing_chances(patches))
         area = float(chances[chances > 0.6].sum())
         if asked := claims_of(label).writing:
             return _read_from_source(asked, attempt) or await _read_by_embedder(asked, chances, attempt)

@@ -7,7 +7,7 @@ import numpy as np
 
 from limner.core import Picture, Toolbox
 from limner.core.memo import PerPicture
-from limner.terms.pixels import pixels_of
+from limner.terms.pixels import Pixels, pixels_of
 
 from .found import FoundEye
 
@@ -31,16 +31,16 @@ class EyeFinder:
 
     async def find(self, tools: Toolbox, picture: Picture) -> FoundEye:
         async def look() -> FoundEye:
-            seen = await asyncio.to_thread(_deepened, picture)
+            seen = await asyncio.to_thread(_deepened, picture, await pixels_of(picture))
             patches = await tools.patches(seen)
             return await tools.on_one_core(lambda: self._model.read(patches, seen.image))
 
         return await self._found.get(picture, look)
 
 
-def _deepened(picture: Picture) -> Picture:
+def _deepened(picture: Picture, pixels: Pixels) -> Picture:
     """A pale picture with its darkest ink brought near black, as it is in most of what the model was fitted on."""
-    darkest = float(np.percentile(pixels_of(picture).rgb.max(axis=0), 0.5))
+    darkest = float(np.percentile(pixels.rgb.max(axis=0), 0.5))
     if darkest < PALE_FROM:
         return picture
     black = 255 * (min(darkest, 0.7) - 0.1)

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from limner.core import Polygon
+from limner.core.once import cached_property
 
 Plane = NDArray[np.float32]
 Mask = NDArray[np.bool_]
