@@ -127,10 +127,15 @@ def test_every_word_of_a_caption_reaches_the_embedder(caption):
 
 def test_a_judges_questions_keep_their_prerequisites_when_a_line_is_unusable():
     reply = "Sure!\n1. Is there a dog?\n2. A ball\n**3.** Is there a ball?\n4) Is the dog left of it? (needs 1, 3, 9)"
-    assert [question.needs for question in questions_in(reply)] == [(), (), (1, 2)]
+    assert [question.needs for question in questions_in(reply, "a dog left of a ball")] == [(), (), (1, 2)]
     assert len(questions_of({"questions": "Is it a dog? Is it small?"})) == 2
     with pytest.raises(ValueError, match="only earlier"):
         questions_of({"questions": [{"text": "Is it small?", "needs": [1]}]})
+
+
+def test_the_examples_questions_count_only_for_a_caption_that_has_their_subject():
+    reply = "1. Is there a dog?\n2. Is there a ball?\n3. Is the dog small? (needs 1)\n4. Is it night?"
+    assert [each.text for each in questions_in(reply, "Dogs at night")] == ["Is there a dog?", "Is it night?"]
 
 
 WORDS = """a the its red orange and or in on with without of two 99 no not non-red is pair dozen icon sky cat cats it
@@ -151,5 +156,5 @@ def test_any_caption_is_refused_or_gives_claims_that_read_back_from_a_row(captio
 
 @given(st.text(alphabet="12.) ?\n*needs,İ\x00"))
 def test_any_reply_of_a_judge_gives_valid_questions(reply):
-    questions = questions_in(reply)
+    questions = questions_in(reply, "a fox")
     assert questions_of({"questions": [question.model_dump() for question in questions]}) == questions

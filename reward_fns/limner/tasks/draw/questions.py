@@ -14,16 +14,19 @@ MAX_LENGTH = 300
 """Characters."""
 
 REQUEST = """\
-Someone was asked to draw this: {caption}
-
-Write up to 8 yes/no questions that check a drawing against it. For a right drawing, every answer must be yes. Ask \
-about one fact in each: first whether each thing is there, then each stated number, colour, size, direction, action, \
-position and style. Ask about nothing that is not stated. Put each on a numbered line. If a question makes sense only \
-when earlier ones are true, end its line with their numbers. For "a small dog chasing a ball" you would write:
+Write up to 8 yes/no questions that check a drawing against a request. For a right drawing, every answer must be yes. \
+Ask about one fact in each: first whether each thing is there, then each stated number, colour, size, direction, \
+action, position and style. Ask about nothing that is not stated. Put each on a numbered line. If a question makes \
+sense only when earlier ones are true, end its line with their numbers. For "a small dog chasing a ball" you would \
+write:
 1. Is there a dog?
 2. Is there a ball?
 3. Is the dog small? (needs 1)
-4. Is the dog chasing the ball? (needs 1, 2)"""
+4. Is the dog chasing the ball? (needs 1, 2)
+
+Now write the numbered questions for "{caption}".\
+"""
+"""The caption comes last, because a small judge that reads the example last writes that again."""
 
 _LINE = re.compile(r"^[\W_]*(\d{1,2})[.):][\s*]*([^?\n]+\?)(.*)$", re.M)
 
@@ -61,15 +64,21 @@ def questions_of(label: Label) -> list[Question]:
     return questions
 
 
-def questions_in(reply: str) -> list[Question]:
+def questions_in(reply: str, caption: str) -> list[Question]:
     """The usable lines of a judge's reply to REQUEST."""
     questions: list[Question] = []
     positions: dict[int, int] = {}
     for number, written, rest in _LINE.findall(reply):
         text = printable(written).strip()
-        is_usable = len(text) <= MAX_LENGTH and re.search(r"\w", text)
+        is_usable = len(text) <= MAX_LENGTH and re.search(r"\w", text) and not _is_copied(text, caption)
         if is_usable and len(questions) < MAX_QUESTIONS and all(text != other.text for other in questions):
             needs = {positions[int(need)] for need in re.findall(r"\b\d{1,2}\b", rest) if int(need) in positions}
             questions.append(Question(text=text, needs=tuple(sorted(needs))))
             positions[int(number)] = len(questions)
     return questions
+
+
+def _is_copied(question: str, caption: str) -> bool:
+    """Whether it is one of the example's questions, about something that this caption does not have."""
+    subjects = set(question.lower().rstrip("?").split()) - {"is", "there", "a", "the"}
+    return f". {question}" in REQUEST and not all(word in caption.lower() for word in subjects)

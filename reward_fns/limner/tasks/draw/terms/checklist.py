@@ -43,7 +43,8 @@ class Checklist(JudgeTerm):
         request = self.request.replace("{caption}", caption)
 
         async def write() -> list[object]:
-            return [each.model_dump() for each in questions_in(await tools.judge.write([], request, MAX_TOKENS))]
+            reply = await tools.judge.write([], request, MAX_TOKENS)
+            return [each.model_dump() for each in questions_in(reply, caption)]
 
         written = questions_of({"questions": await tools.stored("questions", request, write)})
-        return written or [Question.model_construct(text=f"Does this picture show what is asked for here: {caption}?")]
+        return written or [Question.model_construct(text=f'Does the picture match the caption "{caption}"?')]
