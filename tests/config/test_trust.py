@@ -174,3 +174,18 @@ def test_a_models_own_code_is_never_run_or_offered(run, tmp_path, monkeypatch):
 )
 def test_what_counts_as_code(settings, is_code):
     assert bool(code_named({"tasks": {"mine": settings}})) == is_code
+
+
+@pytest.mark.parametrize("off", [False, "no", 0])
+def test_a_run_cannot_turn_the_browsers_sandbox_off(run, monkeypatch, off):
+    monkeypatch.delenv("LIMNER_NO_SANDBOX", raising=False)
+    store_config(run, {"render": {"sandbox": off}})
+    for words in (
+        ["train", "recipe.yaml", "--host", "trl", "--resume", run, "--dry-run"],
+        ["rescore", run],
+        ["eval", run],
+        ["generate", run, "a fish", "--out", "fish.svg"],
+    ):
+        with pytest.raises(InputError, match=r"sandbox: .*--trust-code"):
+            invoke(*words)
+    assert resume(run, "--trust-code")

@@ -19,7 +19,7 @@ from pydantic_core import to_json
 
 from limner.core.errors import LimnerError, describe
 from limner.files.images import thumbnail
-from limner.runs.log import PICTURE, read_settings, run_names
+from limner.runs.log import PICTURE, read_settings, run_names, stored_file
 from limner.runs.ratings import RATINGS, Rating, choose, rate
 from limner.runs.sources import medium_of, source_of
 from limner.runs.table import TERM
@@ -173,7 +173,7 @@ def download(
     """The sample or one of its earlier turns, as its picture or as a file that draws it."""
     record = run.record(row)
     picture = dict(enumerate(record.earlier_pictures, 1)).get(turn or 0, record.picture)
-    stored = (run.folder / picture).read_bytes() if picture and (run.folder / picture).is_file() else None
+    stored = file.read_bytes() if (file := stored_file(run.folder, picture)) else None
     stem = f"{run.name}-step-{run.table['step'][row]}-{row}{f'-turn-{turn}' if turn else ''}"
     if png and stored:
         return _attachment(f"{stem}.png", stored)
@@ -203,8 +203,8 @@ def _attachment(name: str, content: str | bytes) -> Response:
 
 @api.get("/{number}/pictures/{name:path}")
 def get_picture(run: Run, name: str, small: bool = False) -> Response:
-    path = run.folder / "pictures" / name
-    if not (re.fullmatch(PICTURE, f"pictures/{name}") and path.is_file()):
+    picture = f"pictures/{name}"
+    if not (re.fullmatch(PICTURE, picture) and (path := stored_file(run.folder, picture))):
         raise HTTPException(404, "no such picture")
     if small:
         return Response(_thumbnail(path, THUMBNAIL), 200, IMMUTABLE, "image/jpeg")

@@ -10,14 +10,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, get_args
+
+from platformdirs import user_cache_path
 
 from limner import Config, InputError, Task, Term
 from limner.config.trust import code_named
 from limner.core import Label, Split
 from limner.core.text import messages_of
-from limner.runs.log import Record, read_settings
+from limner.runs.log import Record, read_settings, stored_file
 from limner_plugin.data.formats import is_prepared, prepared_label, read_records
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER, read_messages
@@ -28,6 +31,7 @@ Messages = tuple[tuple[str, str], ...]
 
 _TEMPLATE_TOKEN = re.compile(r"<[|\uff5c]\w+|<start_of_turn>|<end_of_utterance>|\[INST\]")
 _OPEN_THOUGHT = re.compile(r"\n(?:<think>|<thinking>|\[THINK\])\s*\Z")
+_NOT_IN_RUN = "their prompt's images are not in the run; name its dataset with --data"
 
 
 class LostPrompt(Exception):
@@ -66,9 +70,9 @@ class Prompts:
         found = None if self._is_logged_whole(record) else self._looked_up(record)
         messages, images = found or self._logged(record)
         if sum(text.count(MARKER) for _, text in messages) != len(images):
-            raise LostPrompt("their prompt's images are not in the run; name its dataset with --data")
+            raise LostPrompt(_NOT_IN_RUN)
         try:
-            return Conversation(messages, tuple(self._store.add(self._located(image), self._run) for image in images))
+            return Conversation(messages, tuple(self._store.add(self._located(image), Path()) for image in images))
         except ValueError:
             raise LostPrompt("an image of their prompt is gone or damaged") from None
 
@@ -133,11 +137,18 @@ class Prompts:
         self.rebuilt += 1
         return (("system", system), ("user", request)) if system else (("user", request),)
 
-    def _located(self, image: Any) -> Any:
-        """A run that was moved still has its images, under other absolute paths."""
-        if isinstance(image, str | Path) and not Path(image).exists():
-            return next(self._run.rglob(f"images/{Path(image).name}"), image)
-        return image
+    def _located(self, image: object) -> Path | bytes:
+        """An image's bytes, or its file in the run or among those that a task made in Limner's cache.
+
+        A run that was moved still has its images, under other absolute paths.
+        """
+        if isinstance(image, bytes):
+            return image
+        moved = self._run.rglob(f"images/{Path(str(image)).name}")
+        for name in chain([Path(str(image))], moved):
+            if file := stored_file(self._run, name) or stored_file(user_cache_path("limner"), name):
+                return file
+        raise LostPrompt(_NOT_IN_RUN)
 
     def _config(self, record: Record) -> Config:
         """The run's config without its terms, any other code of a user's, or its browser, which draws examples."""

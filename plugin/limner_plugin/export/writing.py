@@ -12,7 +12,7 @@ from typing import Any, Literal
 from limner import InputError, Rejected
 from limner.core.errors import blaming
 from limner.files.atomic import replacing, write_atomically
-from limner.runs.log import is_run
+from limner.runs.log import is_run, stored_file
 from limner.runs.sources import medium_of, source_of
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.messages import MARKER
@@ -128,8 +128,8 @@ def _write_files(chosen: Sequence[Candidate], folder: Path) -> None:
             if medium and code:
                 suffix, source = medium.suffix, medium.clean_source(code, record.score.facts)
         files[stem + suffix] = source.encode(errors="replace")
-        if record.picture and (one.run / record.picture).is_file():
-            files[f"{stem}.png"] = one.run / record.picture
+        if picture := stored_file(one.run, record.picture):
+            files[f"{stem}.png"] = picture
         shown = f"{stem}.png" if f"{stem}.png" in files else stem + suffix
         lines.append({"file_name": shown, "source": stem + suffix, "caption": caption, "reward": one.reward})
     files["metadata.jsonl"] = "".join(json.dumps(line) + "\n" for line in lines).encode()
@@ -184,7 +184,7 @@ def _turns(candidate: Candidate, store: ImageStore) -> Conversation:
         messages += [("assistant", thought + without_end_tokens(turn.completion))]
         messages += [("user", (MARKER if picture else "") + turn.feedback)]
         try:
-            images += [store.add(picture, candidate.run)] if picture else []
+            images += [store.add(stored_file(candidate.run, picture), Path())] if picture else []
         except ValueError:
             raise LostPrompt("the picture of an earlier turn is gone or damaged") from None
     return Conversation(

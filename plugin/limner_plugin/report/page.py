@@ -9,6 +9,7 @@ from pyarrow.compute import field
 
 from limner.core.text import counted
 from limner.runs.estimates import MIN_SPREAD, PASS, Estimate, count_verdicts
+from limner.runs.log import stored_file
 from limner.runs.results import Measure, Results, Row
 from limner.runs.run import Run
 from limner.runs.table import APART, TERM, main_of, request_of
@@ -71,7 +72,7 @@ class Reported:
 
     def picture(self, row: Row) -> str | None:
         """As a `data:` address."""
-        return inline_picture(self.run.folder / row["picture"]) if row["picture"] else None
+        return inline_picture(file) if (file := stored_file(self.run.folder, row["picture"])) else None
 
 
 def _left_out(rows: pa.Table, counted_rows: pa.Table) -> str:

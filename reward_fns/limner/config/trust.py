@@ -10,7 +10,7 @@ from limner.core.errors import InputError
 from limner.models.endpoint import EndpointOptions
 
 RUNS_CODE = re.compile(r"browser|trust_remote_code")
-_NEEDS_TRUST = re.compile(rf"{RUNS_CODE.pattern}|url|key_env")
+_NEEDS_TRUST = re.compile(rf"{RUNS_CODE.pattern}|url|key_env|sandbox")
 """A judge is sent the variable that `key_env` names, at its `url`."""
 
 
@@ -23,14 +23,19 @@ def code_named(settings: object, keys: re.Pattern[str] = _NEEDS_TRUST) -> set[st
     return {
         f"{key}: {value}"
         for key, value in _entries("", settings)
-        if (is_own_code(str(value)) if key == "use" else value and keys.fullmatch(key))
+        if (is_own_code(str(value)) if key == "use" else _is_in_force(key, value) and keys.fullmatch(key))
     } - {f"url: {own.address}", f"key_env: {own.key_env}"}
+
+
+def _is_in_force(key: str, value: object) -> bool:
+    """The browser's sandbox is the one setting that is a risk when it is off."""
+    return value is not True if key == "sandbox" else bool(value)
 
 
 def refuse_code(run: Path, named: Collection[str]) -> None:
     if named:
         raise InputError(
-            f"{run} names code that would run as you, or where your keys would go "
+            f"{run} names code that would run as you or with no sandbox, or where your keys would go "
             f"({printable('; '.join(sorted(named)))}). If you trust it, add --trust-code"
         )
 

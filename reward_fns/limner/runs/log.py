@@ -193,7 +193,7 @@ class RunWriter:
         return name
 
     def _store(self, pattern: str, content: bytes) -> str:
-        name = pattern.format(hashlib.sha256(content).hexdigest()[:32])
+        name = pattern.format(_digest(content))
         path = self._folder / name
         if not path.exists():
             write_atomically(path, content)
@@ -262,6 +262,22 @@ class RunReader:
 
 def is_run(folder: Path) -> bool:
     return (folder / "samples").is_dir()
+
+
+def stored_file(folder: Path, name: str | Path | None) -> Path | None:
+    """The picture or image that a run names, or None if it is gone or is not the run's own.
+
+    A run may be someone else's, and could link to any file of yours. So a file outside the folder counts only if its
+    name is the hash of its content, as in a model hub's cache.
+    """
+    if not (name and (path := folder / name).is_file()):
+        return None
+    is_inside = path.resolve().is_relative_to(folder.resolve())
+    return path if is_inside or _digest(path.read_bytes()) == path.stem else None
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def run_names(folders: Iterable[Path]) -> dict[Path, str]:

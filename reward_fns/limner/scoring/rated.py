@@ -21,7 +21,7 @@ from limner.files.tables import read_csv
 from limner.files.text import read_text
 from limner.media import medium_of_suffix, source_suffixes
 from limner.models.embedder import Embedder
-from limner.runs.log import Record, is_run
+from limner.runs.log import Record, is_run, stored_file
 from limner.runs.ratings import RATINGS, read_ratings
 from limner.runs.timeline import Timeline
 
@@ -54,7 +54,12 @@ def read_rated(sources: Sequence[Path]) -> list[Rated]:
 
 
 def _from_run(folder: Path) -> Iterator[Rated]:
-    ratings = read_ratings(folder)
+    # A picture that is gone still has its embedding in the log. A link to some other file is left out.
+    ratings = {
+        picture: rating
+        for picture, rating in read_ratings(folder).items()
+        if stored_file(folder, picture) or not (folder / picture).exists()
+    }
     if not ratings:
         raise InputError(f"{folder} has no ratings yet: rate some of its pictures in `limner view`")
     timeline = Timeline(folder)

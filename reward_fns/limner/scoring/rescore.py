@@ -23,7 +23,7 @@ from limner.pipeline.digests import settings_of, unchanged_terms
 from limner.pipeline.formula import own_score, pay_episode, stored_reading
 from limner.pipeline.outage import OutageWatch
 from limner.pipeline.pipeline import Pipeline
-from limner.runs.log import Record, RunWriter, latest_settings, read_settings
+from limner.runs.log import Record, RunWriter, latest_settings, read_settings, stored_file
 from limner.runs.settings import RewardSettings
 from limner.runs.shelf import Shelf
 from limner.runs.steps import Place
@@ -70,8 +70,8 @@ def rescore(
             if score.status == "unscored" and score is not record.score and not (never_drawn and sample.earlier):
                 result.failures[score.reason or ""] += 1
             if writer:
-                picture, settings = run / record.picture if record.picture else None, replay.change(record).settings
-                images = [run / name for name in record.prompt_images if (run / name).is_file()]
+                picture, settings = stored_file(run, record.picture), replay.change(record).settings
+                images = [image for name in record.prompt_images if (image := stored_file(run, name))]
                 vector = record.vector()
                 writer.write(record.task, sample, score, picture, vector, record.embedder, settings, images=images)
     if not result.groups:
