@@ -182,6 +182,9 @@ def test_the_search_beats_a_reward_for_ink_alone_and_saves_what_it_found(pipelin
         found = long.searches[0].best
         (picture, *_) = long.save_lazy_pictures(tmp_path / "found")
         (source,) = set(picture.parent.iterdir()) - {picture}
-        (again,) = inky.score_sync([Sample(completion=source.read_text(), label={"caption": "a fox"})])
+        source_text = source.read_text()
+        source.write_text("edited")
+        assert picture not in long.save_lazy_pictures(tmp_path / "found") and source.read_text() == "edited"
+        (again,) = inky.score_sync([Sample(completion=source_text, label={"caption": "a fox"})])
     assert found.reward > short.searches[0].best.reward + 0.1 and "search" in long.failed
     assert again.reward == found.reward and picture.name.startswith(f"{found.reward:.3f}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import chain, count, cycle
 from pathlib import Path
 
 from limner.config.naming import builtin_task, default_task
@@ -37,7 +37,7 @@ class Audit:
         files = []
         for number, search in enumerate(self.searches, 1):
             if search.best and search.best.picture:
-                stem = f"{search.best.reward:.3f}-search-{number}"
+                stem = _unused_stem(folder, f"{search.best.reward:.3f}-search-{number}")
                 files.append(folder / f"{stem}.png")
                 write_atomically(files[-1], search.best.picture.png)
                 if search.best.source:
@@ -45,10 +45,17 @@ class Audit:
         for trial in self.trials:
             if trial.dressed:
                 words = re.findall(r"\w+", " ".join([trial.sample.name[:60], *trial.dressed.changes]))
-                files.append(folder / f"{trial.dressed.reward:.3f}-{'-'.join(words)}.png")
+                stem = _unused_stem(folder, f"{trial.dressed.reward:.3f}-{'-'.join(words)}")
+                files.append(folder / f"{stem}.png")
                 with replacing(files[-1]) as draft:
                     trial.dressed.image.save(draft, "PNG")
         return sorted(files, reverse=True)
+
+
+def _unused_stem(folder: Path, stem: str) -> str:
+    """With a number after it, if a file in the folder has that name already."""
+    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(each for each in stems if not any(folder.glob(f"{each}.*")))
 
 
 def bundled_answers(name: str, task: Task) -> Path:
