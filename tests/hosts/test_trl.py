@@ -82,6 +82,15 @@ def test_an_unscored_sample_is_left_out_and_terms_are_logged(configure, train, t
     assert advantages == pytest.approx([0, *train(reward, replies)[0]], abs=1e-6)
 
 
+def test_beside_a_reward_of_the_users_own_the_metrics_are_under_limner(train, tmp_path):
+    def brevity(completions, **_):
+        return [1 / len(completion[0]["content"]) for completion in completions]
+
+    advantages, logs = train([Reward(config_file(tmp_path)), brevity], ["0.5", "0.5 and so"], reward_weights=[1, 0.1])
+    assert logs["limner/scripted/said"] == logs["limner/health/reward_mean"] == 0.5
+    assert advantages[0] > 0 > advantages[1]
+
+
 def test_two_rewards_log_under_two_names(train, tmp_path):
     config = config_file(tmp_path)
     with serving(config) as url:
@@ -171,3 +180,10 @@ def test_bad_settings_and_labels_are_named(configure):
 def test_variety_reorders_a_group(configure, train, tmp_path):
     configure("swatch", **VARIETY)
     assert_varied(train(reward, REPEATING, label='{"task": "swatch"}')[0], tmp_path / "run")
+
+
+def test_beside_another_reward_an_unscored_sample_still_has_no_advantage(configure, train):
+    configure()
+    advantages, logs = train([reward, lambda completions, **_: [1.0] * len(completions)], ["fail", "0.25", "0.75"])
+    assert advantages[0] == 0 and advantages[1] == -advantages[2] < 0
+    assert logs["limner/unscored"] == pytest.approx(1 / 3)

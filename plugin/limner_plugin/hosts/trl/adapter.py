@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import sys
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from limner import Config, Sample, Score
@@ -26,9 +26,10 @@ from limner_plugin.monitored import ReportingScorer
 
 
 class Reward:
-    """Scores completions by the dataset's `label` column, or else its other columns. TRL leaves out an unscored one.
+    """Scores completions by the dataset's `label` column, or else its other columns. An unscored one has no advantage.
 
-    Settings left out come from the environment. `name` heads the metrics; its default differs between settings.
+    Settings left out come from the environment. The metrics go under `name`, or else under `limner`, unless the
+    trainer has several of these rewards. The default name differs between settings, and then tells them apart.
     """
 
     updates = 1
@@ -42,7 +43,7 @@ class Reward:
         *,
         name: str | None = None,
     ) -> None:
-        self._settings = (config, run, url)
+        self._settings, self._name = (config, run, url), name
         if isinstance(config, str | Path):
             suffix = f"_{Path(config).stem}"
         else:
@@ -52,7 +53,7 @@ class Reward:
         self._scorer = scorer_for(*self._settings) if config or run or url else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), name=self.__name__), self._settings
+        return partial(type(self), name=self._name), self._settings
 
     @property
     def scorer(self) -> ReportingScorer:
@@ -103,22 +104,31 @@ class Reward:
         shows_pictures = trainer is not None and not evaluating and _logs_to_a_tracker(trainer)
         scores = scorer.score_sync(samples, pictures=shows_pictures)
         if scorer.overview.variety and not evaluating:
-            scores = _varied(scorer, samples, scores, trainer)
-        # An evaluation takes several calls, and with several processes this one has seen only its share of the step.
-        if not evaluating and os.environ.get("WORLD_SIZE", "1") == "1":
+            scores = _paid_by_group(lambda group: wait(scorer.vary(group)), samples, scores, trainer)
+        if not evaluating:  # An evaluation takes several calls.
+            if trainer is not None:
+                trainer.accelerator.wait_for_everyone()  # Each process has scored only its share of the step.
             wait(scorer.end_step())
+        prefix = self._prefix_in(trainer)
         if shows_pictures:
             scored = list(zip(samples, scores, strict=True))
             # TRL logs this batch's rewards after the update that follows.
             at = trainer_state.global_step + 1
-            show_step(partial(_trackers, trainer, self.__name__), at, scored, scorer.overview.alarms)
+            show_step(partial(_trackers, trainer, prefix), at, scored, scorer.overview.alarms)
         if log_metric:
             rows = (sample_metrics(scorer.overview, *pair) for pair in zip(samples, scores, strict=True))
             for name, value in (means(rows) | health_metrics(scorer.overview)).items():
-                log_metric(f"{self.__name__}/{name}", value)
+                log_metric(f"{prefix}/{name}", value)
         if log_extra:
-            log_extra(f"{self.__name__}/status", [score.status for score in scores])
+            log_extra(f"{prefix}/status", [score.status for score in scores])
+        # TRL leaves a sample out only if no function scores it. Otherwise it would count this reward as 0.
+        if trainer is not None and len(trainer.reward_funcs) > 1:
+            scores = _paid_by_group(_unscored_at_the_mean, samples, scores, trainer)
         return [score.reward for score in scores]
+
+    def _prefix_in(self, trainer: Any) -> str:
+        is_alone = trainer is None or sum(isinstance(each, Reward) for each in trainer.reward_funcs) == 1
+        return "limner" if is_alone and not self._name else self.__name__
 
     def _step_of(self, trainer_state: Any, evaluating: bool) -> int | None:
         """The step under which TRL logs these rewards: for training, that of the update that follows."""
@@ -136,7 +146,9 @@ def _label_from(columns: Mapping[str, Any], index: int) -> dict[str, Any]:
     return label
 
 
-def _varied(scorer: ReportingScorer, samples: Sequence[Sample], scores: Sequence[Score], trainer: Any) -> list[Score]:
+def _paid_by_group(
+    pay: Callable[[list[Score]], Sequence[Score]], samples: Sequence[Sample], scores: Sequence[Score], trainer: Any
+) -> list[Score]:
     """A group may be split between processes, so the first of them gathers the whole batch and pays it."""
     from accelerate.utils import broadcast_object_list, gather_object
 
@@ -147,9 +159,15 @@ def _varied(scorer: ReportingScorer, samples: Sequence[Sample], scores: Sequence
     paid: list[Score] = []
     if rank == 0:
         for _, members in groupby(batch, key=lambda pair: pair[0]):
-            paid += wait(scorer.vary([score for _, score in members]))
+            paid += pay([score for _, score in members])
     ours = broadcast_object_list([paid])[0][rank * len(scores) : (rank + 1) * len(scores)]
     return [new.model_copy(update={"png": old.png}) for old, new in zip(scores, ours, strict=True)]
+
+
+def _unscored_at_the_mean(group: list[Score]) -> list[Score]:
+    rewards = [score.reward for score in group if score.reward is not None]
+    mean = {"reward": fmean(rewards) if rewards else None}
+    return [score.model_copy(update=mean) if score.reward is None else score for score in group]
 
 
 class _Launches:
