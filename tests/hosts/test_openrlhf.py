@@ -157,6 +157,17 @@ def test_health_describes_the_step_that_it_is_logged_with(host, executor_for, ro
         assert not whole_groups or (health["truncated"], health["flat_groups"]) == expected[1:]
 
 
+def test_under_the_launcher_each_step_is_logged_with_its_own_alarms(host, executor_for):
+    own = host_module("limner_plugin.hosts.openrlhf.launcher.ppo").HealthLoggingTrainer
+    responses = host.rollout(
+        executor_for("agent"), *({"replies": ["no"] * 8, "prompt": f"{n} {PROMPT}"} for n in range(8))
+    )
+    early = min((response["extra_logs"] for response in responses), key=lambda logs: logs["limner/health/alarms"])
+    with mock.patch.object(own.__base__, "train_step", return_value=(early, 1)):
+        logs, _ = own.__new__(own).train_step(responses, 0)
+    assert (early["limner/health/alarm_rejected"], logs["limner/health/alarm_rejected"]) == (0, 1)
+
+
 def test_rows_come_in_the_files_order_also_after_a_resume_with_more_steps():
     own = host_module("limner_plugin.hosts.openrlhf.launcher.ppo").OrderedStrategy
     prepare_datasets = host_module("openrlhf.trainer.ppo_trainer").prepare_datasets

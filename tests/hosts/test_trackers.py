@@ -3,10 +3,8 @@
 from types import SimpleNamespace
 
 import pytest
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from limner import Sample, Score
-from limner.runs.run import Run
 from limner_plugin.client import Client
 from limner_plugin.hosts.registry import host_named
 from limner_plugin.hosts.trackers import TensorBoardTracker, open_trackers, show_step
@@ -65,7 +63,3 @@ def test_the_launcher_shows_each_step_for_a_host_with_no_hook(tmp_path, monkeypa
     reds, _ = tensorboard_contents(tmp_path)
     assert [reds[f"limner/{rank}", step] for step in (11, 12) for rank in ("worst", "best")] == [20, 40, 60, 80]
     assert set(wandb_contents(offline_wandb)[0]) == {20, 40, 60, 80}
-    (events,) = tmp_path.rglob("*tfevents*")
-    means = EventAccumulator(str(events)).Reload().Scalars("limner/health/reward_mean")
-    logged = {tally.step: tally.figures["reward_mean"] for tally in Run.read(job.folder, "", 2, 1).training[1:]}
-    assert {each.step: each.value for each in means} == pytest.approx(logged) and list(logged) == [11, 12]

@@ -1,4 +1,4 @@
-"""Showing a step's best, median and worst pictures, its alarms and its figures, in W&B or TensorBoard."""
+"""Showing a step's best, median and worst pictures, and its alarms, in W&B or TensorBoard."""
 
 import io
 import logging
@@ -34,8 +34,6 @@ class Highlight:
 class Tracker(Protocol):
     def show(self, step: int, highlights: Sequence[Highlight], alarms: Sequence[str]) -> None: ...
 
-    def plot(self, step: int, figures: Mapping[str, float]) -> None: ...
-
     def close(self) -> None:
         """Only for a tracker that Limner opened. A trainer closes its own."""
 
@@ -53,12 +51,6 @@ class WandbTracker:
         data: dict[str, Any] = {f"{self.prefix}/{h.rank}": wandb.Image(h.image, caption=h.caption) for h in highlights}
         if alarms:
             data[f"{self.prefix}/alarms"] = wandb.Table(columns=["step", "alarm"], data=[[step, a] for a in alarms])
-        self._log(step, data)
-
-    def plot(self, step: int, figures: Mapping[str, float]) -> None:
-        self._log(step, {f"{self.prefix}/{name}": value for name, value in figures.items()})
-
-    def _log(self, step: int, data: dict[str, Any]) -> None:
         if self.step_key:
             self.run.log(data | {self.step_key: step})
         else:
@@ -80,10 +72,6 @@ class TensorBoardTracker:
         if alarms:
             self._add_text("alarms", "\n".join(alarms), step)
         self.writer.flush()
-
-    def plot(self, step: int, figures: Mapping[str, float]) -> None:
-        for name, value in figures.items():
-            self.writer.add_scalar(f"{self.prefix}/{name}", value, step)
 
     def close(self) -> None:
         self.writer.close()

@@ -1,4 +1,4 @@
-"""Sending pictures and health from the run log to W&B or TensorBoard, for a host whose adapter cannot reach them."""
+"""Sending pictures and alarms from the run log to W&B or TensorBoard, for a host whose adapter cannot reach them."""
 
 import threading
 from collections import defaultdict
@@ -39,8 +39,6 @@ def pictures_sent(job: Job, step: int, open_trackers: Callable[[], list[Tracker]
                 while unsent and min(unsent) <= place.step:
                     step = min(unsent)
                     show_step(trackers, step, unsent.pop(step), [str(alarm) for alarm in monitor.alarms()])
-                for tracker in trackers():
-                    tracker.plot(step, {f"health/{name}": value for name, value in monitor.metrics().items()})
 
     def follow() -> None:
         last_round = False

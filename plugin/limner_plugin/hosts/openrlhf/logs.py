@@ -12,7 +12,7 @@ class SampleLogs:
     """A term that was not measured gets its mean in the latest group that has it, and `measured/` tells them apart.
 
     Health figures are those of the sample's group, so their mean is the step's own. What a group cannot show, such as
-    an alarm, is as of the last finished step.
+    an alarm, is as of the last finished step. Under `limner train`, the trainer replaces them once the step is whole.
     """
 
     def __init__(self) -> None:

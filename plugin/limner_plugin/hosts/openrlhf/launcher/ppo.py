@@ -1,12 +1,21 @@
-"""OpenRLHF's own `train_ppo_ray`, with its flags, but reading the rows in the order of their file.
+"""OpenRLHF's own `train_ppo_ray`, with its flags, and two changes that no flag makes.
 
-No flag does that. It shuffles them with no seed, and differently once a resume has made the file longer.
+It reads the rows in the order of their file. OpenRLHF shuffles them with no seed, and differently once a resume has
+made the file longer. It also logs the health of each whole step, which a sample's own logs cannot know yet.
 """
 
 import runpy
 from typing import Any, Self
 
+import ray
+from openrlhf.trainer import ppo_trainer
 from openrlhf.utils import deepspeed
+
+from limner.core.scorer import wait
+from limner_plugin.hosts.metrics import health_metrics
+from limner_plugin.hosts.scorers import running_scorer
+
+_PPOTrainer: Any = ppo_trainer.PPOTrainer.__ray_actor_class__
 
 
 class RowNumbers:
@@ -40,6 +49,15 @@ class OrderedStrategy(deepspeed.DeepspeedStrategy):  # type: ignore[misc]
         return super().setup_dataloader(rows, *arguments, **keywords, sampler=RowNumbers(len(rows)))
 
 
+class HealthLoggingTrainer(_PPOTrainer):  # type: ignore[misc]
+    def train_step(self, *arguments: Any) -> tuple[dict[str, Any], int]:
+        logs, step = super().train_step(*arguments)
+        scorer = running_scorer()
+        wait(scorer.end_step())
+        return logs | {f"limner/{name}": value for name, value in health_metrics(scorer.overview).items()}, step
+
+
 if __name__ == "__main__":
+    ppo_trainer.PPOTrainer = ray.remote(HealthLoggingTrainer)
     deepspeed.DeepspeedStrategy = OrderedStrategy
     runpy.run_module("openrlhf.cli.train_ppo_ray", run_name="__main__")
