@@ -142,10 +142,9 @@ def test_a_row_count_covers_the_data_evenly_and_extends_a_smaller_one(tmp_path):
     assert sorted(long) == sorted("01234" * 3)
 
 
-def test_trl_gets_steps_whose_rows_all_have_images_or_all_have_none(tmp_path):
+def test_trl_can_get_steps_whose_rows_all_have_images_or_all_have_none(tmp_path):
     mixed = Source(source=[{"prompt": "Hi", **GOLD}] * 3 + [{"prompt": "<image>", "image": png("red"), **GOLD}] * 2)
-    with pytest.raises(InputError, match="--prompts-per-step"):
-        prepare(mixed, host="trl", out=tmp_path)
+    assert "shuffle_dataset" not in prepare(mixed, host="trl", out=tmp_path).settings
     prepared = prepare(mixed, host="trl", out=tmp_path, rows=20, prompts_per_step=4)
     counts = [len(images) for images in prepared.dataset()["images"]]
     assert sorted(sum(counts[start : start + 4]) for start in range(0, 20, 4)) == [0, 0, 0, 4, 4]

@@ -94,18 +94,18 @@ def test_slime_gives_its_engine_and_its_trainer_the_images(tmp_path):
     assert len(ids) == prepared.longest
 
 
-def test_trl_gives_the_model_the_images(tmp_path):
+def test_trl_gives_the_model_the_images_in_a_step_where_a_prompt_has_none(tmp_path):
     from trl import GRPOConfig, GRPOTrainer
 
     model = str(tiny_vision_model(tmp_path / "model"))
-    prepared = prepare(RECORDS, host="trl", out=tmp_path, model=model, prompts_per_step=1)
+    prepared = prepare(RECORDS, host="trl", out=tmp_path, model=model)
     labels, calls = [], []
 
     def reward(label, **_):
         labels.extend(label)
         return [float(index % 2) for index in range(len(label))]
 
-    small = {"num_generations": 2, "per_device_train_batch_size": 2, "max_completion_length": 2, "max_steps": 2}
+    small = {"num_generations": 2, "per_device_train_batch_size": 4, "max_completion_length": 2, "max_steps": 1}
     plain = {"use_cpu": True, "bf16": False, "report_to": "none", "save_strategy": "no"}
     config = GRPOConfig(str(tmp_path / "run"), **small, **plain, **prepared.settings)
     trainer = GRPOTrainer(model, reward, config, prepared.dataset())
@@ -120,7 +120,9 @@ def test_trl_gives_the_model_the_images(tmp_path):
         given = next(
             given for grad, given in calls if grad == training and processor.image_token_id in given["input_ids"]
         )
-        assert_sees_red_then_blue(processor, given["input_ids"][0], given["pixel_values"][0])
+        pictured = [ids for ids in given["input_ids"] if processor.image_token_id in ids]
+        assert (len(pictured), len(given["input_ids"])) == (2, 4)
+        assert_sees_red_then_blue(processor, pictured[0], given["pixel_values"][0])
 
 
 @pytest.mark.parametrize("template", TEMPLATES)

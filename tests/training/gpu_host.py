@@ -21,6 +21,7 @@ args, _ = parser.parse_known_args()
 scorer = scorer_for()
 assert isinstance(scorer, Client) and args.ref_load.is_dir()
 assert os.environ["CUDA_VISIBLE_DEVICES"] == "1,2"  # Another program has GPU 0.
+assert (Path.home() / "ray_bootstrap_config.yaml").is_file()  # Or Ray would ask which cloud it is on.
 rows = [json.loads(line) for line in args.prompt_data.read_text().splitlines()]
 marker = args.save / "latest_checkpointed_iteration.txt"
 for step in range(int(marker.read_text()) + 1 if marker.exists() else 0, args.num_rollout):

@@ -54,7 +54,7 @@ def test_verl_accepts_the_recipe():
         ("trl", ["--set", "reward.episode.turns=3"], "max_context_tokens is 16384"),
         ("slime", ["--set", "max_response_tokens=8000"], "max_context_tokens is 16384"),
         ("openrlhf", ["--", "--data.max_len", "9216"], "data.max_len is 9216"),
-        ("openrlhf", ["--", "--rollout.max_new_tokens", "7000"], f"data.max_len is {CONTEXT}"),
+        ("openrlhf", ["--", "--rollout.max_new_tokens", "7000"], "max_context_tokens is 16384"),
         ("slime", ["--", "--sglang-context-length", "9216"], "sglang-context-length is 9216"),
         ("trl", ["--", "--vllm_max_model_length", "9216"], "vllm_max_model_length is 9216"),
         ("verl", ["--", "data.max_response_length=6144"], "the prompt plus data.max_response_length is 9216"),

@@ -13,9 +13,11 @@ from unittest import mock
 import pytest
 
 from limner import InputError
+from limner_plugin.hosts.registry import host_named
+from limner_plugin.training.inputs import prepare_data
 from limner_plugin.training.plan import make_plan
-from limner_plugin.training.ray_cluster import ray_environment
-from limner_plugin.training.recipe import RECIPES, load_recipe, recipe_names
+from limner_plugin.training.ray_cluster import no_cloud_lookup, ray_environment
+from limner_plugin.training.recipe import RECIPES, host_flags, load_recipe, recipe_names
 from support.data import data_url, write_jsonl
 from support.hosts import SLIME_DIR, needs_openrlhf, needs_slime, openrlhf_args, slime_args
 from support.training import dry_run, make_checkpoint, train, value, write_recipe
@@ -201,6 +203,35 @@ def test_any_setting_or_host_flag_can_be_changed(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("host", "words"),
+    [
+        ("openrlhf", "--rollout.batch_size 16 --rollout.n_samples_per_prompt 4 --rollout.max_new_tokens 8000"),
+        ("slime", "--num-rollout 500 --rollout-batch-size 16 --n-samples-per-prompt 4 --rollout-max-response-len 8000"),
+        ("trl", "--max_steps 4000 --num_generations 4 --max_completion_length 8000"),
+        ("verl", "trainer.total_training_steps=500 ++data.train_batch_size=16 actor_rollout_ref.rollout.n=4"),
+    ],
+)
+def test_sizes_among_the_hosts_own_flags_also_size_the_dataset_and_the_reward(tmp_path, host, words):
+    sizes = {"steps": 500, "prompts": 16, "samples": 4, "max_response_tokens": 8000}
+    no_flag_for = {"openrlhf": ["steps"], "trl": ["prompts"], "verl": ["max_response_tokens"]}.get(host, [])
+    recipe = str(write_recipe(tmp_path, extends="qwen3.5-4b", **{key: sizes[key] for key in no_flag_for}))
+    flags = host_flags(host_named(host), words.split())
+
+    def planned(*settings):
+        return make_plan(recipe, host, settings, tmp_path / "run", None, None)
+
+    plan = planned(*flags)
+    assert plan.jobs == planned(*sizes.items()).jobs and plan.state.recipe["steps"] == 500
+    assert prepare_data(plan, tmp_path)[""].prepared.rows == 500 * 16
+    assert planned(*flags, ("steps", 4)).jobs[0].settings.steps == 4  # As in a smoke test.
+
+
+def test_a_flag_that_would_make_trl_miscount_its_steps_is_refused():
+    with pytest.raises(InputError, match=r"gradient_accumulation_steps is 2, .* give 8.*--set"):
+        dry_run("qwen3.5-4b", "--host", "trl", "--", "--gradient_accumulation_steps", 2)
+
+
+@pytest.mark.parametrize(
     ("fields", "arguments", "message"),
     [
         ({"step": 3}, [], "mine.yaml: step: unknown key"),
@@ -305,3 +336,23 @@ def test_rays_own_init_hands_the_rewards_address_to_every_worker(tmp_path):
     ):
         ray.init(job_config=config, runtime_env={"env_vars": {"NCCL_DEBUG": "WARN"}}, configure_logging=False)
     assert config.runtime_env["env_vars"] == {"LIMNER_URL": "here", "NCCL_DEBUG": "WARN"}
+
+
+def test_the_file_that_keeps_ray_from_the_cloud_metadata_lasts_one_launch_and_replaces_none(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    plan, file = make_plan("qwen3.5-4b", "verl", [], tmp_path, None, None), tmp_path / "ray_bootstrap_config.yaml"
+    with no_cloud_lookup(plan):
+        assert file.read_text() == "{}\n"
+    assert not file.exists()
+    file.write_text("max_workers: 2")
+    with no_cloud_lookup(plan):
+        pass
+    assert file.read_text() == "max_workers: 2"
+
+
+def test_a_ray_on_this_machine_is_handed_no_secret_to_log(tmp_path, monkeypatch):
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    plan = make_plan("qwen3.5-4b", "verl", [], tmp_path, None, None)
+    handed = str(ray_environment(plan, {"LIMNER_URL": "here", "LIMNER_TOKEN": "sesame", "WANDB_API_KEY": "sesame"}))
+    assert "here" in handed and "sesame" not in handed

@@ -70,7 +70,7 @@ def prepare(
 
     `model` gives the chat template and the token counts; without it, prompts take the format of Qwen3.5 and Qwen3.8.
     `rows` asks for exactly that many training rows, from shuffled passes over the data.
-    `prompts_per_step` is needed if only some rows have images, and the host cannot take both kinds in one step.
+    `prompts_per_step` puts the rows with images in steps of their own, for a host that separates them.
     Raises InputError, naming the row, before any dataset file is written.
     """
     trainer = host_named(host)
@@ -97,12 +97,7 @@ def prepare(
         vision = max_images > 0 or bool(policy and policy.vision)
         records = {split: _records(splits[split], split, trainer, policy, vision) for split in paths}
         mixed = len({bool(row.images) for row in splits["train"]}) > 1
-        separated = mixed and trainer.separates_image_steps
-        if separated and not prompts_per_step:
-            raise InputError(
-                f"{trainer.title} fails on a step that mixes prompts with and without images: "
-                "give --prompts-per-step, and the rows are ordered so that no step does"
-            )
+        separated = bool(mixed and prompts_per_step and trainer.separates_image_steps)
         order = list(range(len(splits["train"])))
         if rows or separated:
             batch = prompts_per_step if separated and prompts_per_step else 1
@@ -118,7 +113,7 @@ def prepare(
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
     held_out = paths["eval"] if records["eval"] else None
     template_options = dict(policy.template_options if policy else NO_THINKING)
-    facts = DatasetFacts(paths["train"], held_out, max_images, vision, mixed, template_options)
+    facts = DatasetFacts(paths["train"], held_out, max_images, vision, separated, template_options)
     distinct = [*(splits["train"][index] for index in dict.fromkeys(order)), *splits["eval"]]
     return Prepared(
         train=paths["train"],

@@ -122,7 +122,7 @@ class _Service:
         offered = (request.headers.get("authorization", "").partition(" ")[2], request.query_params.get("token", ""))
         if any(hmac.compare_digest(each.encode(errors="replace"), self._token.encode()) for each in offered):
             return None
-        return _Refusal(401, "the token is missing or wrong: set LIMNER_TOKEN, or end the URL with ?token=TOKEN")
+        return _Refusal(401, "the token is missing or wrong: set LIMNER_TOKEN where Limner's adapter runs")
 
     async def _body(self, request: Request) -> bytes:
         limit = self._max_body_mb << 20

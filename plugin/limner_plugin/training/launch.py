@@ -23,7 +23,7 @@ from limner_plugin.training.inputs import PlanData, prepare_data
 from limner_plugin.training.pictures import pictures_sent
 from limner_plugin.training.plan import Plan
 from limner_plugin.training.processes import child
-from limner_plugin.training.ray_cluster import ray_environment
+from limner_plugin.training.ray_cluster import no_cloud_lookup, ray_environment
 from limner_plugin.training.reward_config import changes_since_stored, save_config, with_only_tasks
 from limner_plugin.training.reward_server import reward_server
 from limner_plugin.training.state import locked
@@ -168,7 +168,7 @@ def _launch(plan: Plan, job: Job, inputs: Inputs, lock: int) -> None:
     plan.state.updates[job.name] = host.updates(job)
     plan.state.save(plan.run)
     gpus = gpu_environment(plan)
-    with host.running(job), ExitStack() as stack:
+    with host.running(job), no_cloud_lookup(plan), ExitStack() as stack:
         reward = stack.enter_context(reward_server(plan, job))
         if not plan.url and (open_trackers := host.trackers(job, host.flags(job, inputs))):
             stack.enter_context(pictures_sent(job, step, open_trackers))

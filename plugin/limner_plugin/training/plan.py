@@ -29,6 +29,7 @@ from limner_plugin.training.recipe import (
     find_recipe,
     recipe_data,
     resolved,
+    with_flags_as_settings,
 )
 from limner_plugin.training.state import LOCK, State
 
@@ -101,6 +102,7 @@ def make_plan(
     data = recipe_data(_stored_recipe(source, run, resumed, "config" not in changed) if resumed else source, settings)
     if resumed and not trust_code:
         refuse_code(run, _code_in(data) - _code_asked_for(source, settings))
+    data = with_flags_as_settings(data, source, trainer)
     recipe = checked_recipe(data, source)
     if url and recipe.stages and trainer.needs_run_log:
         raise InputError(f"stages on {host} are judged from the run log, so `limner train` must start the server")

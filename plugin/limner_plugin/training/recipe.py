@@ -151,6 +151,28 @@ def checked_recipe(data: dict[str, Any], name: str) -> Recipe:
         return _with_host_sections().model_validate(data)
 
 
+def with_flags_as_settings(data: dict[str, Any], name: str, host: Host) -> dict[str, Any]:
+    """The recipe, with each flag of the host's that stands for a setting turned into that setting, in every stage."""
+    data = deepcopy(data)
+    for flag, key in host.setting_flags.items():
+        if given := _take_flag(data, host, flag):
+            recipe = checked_recipe(data, name)
+            options = recipe.on(host)
+            options = options.model_copy(update={"args": options.args | {flag: given[-1]}})
+            sections = zip([data, *(data.get("stages") or ())], [recipe, *(recipe.stages or ())], strict=True)
+            for section, settings in sections:
+                section[key] = host.setting_from(flag, options, settings)
+    return data
+
+
+def _take_flag(data: dict[str, Any], host: Host, flag: str) -> list[object]:
+    """Remove a flag from the host's `args`, with or without dashes or plus signs in front, and give its values."""
+    args = section.get("args") if isinstance(section := data.get(host.name), dict) else None
+    if not isinstance(args, dict):
+        return []
+    return [args.pop(name) for name in list(args) if str(name).lstrip("+-") == flag and args[name] not in (None, False)]
+
+
 def resolved(data: dict[str, Any], recipe: Recipe, host: Host) -> dict[str, Any]:
     """The recipe as a run stores it, with every default stated. A stage keeps only its own changes."""
     other_hosts = set(HOST_NAMES) - {host.name}
@@ -235,6 +257,9 @@ def _set(data: dict[str, Any], key: str, value: object) -> None:
             return  # A flag does not make a recipe run on a host that it rules out.
         if rest[0] == "args":
             (data.get(first) or {}).get("image_args", {}).pop(rest[1], None)
+    for host in all_hosts():  # A setting replaces any earlier flag that stands for it.
+        for flag in (flag for flag, setting in host.setting_flags.items() if setting == key):
+            _take_flag(data, host, flag)
     for part in reversed(rest):
         value = {part: value}
     data.update(merged(data, {first: value}))

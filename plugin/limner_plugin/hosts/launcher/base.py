@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from limner import InputError
 from limner_plugin.curriculum import history
 from limner_plugin.hosts.launcher.flags import Syntax
-from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Inputs, Job, Progress
+from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Hyperparameters, Inputs, Job, Progress
 from limner_plugin.hosts.launcher.packages import Problem
 from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
 from limner_plugin.hosts.trackers import Tracker
@@ -37,7 +37,7 @@ class Host(ABC):
     renders_prompts: ClassVar[bool] = False
     """Whether its rows hold prompts that the chat template has already been applied to."""
     separates_image_steps: ClassVar[bool] = False
-    """Whether the prompts of a step must all have images, or all have none."""
+    """Whether `prompts_per_step` orders its rows so that a step's prompts all have images, or all have none."""
 
     @abstractmethod
     def record(self, row: CheckedRow) -> Record:
@@ -55,6 +55,12 @@ class Host(ABC):
     needs_run_log: ClassVar[bool] = True
     """Whether `progress` reads the run log, which a user's own reward server would keep elsewhere."""
     uses_ray: ClassVar[bool] = True
+    setting_flags: ClassVar[Mapping[str, str]] = {}
+    """Its flags that stand for a recipe's setting, from which the dataset, the reward or other flags are sized."""
+
+    def setting_from(self, flag: str, options: HostOptions, settings: Hyperparameters) -> int:
+        """The value of the setting that one of `setting_flags` stands for."""
+        return options.count(flag)
 
     @abstractmethod
     def missing(self, job: Job, images: bool) -> list[Problem]:
@@ -117,18 +123,18 @@ class Host(ABC):
         """After training, make `job.trained_model` a folder that transformers and vLLM can load."""
 
 
-def even_updates(host: Host, job: Job, multiple: int) -> int:
+def even_updates(host: Host, settings: Hyperparameters, multiple: int) -> int:
     """The recipe's `updates`, or the nearest lower count that gives each update whole groups for every GPU.
 
     An update's samples must be a `multiple` of the data-parallel GPUs times their micro-batch.
     """
-    settings = job.settings
+    batch = settings.prompts * settings.samples
     for count in range(min(settings.updates, settings.prompts), 0, -1):
-        if settings.prompts % count == 0 and job.batch // count % multiple == 0:
+        if settings.prompts % count == 0 and batch // count % multiple == 0:
             return count
     raise InputError(
         f"{host.title} needs a multiple of {multiple} samples (the data-parallel GPUs times their micro-batch), "
-        f"and {settings.prompts} prompts x {settings.samples} samples = {job.batch} does not divide by {multiple}. "
+        f"and {settings.prompts} prompts x {settings.samples} samples = {batch} does not divide by {multiple}. "
         f"Change --set {host.name}.gpus=N, or use --set prompts={-(-settings.prompts // multiple) * multiple}"
     )
 

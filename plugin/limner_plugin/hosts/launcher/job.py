@@ -1,7 +1,7 @@
 """What the launcher tells a host about one job."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -162,23 +162,19 @@ class Job:
         spent = taken >= self.settings.steps
         return Progress(taken, ending(self.rules, steps, probes, spent) if self.rules and taken else None)
 
-    def require_room(
-        self, flags: Mapping[str, Any], reply: str, context: Sequence[str], response: Sequence[str] = ()
-    ) -> None:
+    def require_room(self, flags: Mapping[str, Any], context: Sequence[str], response: Sequence[str] = ()) -> None:
         """Raise InputError if a recipe's own flags leave an episode too little room.
 
-        The flag `reply` limits each reply, those in `context` the whole, and those in `response` all but the prompt.
+        The flags in `context` limit the whole, and those in `response` all but the prompt.
         """
         if self.turns == 1:
             return
         given = HostOptions(args=dict(flags))
-        limit = given.count(reply, self.settings.max_response_tokens)
-        job = replace(self, settings=self.settings.model_copy(update={"max_response_tokens": limit}))
-        for flag in context:
-            job.require_context(given.count(flag, job.context_tokens), flag)
         for flag in response:
-            room = job.settings.max_prompt_tokens + given.count(flag, job.response_tokens)
-            job.require_context(room, f"the prompt plus {flag}")
+            room = self.settings.max_prompt_tokens + given.count(flag, self.response_tokens)
+            self.require_context(room, f"the prompt plus {flag}")
+        for flag in context:
+            self.require_context(given.count(flag, self.context_tokens), flag)
 
     def require_context(self, limit: int | None, what: str) -> None:
         """Raise InputError if a sample could be longer than `limit`, which `what` names."""

@@ -43,8 +43,8 @@ class DatasetFacts:
     """The most images in one prompt."""
     vision: bool
     """Whether the policy takes images, even if these rows have none."""
-    mixed: bool
-    """Whether some training rows have images and others have none."""
+    separated: bool
+    """Whether the rows are in an order that keeps those with images in steps of their own."""
     template_options: dict[str, bool]
     """The chat template's keywords that turn thinking off."""
 

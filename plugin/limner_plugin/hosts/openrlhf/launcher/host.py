@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from limner import InputError
 from limner_plugin.generation import load_processor
@@ -34,6 +34,11 @@ class OpenRLHF(Host):
     name = "openrlhf"
     title = "OpenRLHF"
     renders_prompts = True  # None of its flags reaches the chat template, so none could turn thinking off.
+    setting_flags: ClassVar = {
+        "rollout.batch_size": "prompts",
+        "rollout.n_samples_per_prompt": "samples",
+        "rollout.max_new_tokens": "max_response_tokens",
+    }
 
     def record(self, row: CheckedRow) -> Record:
         # OpenRLHF does not tell a reward that it is evaluating, so the held-out rows say it themselves.
@@ -82,7 +87,7 @@ class OpenRLHF(Host):
             **({"data.max_images_per_prompt": inputs.max_images} if job.turns > 1 else {}),
             **options.all_args(inputs.images),
         }
-        job.require_room(flags, "rollout.max_new_tokens", ["data.max_len"])
+        job.require_room(flags, ["data.max_len"])
         if inputs.mixed and str(flags.get("ds.zero_stage")) == "3":
             episodes = job.turns > 1
             cause = "a turn may bring no picture" if episodes else "some samples have images and others have none"
@@ -95,7 +100,7 @@ class OpenRLHF(Host):
 
     def updates(self, job: Job) -> int:
         replicas = job.options.gpu_groups("ds.tensor_parallel_size", "ds.ring_attn_size")
-        return even_updates(self, job, replicas * job.options.count("train.micro_batch_size"))
+        return even_updates(self, job.settings, replicas * job.options.count("train.micro_batch_size"))
 
     def checkpoint(self, job: Job) -> Checkpoint | None:
         step = marked_number(job.checkpoints / "_actor/latest")

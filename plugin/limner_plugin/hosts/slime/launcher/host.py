@@ -5,7 +5,7 @@ import json
 import os
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from limner.core.errors import SetupError, describe
 from limner_plugin.hosts.launcher.base import Host, even_updates, marked_number
@@ -23,6 +23,12 @@ class Slime(Host):
     name = "slime"
     title = "slime"
     needs_section = True  # Megatron must be told the model's shape, in `args`.
+    setting_flags: ClassVar = {
+        "num-rollout": "steps",
+        "rollout-batch-size": "prompts",
+        "n-samples-per-prompt": "samples",
+        "rollout-max-response-len": "max_response_tokens",
+    }
 
     def record(self, row: CheckedRow) -> Record:
         # slime makes the image blocks itself, from the markers.
@@ -83,7 +89,7 @@ class Slime(Host):
         elif job.full_length:
             flags["custom-generate-function-path"] = f"{_HOOKS}.hooks.generate_to_the_limit"
         flags |= options.all_args(inputs.images)
-        job.require_room(flags, "rollout-max-response-len", ["sglang-context-length"])
+        job.require_room(flags, ["sglang-context-length"])
         return flags
 
     def environment(self, job: Job) -> dict[str, str]:
@@ -99,7 +105,7 @@ class Slime(Host):
         options = job.options
         sharding = ("tensor-model-parallel-size", "pipeline-model-parallel-size", "context-parallel-size")
         micro_batch = 1 if options.args.get("use-dynamic-batch-size") else options.count("micro-batch-size")
-        return even_updates(self, job, options.gpu_groups(*sharding) * micro_batch)
+        return even_updates(self, job.settings, options.gpu_groups(*sharding) * micro_batch)
 
     def checkpoint(self, job: Job) -> Checkpoint | None:
         number = marked_number(job.checkpoints / "latest_checkpointed_iteration.txt")

@@ -1,6 +1,7 @@
 """TRL's dataset, command line and checkpoints. TRL is a library, so the command runs this folder's `grpo.py`."""
 
 import json
+import math
 import shutil
 import subprocess
 import sys
@@ -8,19 +9,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from limner import LimnerError
+from limner import InputError, LimnerError
 from limner_plugin.curriculum import history
 from limner_plugin.hosts.launcher.base import ADAM_BYTES, Host, even_updates, export_once
 from limner_plugin.hosts.launcher.flags import Syntax, as_flags
-from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Inputs, Job, Progress
+from limner_plugin.hosts.launcher.job import Checkpoint, HostOptions, Hyperparameters, Inputs, Job, Progress
 from limner_plugin.hosts.launcher.packages import Problem, advise_linear_attention, require
 from limner_plugin.hosts.launcher.rows import CheckedRow, DatasetFacts, Record
 
 _TRAINER_FILES = ("optimizer*", "scheduler*", "rng_state*", "trainer_state*", "training_args*", "global_step*")
+_MICRO_BATCH = "per_device_train_batch_size"
 INSTALL = "pip install 'trl==1.21.*' accelerate peft torchvision"
 
 
@@ -61,12 +63,23 @@ class Trl(Host):
     needs_run_log = False
     syntax = Syntax(write=_write_flags)
     data_usage = "Read it with datasets.Dataset.from_parquet, and give GRPOConfig: {settings}"
+    setting_flags: ClassVar = {
+        "num_generations": "samples",
+        "max_completion_length": "max_response_tokens",
+        "max_steps": "steps",  # Last, because it depends on the samples.
+    }
 
     def record(self, row: CheckedRow) -> Record:
         return {"prompt": row.content_blocks, "label": json.dumps(row.label), "images": row.images}
 
     def data_settings(self, facts: DatasetFacts) -> dict[str, Any]:
-        return {"chat_template_kwargs": facts.template_options, **({"shuffle_dataset": False} if facts.mixed else {})}
+        order = {"shuffle_dataset": False} if facts.separated else {}
+        return {"chat_template_kwargs": facts.template_options, **order}
+
+    def setting_from(self, flag: str, options: HostOptions, settings: Hyperparameters) -> int:
+        """`max_steps` counts updates, and is rounded up to whole steps."""
+        updates = even_updates(self, settings, options.count(_MICRO_BATCH)) if flag == "max_steps" else 1
+        return math.ceil(options.count(flag) / updates)
 
     def program(self) -> list[str]:
         return ["-m", f"{__package__}.grpo"]
@@ -74,7 +87,7 @@ class Trl(Host):
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         settings, options, checkpoint = job.settings, job.options, self.checkpoint(job)
         assert isinstance(options, TrlOptions)
-        micro_batch, updates = options.count("per_device_train_batch_size"), self.updates(job)
+        micro_batch, updates = options.count(_MICRO_BATCH), self.updates(job)
         # A stage goes on with the adapter of the one before, which only its checkpoint holds.
         before = latest_checkpoint(job.previous / "checkpoints") if job.previous else None
         start = before.path if before else job.starting_model
@@ -87,6 +100,16 @@ class Trl(Host):
             if _is_on(job.options, "use_vllm")
             else {"min_new_tokens": settings.max_response_tokens}
         )
+        batches = {
+            "steps_per_generation": job.batch // micro_batch,
+            "gradient_accumulation_steps": job.batch // micro_batch // updates,
+        }
+        for flag, count in batches.items():
+            if options.count(flag, count) != count:
+                raise InputError(
+                    f"{flag} is {options.count(flag)}, and the recipe's prompts, samples and updates give {count}. "
+                    "The dataset and the steps are counted from those, so change them with --set"
+                )
         flags = {
             "model_name_or_path": job.model,
             "start_from": None if start == job.model else start,
@@ -107,9 +130,8 @@ class Trl(Host):
             "max_steps": settings.steps * updates,
             "save_steps": settings.save_every * updates,
             "num_generations": settings.samples,
-            "per_device_train_batch_size": micro_batch,
-            "steps_per_generation": job.batch // micro_batch,
-            "gradient_accumulation_steps": job.batch // micro_batch // updates,
+            _MICRO_BATCH: micro_batch,
+            **batches,
             "scale_rewards": "none",
             "max_completion_length": settings.max_response_tokens,
             "temperature": settings.temperature,
@@ -124,11 +146,11 @@ class Trl(Host):
             **inputs.settings,
             **options.all_args(inputs.images),
         }
-        job.require_room(flags, "max_completion_length", ["episode_tokens", "vllm_max_model_length"])
+        job.require_room(flags, ["episode_tokens", "vllm_max_model_length"])
         return flags
 
     def updates(self, job: Job) -> int:
-        return even_updates(self, job, job.options.count("per_device_train_batch_size"))
+        return even_updates(self, job.settings, job.options.count(_MICRO_BATCH))
 
     def checkpoint(self, job: Job) -> Checkpoint | None:
         found = latest_checkpoint(job.checkpoints)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from limner import InputError, LimnerError
 from limner.browser.chromium import usable_cores
@@ -41,6 +41,13 @@ class Verl(Host):
     title = "verl"
     data_suffix = ".parquet"
     syntax = Syntax(as_overrides, read_overrides)
+    setting_flags: ClassVar = {
+        "trainer.total_training_steps": "steps",
+        "data.train_batch_size": "prompts",
+        f"{_ROLLOUT}.n": "samples",
+        "data.max_prompt_length": "max_prompt_tokens",
+        "data.limner_reply_tokens": "max_response_tokens",
+    }
 
     def record(self, row: CheckedRow) -> Record:
         shown = {"prompt_images": row.images} if row.images else {}
@@ -65,6 +72,7 @@ class Verl(Host):
 
     def flags(self, job: Job, inputs: Inputs) -> dict[str, Any]:
         settings, options = job.settings, job.options
+        response_tokens = options.count("data.max_response_length", job.response_tokens)
         flags = {
             "actor_rollout_ref.model.path": job.starting_model,
             "actor_rollout_ref.model.external_lib": "limner_plugin.hosts.verl.positions",
@@ -87,7 +95,7 @@ class Verl(Host):
             f"{_ROLLOUT}.n": settings.samples,
             f"{_ROLLOUT}.temperature": settings.temperature,
             f"{_ROLLOUT}.seed": settings.seed,
-            f"{_ROLLOUT}.max_model_len": job.context_tokens,
+            f"{_ROLLOUT}.max_model_len": settings.max_prompt_tokens + response_tokens,
             f"{_ROLLOUT}.tensor_model_parallel_size": 1,
             f"{_ROLLOUT}.log_prob_micro_batch_size_per_gpu": 1,
             "trainer.nnodes": options.nodes,
@@ -116,7 +124,7 @@ class Verl(Host):
             }
         flags |= options.all_args(inputs.images)
         responses = ["data.max_response_length", f"{_ROLLOUT}.response_length"]
-        job.require_room(flags, "+data.limner_reply_tokens", [f"{_ROLLOUT}.max_model_len"], responses)
+        job.require_room(flags, [f"{_ROLLOUT}.max_model_len"], responses)
         # verl hands these settings only to its own sampler.
         ignored = ("algorithm.filter_groups.enable", "trainer.v1.sampler.sync_refill_failed_groups")
         clashes = [key for key in ignored if str(flags.get(key)).lower() == "true"]
@@ -132,7 +140,7 @@ class Verl(Host):
         options = job.options
         options.gpu_groups(f"{_ROLLOUT}.tensor_model_parallel_size")  # Raises if the engines do not fit the GPUs.
         replicas = options.gpu_groups(f"{_ACTOR}.fsdp_config.ulysses_sequence_parallel_size")
-        return even_updates(self, job, replicas * options.count(f"{_ACTOR}.ppo_micro_batch_size_per_gpu"))
+        return even_updates(self, job.settings, replicas * options.count(f"{_ACTOR}.ppo_micro_batch_size_per_gpu"))
 
     def checkpoint(self, job: Job) -> Checkpoint | None:
         step = marked_number(job.checkpoints / "latest_checkpointed_iteration.txt")
