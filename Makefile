@@ -32,6 +32,7 @@ test: lint .venv/pyppeteer/installed .venv/verifiers/installed
 
 # Whole launches on the real trainers, with only the GPU faked. CASES takes pytest's arguments, such as "-k trl".
 rehearse: .venv-rehearsal/installed
+	.venv-rehearsal/bin/python rehearsal/download.py
 	rehearsal/run.sh $(CASES)
 
 system:

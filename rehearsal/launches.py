@@ -2,10 +2,14 @@
 
 import json
 import re
+import secrets
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
+import pytest
 from safetensors.torch import load_file
 
 from limner_plugin.training.processes import child
@@ -14,6 +18,8 @@ from support.server import until
 
 LIMNER = [sys.executable, "-m", "limner_plugin.cli"]
 PROMPTS, SAMPLES, TOKENS = 2, 4, 4
+TOKEN = secrets.token_hex()
+"""The reward server's secret."""
 
 WITHOUT_CUDA = {
     "openrlhf": {"ds.attn_implementation": "sdpa"},
@@ -43,6 +49,8 @@ def limner(log, *arguments):
         status = subprocess.call([*LIMNER, *map(str, arguments)], stdout=file, stderr=file, cwd=log.parent)
     said = log.read_bytes()[start:].decode(errors="replace")
     assert status == 0, f"{said[-6000:]}\nAll of it is in {log}"
+    rays_logs = Path(tempfile.gettempdir()).glob("ray/session_latest/logs/*.log")
+    assert [file for file in (log, *rays_logs) if TOKEN.encode() in file.read_bytes()] == []
     return said
 
 
@@ -68,6 +76,15 @@ def trainers_rewards(host, run, said):
     if host == "trl":
         return {line["step"]: line["reward"] for line in read_jsonl(run / "metrics.jsonl")}
     return {int(step): float(mean) for step, mean in re.findall(_REWARD_LINE[host], said)}
+
+
+def assert_health_on_time(figure, run, said):
+    """OpenRLHF logs a figure that no single group can know with the same step as the reward server does."""
+    servers = re.findall(rf"step (\d+): \d+ samples.* {figure} ([-\d.]+)", (run / "server.log").read_text())
+    trainers = re.findall(rf"Global step (\d+): .*'limner/health/{figure}': ([-\d.e]+)", said)
+    expected = {step: float(value) for step, value in servers}
+    assert {step: float(value) for step, value in trainers} == pytest.approx(expected, abs=1e-3)
+    assert any(expected.values())
 
 
 def weights_of(model):

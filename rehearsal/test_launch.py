@@ -11,6 +11,7 @@ from launches import (
     SAMPLES,
     TOKENS,
     WITHOUT_CUDA,
+    assert_health_on_time,
     limner,
     serving,
     trainers_rewards,
@@ -24,9 +25,6 @@ from limner.runs.run import Run
 from support.data import read_jsonl
 from support.server import until
 
-ROUNDING = 1e-3
-"""TRL merges its LoRA for vLLM in bfloat16, and the export does so in float32. A step moves a weight by about 0.01."""
-
 
 def assert_logged_as_trained(host, run, said, steps):
     logged = Run.read(run)
@@ -37,11 +35,13 @@ def assert_logged_as_trained(host, run, said, steps):
     assert all(tally.figures["group_spread"] > 0 and not tally.figures["unscored"] for tally in logged.training)
     ours = {tally.step: tally.figures["reward_mean"] for tally in logged.training}
     assert trainers_rewards(host, run, said) == pytest.approx(ours, abs=1e-6)
+    if host == "openrlhf":
+        assert_health_on_time("sameness", run, said)
 
 
 def assert_vllm_followed(folder, start, engines=1):
     """Each engine generated with the starting weights, and later with others."""
-    histories, start = weights_in_vllm(folder), pytest.approx(start, abs=ROUNDING)
+    histories = weights_in_vllm(folder)
     assert len(histories) == engines
     for history in histories:
         assert start in history[:-1]

@@ -47,6 +47,10 @@ class Painted(SketchTask):
         return {"red": Red(weight=1)}
 
 
+class Numbered(Painted):
+    group_by = "number"
+
+
 class Looked(Term):
     async def measure(self, attempt):
         await attempt.embedding()

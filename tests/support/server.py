@@ -19,7 +19,7 @@ from limner_plugin.monitored import MonitoredScorer
 from limner_plugin.server.app import create_app
 
 TASKS = Path(__file__).with_name("hosts_tasks.py")
-OWN_TASKS = ("scripted", "painted", "swatch")
+OWN_TASKS = ("scripted", "painted", "numbered", "swatch")
 
 
 def config_file(folder, *tasks, **settings):
