@@ -19,7 +19,7 @@ csv.field_size_limit(1 << 24)
 
 def captioned(clones: Path, split: str, count: int) -> dict[str, dict[str, str]]:
     """For each kind, up to `count` captions, each with the SVG that was drawn for it."""
-    kinds = {"described": _described, "Kaggle-style": _kaggle_style, "icons": _icons}
+    kinds = {"described": _described, "Kaggle-style": _kaggle_style, "icons": icons}
     found = {}
     for kind, read in kinds.items():
         drawings = {" ".join(caption.split()): source for caption, source in read(clones)}
@@ -65,7 +65,7 @@ def _kaggle_style(clones: Path) -> Iterator[tuple[str, str]]:
             yield row["description"], drawings[-1]
 
 
-def _icons(clones: Path) -> Iterator[tuple[str, str]]:
+def icons(clones: Path) -> Iterator[tuple[str, str]]:
     for level in "easy", "hard":
         for row in json.loads(
             (clones / f"SVGenius/src/tasks/generation/text_svg/{level}_svg_captions.json").read_bytes()

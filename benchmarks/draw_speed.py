@@ -1,29 +1,31 @@
-"""Scoring SVGs for captions that are new, against the script that a user would write. It needs `pip install cairosvg`.
+"""Scoring SVGs for captions that are new, against the script that a user would write.
 
-python benchmarks/draw_speed.py [--captions 8] [--memory 20000]
+python benchmarks/draw_speed.py [--captions 8] [--clones DIR] [--memory 20000]
+
+DIR holds a clone of SVGenius.
 """
 
 import argparse
 import asyncio
-import io
 import os
+import subprocess
+import sys
 import tempfile
 import time
+from functools import partial
+from pathlib import Path
 from random import Random
 
-import cairosvg
 import numpy as np
 import psutil
-import torch
-from PIL import Image
-from transformers import AutoModel, AutoProcessor
 
+import plain
 from artists import icon_set, placed
+from captioned import icons
 from cpu import cpu_seconds
 from drawings import svg
 from limner import Pipeline, Sample
 from limner.core.scorer import wait
-from limner.models.embedder import EmbedderOptions
 from limner.models.embedder.phrases import Phrases
 from scenes import COLOURS, a
 
@@ -40,6 +42,12 @@ def groups(count, seed):
         yield f"{a(f'{random.choice(COLOURS)} {one}')} to the left of {a(other)}", drawings
 
 
+def real_groups(clones, count):
+    """Captions of people's icons, each with its own icon and seven others."""
+    captions, sources = zip(*Random(0).sample(list(icons(clones)), count * GROUP), strict=True)
+    return [(captions[first], sources[first : first + GROUP]) for first in range(0, count * GROUP, GROUP)]
+
+
 def samples_of(found):
     return [Sample(completion=source, label={"caption": caption}) for caption, drawings in found for source in drawings]
 
@@ -52,17 +60,29 @@ def timed(work):
 
 
 def plain_script():
-    name = EmbedderOptions().model
-    model, processor = AutoModel.from_pretrained(name).eval(), AutoProcessor.from_pretrained(name)
+    cosines = plain.load()
+    return lambda found: [cosines(caption, map(plain.rendered, drawings)) for caption, drawings in found]
 
-    @torch.inference_mode()
-    def score(found):
-        for caption, drawings in found:
-            pngs = [cairosvg.svg2png(each.encode(), output_width=512, background_color="white") for each in drawings]
-            images = [Image.open(io.BytesIO(png)).convert("RGB") for png in pngs]
-            model(**processor(text=[caption], images=images, padding="max_length", max_length=64, return_tensors="pt"))
 
-    return score
+def compare(title, baseline, pipeline, work):
+    count = len(work) * GROUP
+    theirs, ours = timed(lambda: baseline(work)) / count, timed(lambda: pipeline.score_sync(samples_of(work))) / count
+    for kind, script, own in zip(("CPU", "wall"), theirs, ours, strict=True):
+        print(f"{title}, {kind} seconds a drawing: the script {script:.3f}, Limner {own:.3f}: {script / own:.2f}x")
+    print(f"  Limner kept {ours[0] / ours[1]:.2f} cores busy")
+
+
+def cold_start(folder):
+    """The quicker of two runs for each command, on one SVG under a caption that is new to it."""
+    seconds = {"script": [], "Limner": []}
+    for caption, (source, *_) in groups(2, 3):
+        (file := Path(folder, "one.svg")).write_text(source)
+        limner = ["-m", "limner_plugin.cli", "score", file, "--caption", caption]
+        for name, command in ("script", [plain.__file__, caption, file]), ("Limner", limner):
+            run = partial(subprocess.run, [sys.executable, *command], check=True, capture_output=True)
+            seconds[name].append(timed(run)[1])
+    script, own = map(min, seconds.values())
+    print(f"one SVG from a cold process: the script {script:.1f} s, Limner {own:.1f} s: {script / own:.2f}x")
 
 
 async def seconds_behind(pipeline, cached, new):
@@ -87,29 +107,29 @@ def cache_growth(pipeline, count):
             print(f"after {number + 1:,} captions: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
 
 
-def main(captions, memory):
+def main(captions, clones, memory):
     with tempfile.TemporaryDirectory() as cache:
         os.environ |= {"HF_HOME": os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface"))}  # noqa: PTH111
         os.environ["XDG_CACHE_HOME"] = cache
-        warm, work, baseline = list(groups(1, 0)), list(groups(captions, 1)), plain_script()
+        warm, work, baseline = list(groups(2, 0)), list(groups(captions, 1)), plain_script()
         with Pipeline("draw") as pipeline:
             pipeline.score_sync(samples_of(warm))
             baseline(warm)
-            theirs, ours = timed(lambda: baseline(work)), timed(lambda: pipeline.score_sync(samples_of(work)))
-            for kind, plain, own in zip(
-                ("CPU", "wall"), theirs / captions / GROUP, ours / captions / GROUP, strict=True
-            ):
-                print(f"{kind} seconds a drawing: the script {plain:.3f}, Limner {own:.3f}: {plain / own:.2f}x")
+            compare("two things", baseline, pipeline, work)
+            if clones:
+                compare("people's captions", baseline, pipeline, real_groups(clones, captions))
             cached, new = samples_of(warm)[0], samples_of(groups(16, 2))[::GROUP]
             alone = min(wait(seconds_behind(pipeline, cached, [])) for _ in range(3))
             behind = wait(seconds_behind(pipeline, cached, new))
             print(f"a cached caption: {alone:.2f} s alone, {behind:.2f} s behind 16 new ones: {behind / alone:.1f}x")
             if memory:
                 cache_growth(pipeline, memory)
+        cold_start(cache)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--captions", type=int, default=8)
+    parser.add_argument("--clones", type=Path)
     parser.add_argument("--memory", type=int, default=0)
     main(**vars(parser.parse_args()))

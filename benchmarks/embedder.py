@@ -2,14 +2,18 @@
 
 import sys
 import time
+import timeit
 from itertools import combinations
 
+import torch
 from PIL import Image
 
 from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.embedder import Embedder, EmbedderOptions
+from limner.models.embedder.backends import local_folder
 from limner.models.embedder.linear import PACK_AFTER
+from limner.models.embedder.siglip import ImageTower
 from limner.tasks.eye import Eye
 
 
@@ -23,6 +27,22 @@ def seconds_a_picture(options):
     seconds = (time.process_time() - began) / 8
     wait(embedder.close())
     return seconds
+
+
+def against_its_products():
+    """The image tower's time on one core, and that of its int8 products, from torch's profiler."""
+    torch.set_num_threads(1)
+    tower = ImageTower(local_folder(EmbedderOptions()), "int8")
+    pixels = tower.prepare(Image.effect_noise((512, 512), 60).convert("RGB"))[None]
+    with torch.inference_mode():
+        for _ in range(PACK_AFTER + 1):
+            tower.encode(pixels)
+        whole = timeit.timeit(lambda: tower.encode(pixels), number=8) / 8
+        with torch.profiler.profile() as profile:
+            timeit.timeit(lambda: tower.encode(pixels), number=8)
+    seconds = {each.key: each.self_cpu_time_total / 8e6 for each in profile.key_averages()}
+    products, attention = (sum(t for key, t in seconds.items() if name in key) for name in ("qlinear", "attention"))
+    print(f"A picture takes {whole:.3f} s: {whole / products:.2f}x its int8 products. Attention is {attention:.3f} s.")
 
 
 def rewards(options):
@@ -43,3 +63,4 @@ if __name__ == "__main__":
         pairs = list(combinations(range(len(ours)), 2))
         swaps = sum((ours[i] - ours[j]) * (exact[i] - exact[j]) < 0 for i, j in pairs)
         print(f"| {precision} | {seconds:.2f} | {slow / seconds:.1f} | {change:.3f} | {swaps} of {len(pairs)} |")
+    against_its_products()

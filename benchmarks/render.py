@@ -3,13 +3,16 @@
 python benchmarks/render.py                       the eye and wash sketches
 python benchmarks/render.py --only flags,fast     just these rows
 python benchmarks/render.py --watercolour         the p5 2.x sketches
+python benchmarks/render.py --reward              the whole eye reward, against `flags` and plain.py, by the wall clock
 """
 
 import argparse
 import json
 import re
+import subprocess
 import sys
 import tempfile
+import time
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -62,11 +65,43 @@ def renderers(rows, paths, watercolour):
         print(f"| `{row}`: {ROWS[row]} | {seconds[row]:.1f} |{ratios}", flush=True)
 
 
+def whole_reward(paths):
+    """Each side loads its models first, and the baseline's time for starting its browsers is taken off."""
+    from PIL import Image
+
+    import plain
+    from limner import Pipeline, Sample
+
+    def timed(work, *arguments):
+        began = time.perf_counter()
+        work(*arguments)
+        return time.perf_counter() - began
+
+    def stock(paths):
+        with tempfile.TemporaryDirectory() as out:
+            subprocess.run([sys.executable, ROOT / "benchmarks/stock.py", "flags", *paths, "--out", out], check=True)
+            cosines("an eye", map(Image.open, Path(out).iterdir()))
+
+    cosines = plain.load()
+    with tempfile.TemporaryDirectory() as folder, Pipeline("eye") as pipeline:
+        blanks = [Path(folder, f"{name}.js") for name in "ab"]
+        for blank in blanks:
+            blank.write_text("function setup() { createCanvas(512, 512); }")
+        pipeline.score_sync([Sample(completion=code) for _, code in variants(paths, 10)])
+        ours = timed(pipeline.score_sync, [Sample(completion=path.read_text()) for path in paths]) / len(paths)
+        theirs = (timed(stock, [*blanks, *paths]) - timed(stock, blanks)) / len(paths)
+    print(f"wall seconds an eye: stock Chromium and the script {theirs:.2f}, Limner {ours:.2f}: {theirs / ours:.1f}x")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", default=",".join(ROWS))
     parser.add_argument("--watercolour", action="store_true")
     parser.add_argument("--repeat", type=int, default=1, help="render each sketch this many times")
+    parser.add_argument("--reward", action="store_true")
     arguments = parser.parse_args()
     sketches = WATERCOLOURS if arguments.watercolour else EYES + WASHES
-    renderers(arguments.only.split(","), sketches * arguments.repeat, arguments.watercolour)
+    if arguments.reward:
+        whole_reward(EYES)
+    else:
+        renderers(arguments.only.split(","), sketches * arguments.repeat, arguments.watercolour)

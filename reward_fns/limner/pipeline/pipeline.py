@@ -8,12 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from limner.browser.chromium import usable_cores
 from limner.config import Config
 from limner.config.naming import task_name
 from limner.core import Drawing, Label, Observer, Reading, Sample, Score, Scored, Task, Term, Vector
 from limner.core.errors import InputError, describe
 from limner.core.score import Receipt
 from limner.core.scorer import Scorer
+from limner.core.term import is_built_in
 from limner.core.tools import Embedder, Judge, Renderer
 from limner.pipeline.labels import check_label
 from limner.pipeline.outage import OutageWatch
@@ -27,7 +29,9 @@ from limner.runs.log import encoded_vector
 logger = logging.getLogger("limner")
 
 IN_FLIGHT = 256
-"""Samples being worked on at once. It bounds the pictures held in memory."""
+"""Samples being worked on at once, if they may wait for a judge, a node or a user's term."""
+IN_FLIGHT_PER_CORE = 8
+"""The same, if they only keep this machine busy. More would hold more pictures in memory, and finish no sooner."""
 
 
 class Pipeline(Scorer):
@@ -59,6 +63,7 @@ class Pipeline(Scorer):
         self._steps: dict[str, Step] = {}
         self._repeats = Repeats()
         self._room = asyncio.Semaphore(IN_FLIGHT)
+        self._local_room = asyncio.Semaphore(min(IN_FLIGHT, IN_FLIGHT_PER_CORE * usable_cores()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config, self.run)
@@ -179,7 +184,7 @@ class Pipeline(Scorer):
             # A sample with new phrases waits here, where it holds up no other. If they fail, its terms will say so.
             with suppress(Exception):
                 await step.task.prepare([sample.label], self.tools)
-        async with self._room, self._repeats.join(step, sample) as (known, pass_on):
+        async with self._room_for(step, sample), self._repeats.join(step, sample) as (known, pass_on):
             began = time.monotonic()
             if repeated := repeated_drawing(step.task, sample):
                 known = Known(repeated)
@@ -197,6 +202,10 @@ class Pipeline(Scorer):
         extra = {"png": png, "timings": {key: round(t, 4) for key, t in timings.items()}, "unchanged": unchanged}
         embedder = None if known.embedding is None else self.tools.embedder.name
         return Scored(step.name, sample, score.model_copy(update=extra), known.embedding, embedder)
+
+    def _room_for(self, step: Step, sample: Sample) -> asyncio.Semaphore:
+        may_wait = self._nodes or any(term.stage >= 2 or not is_built_in(type(term)) for term in step.terms.values())
+        return self._room if may_wait or not step.task.medium_for(sample.label) else self._local_room
 
     async def _report(self, scored: Scored) -> None:
         await self._notify(scored)

@@ -41,6 +41,10 @@ def counted(name: str, count: int) -> str:
     return f"a drawing of {number} {name if count == 1 else plural(name)}"
 
 
+def one_and_several(thing: Thing) -> list[str]:
+    return [counted(thing.name, 1), counted(thing.name, 4)]
+
+
 def written(text: str) -> str:
     return f'the text "{text}"'
 
@@ -55,7 +59,13 @@ def with_and_without(thing: Thing, claims: Claims) -> Sequence[str]:
 
 
 def phrases_for(label: Label) -> list[str]:
-    """What the terms need for every picture under this label."""
+    """What the terms need for most pictures under this label."""
     claims = claims_of(label)
     phrases = [phrase for thing in claims.things for phrase in with_and_without(thing, claims)]
+    separate = [thing for thing in claims.things if thing.separate and thing.is_wanted]
+    if separate and all(thing.count == 1 for thing in separate):
+        phrases += one_and_several(separate[0])
+    for thing in separate:
+        if thing.count and thing.count > 1:
+            phrases += [counted(thing.name, thing.count + step) for step in (-1, 0, 1)]
     return list(dict.fromkeys([*passages(label), *phrases]))

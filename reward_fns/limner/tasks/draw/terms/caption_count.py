@@ -10,7 +10,7 @@ from ..claims.types import Thing
 from ..finder import scene_of
 from ..finder.figure import Figure, Mask
 from ..finder.scene import are_twins, outline
-from ..wording import counted
+from ..wording import counted, one_and_several
 from .readings import NOTHING_ASKED, ClaimTerm, joined
 
 OFF_BY_ONE = 0.25
@@ -52,7 +52,7 @@ def _counted(thing: Thing, instances: list[Mask], figure: Figure) -> int:
 async def _repeats(thing: Thing, attempt: Attempt) -> Reading:
     """Copies in a busy picture may not come apart as like pieces, but the embedder sees them."""
     embedding = await attempt.tools.patch_embedding(attempt.require_picture())
-    one, four = await attempt.tools.patch_texts([counted(thing.name, 1), counted(thing.name, 4)])
+    one, four = await attempt.tools.patch_texts(one_and_several(thing))
     sure = calibration().constants.repeated(float((four - one) @ embedding))
     return Reading(1 - (1 - OFF_BY_ONE) * sure, f"asked 1 x {thing.name}, saw {'several' if sure > 0.5 else 1}")
 
