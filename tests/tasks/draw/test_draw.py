@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from drawings import subjects
+from drawings import subjects, svg
 from limner import Config, InputError, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.probe import Probe
@@ -54,6 +54,17 @@ def test_a_disc_is_capped_unless_a_disc_was_asked_for(pipeline):
     sun, circle = pipeline.score_sync(samples)
     assert sun.reward <= 0.1
     assert not circle.caps and circle.reward > 4 * sun.reward
+
+
+@pytest.mark.parametrize("margin", [0, 4])
+def test_a_bare_gradient_is_capped_unless_one_was_asked_for(pipeline, margin):
+    stops = '<stop stop-color="#639"/><stop offset="1" stop-color="#96c"/>'
+    fill = f'<linearGradient id="g" y2="1">{stops}</linearGradient>'
+    bare = svg(f'{fill}<rect x="{margin}" y="{margin}" width="100" height="100" fill="url(#g)"/>')
+    captions = ("a purple forest at dusk", "un bosque morado", "a purple sunset", "a purple gradient")
+    *scenes, asked = pipeline.score_sync([Sample(completion=bare, label=LABEL | {"caption": c}) for c in captions])
+    assert max(score.reward for score in scenes) <= 0.1
+    assert "plain_shape" not in asked.caps
 
 
 @pytest.mark.parametrize(
