@@ -49,7 +49,11 @@ def real_groups(clones, count):
 
 
 def samples_of(found):
-    return [Sample(completion=source, label={"caption": caption}) for caption, drawings in found for source in drawings]
+    return [
+        Sample(completion=source, label={"task": "draw", "caption": caption})
+        for caption, drawings in found
+        for source in drawings
+    ]
 
 
 def timed(work):
