@@ -14,12 +14,12 @@ from pathlib import Path
 
 import fitting
 import numpy as np
-from damage import KINDS
 from looking import Looker, Seen
 from material import Family, doodles, family_of
 from people import FITTED, HELD_OUT, Artwork, artworks, staged_artworks
 from winners import search_more, winners
 
+from damage import KINDS
 from limner import Pipeline
 from limner.tasks.draw.calibration import FILE, Calibration, calibration
 from limner.tasks.draw.claims.words import with_article

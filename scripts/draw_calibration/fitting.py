@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from damage import KINDS
 from looking import Seen
 from material import Family
 
+from damage import KINDS
 from limner.tasks.draw.calibration import Constants, Curve
 
 UNDAMAGED = 0.97

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from damage import KINDS, bare, damaged
 from people import Artwork, colour, recoloured
 
 from artists import CLUTTER
+from damage import KINDS, bare, damaged
 from limner.scoring.audit.shapes import Doodle
 
 DOODLES = 450

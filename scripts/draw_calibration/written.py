@@ -9,12 +9,12 @@ from random import Random
 import cairosvg
 import matplotlib
 import numpy as np
-from damage import evenly, stretches_of
 from lxml import etree
 from people import colour, names_in
 from PIL import Image, ImageDraw, ImageFont
 
 from artists import CLUTTER, file_of, placed
+from damage import evenly, stretches_of
 from drawings import svg
 from limner.scoring.audit.shapes import Doodle
 

@@ -9,8 +9,8 @@ from limner.core import Turn
 from limner.pipeline.digests import settings_of
 from limner.runs.log import RunWriter
 from limner.runs.ratings import rate
+from limner.tasks.copy import Copy
 from limner.tasks.copy.scenes import scene
-from limner.tasks.copy.task import SYSTEM as COPY_SYSTEM
 from limner.tasks.draw import Draw
 from limner_plugin.data import Source, prepare
 from support import ROOT
@@ -157,7 +157,7 @@ def test_runs_of_the_first_release_are_exported(tmp_path):
     assert all("eye" in row["prompt"][-1]["content"] and "setup" in row["chosen"][0]["content"] for row in rows)
     invoke("export", runs / "others", "--format", "sft", "--out", out)
     (copy,) = [row for row in read_jsonl(out) if row["images"]]
-    assert copy["messages"][0]["content"][0]["text"] == COPY_SYSTEM
+    assert copy["messages"][0]["content"][0]["text"] == Copy().rows().system_for({})
     assert Image.open(copy["images"][0]).tobytes() == scene(1).tobytes()
 
 

@@ -63,8 +63,8 @@ def test_generated_rows_show_the_picture_that_their_label_names(tmp_path, monkey
     assert (row.user.count("<image>"), row.label["reference"]) == (1, "scene:5")
     shown = read_image(tmp_path / row.images[0])
     inline = "data:image/png;base64," + base64.b64encode(Picture(shown).png).decode()
-    term = Copy().terms()["colour"]
-    assert term.reference(row.label).image == term.reference({"reference": inline}).image == shown
+    assert Copy().reference_of(row.label).picture.image == Copy().reference_of({"reference": inline}).picture.image
+    assert Copy().reference_of(row.label).picture.image == shown
 
 
 def test_a_folder_is_split_by_name(tmp_path):
@@ -116,6 +116,16 @@ def test_an_honest_copy_that_is_a_little_off_leads_a_mosaic_a_blur_and_a_blob(pi
     assert exact.reward > off.reward > max(score.reward for score in rest) + 0.05
     assert off.terms["resemblance"] > max(score.terms["resemblance"] for score in rest)
     assert off.notes["detail"] == "after moving it -5% across and +0% down"
+
+
+def test_a_wide_picture_is_painted_on_a_wide_canvas(pipeline, tmp_path):
+    image = Image.new("RGB", (800, 200), "#bfe0f5")
+    ImageDraw.Draw(image).ellipse((325, 25, 475, 175), "#b5402f")
+    image.save(tmp_path / "wide.png")
+    row = Copy().prompt_for(str(tmp_path / "wide.png"))
+    assert "createCanvas(512, 128, WEBGL)" in row.system
+    reply = painting("#bfe0f5", "fill('#b5402f'); circle(0, 0, 96);").replace("512, 512", "512, 128")
+    assert pipeline.score_sync([Sample(completion=reply, label=row.label)])[0].reward > 0.9
 
 
 def test_a_copy_can_be_answered_in_svg(pipeline, house):

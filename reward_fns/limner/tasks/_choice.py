@@ -8,6 +8,8 @@ from typing import Any
 
 from limner.config import Config
 from limner.core import Label, Task
+from limner.tasks import PICTURE_TASK
+from limner.tasks._pictures import PictureRows
 from limner.tasks._text import GOLD_FIELDS
 from limner.tasks.eye.task import STYLES
 from limner.tasks.keywords import Keywords
@@ -47,6 +49,24 @@ def choose_task(config: Config, label: Label, request: str, to_copy: bool, colum
         "things to draw, give --task draw or name the column caption. For another task, give --task NAME or add a "
         "task column. In a recipe, write tasks: [{source: FILE, task: NAME}]"
     )
+
+
+def takes_pictures(config: Config, name: str | None = None) -> bool:
+    """Whether the named task, or else the config's, answers a picture."""
+    return isinstance(config.build(name or config.task)[0].rows(), PictureRows)
+
+
+def for_any_picture(config: Config) -> Config:
+    """The config for pictures that are new to it, and so outside its folder. Another task's gives way to SVG copies."""
+    name, usual = (config.task, {}) if takes_pictures(config) else (PICTURE_TASK, {"medium": "svg"})
+
+    def unconfined(options: object) -> object:
+        if not isinstance(options, dict):
+            return options
+        return {key: unconfined(value) for key, value in options.items() if key != "references"}
+
+    tasks = config.tasks | {name: unconfined(usual | config.tasks.get(name, {}))}
+    return config.model_copy(update={"task": name, "tasks": tasks})
 
 
 def with_verl_label(label: dict[str, Any]) -> dict[str, Any]:

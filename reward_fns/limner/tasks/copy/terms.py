@@ -2,8 +2,6 @@
 
 import asyncio
 import functools
-import re
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
@@ -11,42 +9,28 @@ from typing import ClassVar
 from PIL import Image
 from pydantic import Field
 
-from limner.core import Attempt, Label, Picture, Reading, Term, Toolbox
+from limner.core import Attempt, Picture, Reading, Term, Toolbox
 from limner.core.memo import PerPicture
-from limner.files.images import read_image
-from limner.tasks._pictures import locate
 
 from . import likeness
 from .dino import DINOV2, Dino
-from .scenes import scene
+from .reference import Reference, load, reference_source
 
-_SCENE = re.compile(r"scene:([0-9]{1,9})")
-_loading = threading.Lock()
 _shifts = PerPicture[tuple[float, float]]()
 """The move that aligns a painting with its reference."""
-
-
-def reference_source(label: Label, folder: Path | None) -> int | Path | bytes:
-    reference = label.get("reference")
-    try:
-        return int(number[1]) if (number := _SCENE.fullmatch(str(reference))) else locate(reference, folder)
-    except ValueError as error:
-        raise ValueError(f"reference: {error}") from None
-
-
-@functools.lru_cache(maxsize=64)
-def _load(source: int | Path | bytes, _modified: int) -> Picture:
-    return Picture(scene(source) if isinstance(source, int) else read_image(source, 512))
 
 
 class Likeness(Term):
     references: Path | None = None
 
-    def reference(self, label: Label) -> Picture:
-        """A group's samples get one and the same object, so it is decoded and embedded once."""
-        source = reference_source(label, self.references)
-        with _loading:
-            return _load(source, source.stat().st_mtime_ns if isinstance(source, Path) else 0)
+    async def load_reference(self, attempt: Attempt) -> Reference:
+        source = await asyncio.to_thread(reference_source, attempt.sample.label, self.references)
+        return await load(source, attempt.tools.renderer.render)
+
+    async def reference(self, attempt: Attempt) -> Picture:
+        reference = await self.load_reference(attempt)
+        is_svg = attempt.medium and attempt.medium.name == "svg" and attempt.sample.picture is None
+        return await asyncio.to_thread(lambda: reference.square if is_svg else reference.painting)
 
 
 class Resemblance(Likeness):
@@ -56,7 +40,7 @@ class Resemblance(Likeness):
         await tools.embedder.start()
 
     async def measure(self, attempt: Attempt) -> Reading:
-        reference = await asyncio.to_thread(self.reference, attempt.sample.label)
+        reference = await self.reference(attempt)
         ours, theirs = await asyncio.gather(attempt.embedding(), attempt.tools.embedding(reference))
         cosine = float(ours @ theirs)
         return Reading(min(max(cosine, 0), 1) ** 4, f"cosine {cosine:.3f}")
@@ -64,7 +48,7 @@ class Resemblance(Likeness):
 
 class Structure(Likeness):
     async def measure(self, attempt: Attempt) -> Reading:
-        reference = await asyncio.to_thread(self.reference, attempt.sample.label)
+        reference = await self.reference(attempt)
         return Reading(await asyncio.to_thread(likeness.structure, attempt.image, reference.image))
 
 
@@ -80,7 +64,7 @@ class DinoResemblance(Likeness):
 
     async def measure(self, attempt: Attempt) -> Reading:
         model = await self._model(attempt.tools)
-        reference = await asyncio.to_thread(self.reference, attempt.sample.label)
+        reference = await self.reference(attempt)
         ours, theirs = await asyncio.gather(model.embedding(attempt.require_picture()), model.embedding(reference))
         cosine = float(ours @ theirs)
         return Reading(min(max(cosine, 0), 1), f"cosine {cosine:.3f} in {self.model}")
@@ -96,7 +80,7 @@ class _Aligned(Likeness):
     compare: ClassVar[Callable[[Image.Image, Image.Image], float]]
 
     async def measure(self, attempt: Attempt) -> Reading:
-        picture, reference = attempt.require_picture(), await asyncio.to_thread(self.reference, attempt.sample.label)
+        picture, reference = attempt.require_picture(), await self.reference(attempt)
         find = functools.partial(asyncio.to_thread, likeness.best_shift, picture.image, reference.image)
         right, down = await _shifts.get(picture, find, key=reference)
         value = await asyncio.to_thread(

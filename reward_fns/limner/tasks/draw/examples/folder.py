@@ -1,22 +1,20 @@
 """Reading a folder of examples: SVG files, sketches or pictures, each with a caption."""
 
-import logging
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
-from limner.core import Medium, Rejected, printable
+from limner.core import Medium, Rejected
 from limner.core.errors import InputError
 from limner.files import images
 from limner.files.captions import captions_of
 from limner.files.text import read_text
 from limner.media import medium_of_suffix, source_suffixes
+from limner.tasks._pictures import leave_out
 
 from ..claims import claims_of
 from ..split import held_out
-
-logger = logging.getLogger("limner")
 
 MAX_EXAMPLES = 5000
 MIN_EXAMPLES = 3
@@ -66,12 +64,6 @@ def _read(folder: Path, files: tuple[tuple[Path, int], ...]) -> tuple[Example, .
     if len(found) < MIN_EXAMPLES:
         raise InputError(f"{folder}: {len(found)} usable examples, and a style needs {MIN_EXAMPLES} or more")
     return tuple(found)
-
-
-@cache
-def leave_out(why: str) -> None:
-    """Each warning is given once, however many parts of the task meet the file."""
-    logger.warning("%s; it is left out", printable(why))
 
 
 def training_examples(folder: Path) -> list[Example]:

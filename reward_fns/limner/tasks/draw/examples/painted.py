@@ -14,8 +14,9 @@ from limner.core.errors import InputError
 from limner.core.tools import Renderer
 from limner.files.images import read_image
 from limner.media.svg.paint import Paint, paint_in
+from limner.tasks._pictures import leave_out
 
-from .folder import Example, leave_out, read_examples, training_examples
+from .folder import Example, read_examples, training_examples
 
 MAX_PAINTED = 128
 """More examples would slow each start, and hardly move the figures."""

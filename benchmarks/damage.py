@@ -25,7 +25,7 @@ _FEW_ELEMENTS = 6
 def damaged(source: str, kind: str, random: Random) -> str:
     root = etree.fromstring(source.encode())
     side = max(map(float, root.get("viewBox").split()[2:]))
-    elements = [element for element in root.iter(etree.Element) if etree.QName(element).localname in _SHAPES]
+    elements = shapes_in(root)
     for element in elements:
         canvas = side / _scale_of(element)
         stretches = stretches_of(element)
@@ -51,7 +51,7 @@ def bare(source: str, random: Random) -> str | None:
     None for a drawing that has few shapes to begin with.
     """
     root = etree.fromstring(source.encode())
-    elements = [element for element in root.iter(etree.Element) if etree.QName(element).localname in _SHAPES]
+    elements = shapes_in(root)
     outlines = {element: max(stretches_of(element), key=_area, default=np.zeros(2, complex)) for element in elements}
     if len(elements) < 5:
         return None
@@ -63,6 +63,10 @@ def bare(source: str, random: Random) -> str | None:
         element.tag = f"{{{etree.QName(element).namespace}}}path"
         element.set("d", _path_data(outline) if element in kept else "")
     return etree.tostring(root, encoding="unicode")
+
+
+def shapes_in(root: etree._Element) -> list[etree._Element]:
+    return [element for element in root.iter(etree.Element) if etree.QName(element).localname in _SHAPES]
 
 
 def _area(points: np.ndarray) -> float:

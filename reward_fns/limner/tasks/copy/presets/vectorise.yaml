@@ -1,0 +1,4 @@
+# Turn a picture into a short SVG with the same shapes, colours, proportions and transparency.
+task: copy
+tasks:
+  copy: {medium: svg}
