@@ -23,10 +23,11 @@ from support.hosts import SLIME_DIR, needs_openrlhf, needs_slime, openrlhf_args,
 from support.training import dry_run, make_checkpoint, train, value, write_recipe
 from support.verl import needs_verl, verl_config
 
-NAMES = ["copy", "draw", "qwen3.5-4b", "qwen3.8-27b"]
+NAMES = ["copy", "draw", "qwen3.5-4b", "qwen3.8-27b", "vectorise"]
 HOSTS = ["openrlhf", "slime", "verl", "trl"]
-UPDATE_SIZE = {"copy": 8, "draw": 8, "qwen3.5-4b": 8, "qwen3.8-27b": 64}
-TOKENS = {"copy": 6144, "draw": 6144, "qwen3.5-4b": 6144, "qwen3.8-27b": 3072}
+WITH_PICTURES = ["copy", "vectorise"]
+UPDATE_SIZE = {"copy": 8, "draw": 8, "qwen3.5-4b": 8, "qwen3.8-27b": 64, "vectorise": 8}
+TOKENS = {"copy": 6144, "draw": 6144, "qwen3.5-4b": 6144, "qwen3.8-27b": 3072, "vectorise": 6144}
 HERE = Path(__file__).parent
 SLIME_FLAGS = (HERE / "slime_flags.txt").read_text().split()
 """slime ignores flags that it does not know. These are checked against its parsers, and the recipes against these."""
@@ -65,7 +66,7 @@ def test_openrlhf_accepts_the_recipe(name):
     assert args.ds.zero_stage == (3 if name == "qwen3.8-27b" else 2)
     assert (args.ckpt.save_steps, args.ckpt.load_enable, args.ckpt.disable_ds) == (10, False, False)
     assert not (args.data.apply_chat_template or args.ds.packing_samples or args.ds.use_liger_kernel)
-    assert args.data.max_images_per_prompt == (name == "copy")
+    assert args.data.max_images_per_prompt == (name in WITH_PICTURES)
     assert args.actor.num_nodes * args.actor.num_gpus_per_node == args.vllm.num_engines * args.vllm.tensor_parallel_size
     assert "AgentExecutor" in Path(args.train.agent_func_path).read_text()
     with pytest.raises(SystemExit):
@@ -89,7 +90,7 @@ def test_slime_gets_known_flags_and_real_hooks(name):
     assert {flag: value(flags, f"--{flag}") for flag in wanted} == wanted
     assert "--disable-grpo-std-normalization" in flags
     assert json.loads(value(flags, "--apply-chat-template-kwargs")) == {"enable_thinking": False}
-    assert ("--multimodal-keys" in flags) == value(flags, "--spec").endswith("_vl") == (name == "copy")
+    assert ("--multimodal-keys" in flags) == value(flags, "--spec").endswith("_vl") == (name in WITH_PICTURES)
     for hook in ("rm", "reward-post-process", "rollout-log-function"):
         assert callable(pkgutil.resolve_name(value(flags, f"--custom-{hook}-path")))
     gpus = int(value(flags, "--actor-num-nodes")) * int(value(flags, "--actor-num-gpus-per-node"))

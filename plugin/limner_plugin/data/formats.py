@@ -43,10 +43,10 @@ _SHARD = re.compile(r"-\d+-of-\d+")
 _PICTURE_FIRST = re.compile(r"^\S+\.(?:jpe?g|png|webp|avif|jfif)(?:#\d+)?\s*[\t,;|]\s*(?:\d+\s*[\t,;|]\s*)?", re.I)
 
 
-def read_records(path: Path, skip: Path) -> Records:
+def read_records(path: Path, skip: Path, suffixes: tuple[str, ...] = SUFFIXES) -> Records:
     """Records with lower-case keys. Pictures under the folder `skip` are not part of an image folder."""
     if path.is_dir():
-        return _folder(path, skip)
+        return _folder(path, skip, suffixes)
     readers = {".jsonl": _jsonl, ".ndjson": _jsonl, ".json": _json, ".csv": _csv, ".tsv": _csv, ".parquet": _parquet}
     readers[".txt"] = _text
     if path.suffix.lower() not in readers:
@@ -61,6 +61,14 @@ def is_prepared(path: Path) -> bool:
         return "task" in prepared_label(row) and without_image_paths(row).keys() <= _PREPARED_COLUMNS
     except (InputError, StopIteration, LookupError, TypeError, ValueError):
         return False
+
+
+def is_table_of_pictures(path: Path) -> bool:
+    """Whether its first row names a picture and has no words."""
+    with suppress(InputError, StopIteration):
+        columns = {OTHER_NAMES.get(name, name) for name, value in next(read_records(path, path))[1].items() if value}
+        return bool(columns & {*IMAGE_COLUMNS}) and not columns & {*PROMPT_COLUMNS, *CAPTION_COLUMNS}
+    return False
 
 
 def prepared_label(row: dict[str, Any]) -> dict[str, Any]:
@@ -155,10 +163,10 @@ def _parquet(path: Path) -> Records:
         raise InputError(f"{path}: not a readable Parquet file ({error})") from None
 
 
-def _folder(folder: Path, skip: Path) -> Records:
+def _folder(folder: Path, skip: Path, suffixes: tuple[str, ...]) -> Records:
     """The rows of the folder's metadata files or other tables, or else a row for each picture and its caption file."""
     files = [path for path in sorted(folder.rglob("*")) if _is_input(path, folder, skip)]
-    pictures = [path for path in files if path.suffix.lower() in SUFFIXES]
+    pictures = [path for path in files if path.suffix.lower() in suffixes]
     tables = _tables(files, folder, bool(pictures))
     splits = [_split_of(table.relative_to(folder)) for table in tables]
     has_splits = len(tables) > 1 and len({SPLIT_NAMES.get(split or "train") for split in splits}) > 1
@@ -169,7 +177,7 @@ def _folder(folder: Path, skip: Path) -> Records:
             yield where, ({"split": split} if has_splits and split else {}) | record
     if tables:
         return
-    others = [path for path in files if path.suffix.lower() not in (*SUFFIXES, ".txt", ".md")]
+    others = [path for path in files if path.suffix.lower() not in (*suffixes, ".txt", ".md")]
     if others and pictures:
         names = ", ".join(str(path.relative_to(folder)) for path in others[:20])
         logger.warning("%s: left out %d files that are not pictures of a known kind: %s", folder, len(others), names)

@@ -13,6 +13,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from PIL import ExifTags, Image
 
 from limner.files.images import FORMATS, MAX_PIXELS, read_image
+from limner.tasks._pictures import is_svg
 
 MAX_BYTES = 64 << 20
 MAX_ASPECT = 200
@@ -25,16 +26,22 @@ class ImageStore:
     def __init__(self, folder: Path, max_side: int | None = None) -> None:
         self.folder = folder
         self._max_side = max_side
-        self._stored: dict[Path | str, Path] = {}
+        self._stored: dict[tuple[Path | str, bool], Path] = {}
 
-    def add(self, value: object, base: Path) -> Path:
-        """Store a path (relative to `base`), bytes, data URL, Arrow dict or PIL image. Raises ValueError."""
-        source = _source(value, base)
-        key = source if isinstance(source, Path) else hashlib.sha256(source).hexdigest()
+    def add(self, value: object, base: Path, as_answer: bool = False) -> Path:
+        """Store a path (relative to `base`), bytes, data URL, Arrow dict or PIL image. Raises ValueError.
+
+        An answer is for the reward and not for the policy, so it keeps its transparency, and may be an SVG.
+        """
+        source = source_of(value, base)
+        key = (source if isinstance(source, Path) else hashlib.sha256(source).hexdigest()), as_answer
         if key not in self._stored:
             name = f"image {source}" if isinstance(source, Path) else "an image"
-            data, suffix = self._as_rgb_file(_read(source), name)
-            _check_shape(data, name)
+            if as_answer and is_svg(source):
+                data, suffix = _read(source), ".svg"
+            else:
+                data, suffix = self._as_file(_read(source), name, as_answer)
+                _check_shape(data, name)
             path = self.folder / (hashlib.sha256(data).hexdigest()[:32] + suffix)
             if not (path.exists() and path.stat().st_size == len(data)):
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +49,7 @@ class ImageStore:
             self._stored[key] = path
         return self._stored[key]
 
-    def _as_rgb_file(self, data: bytes, name: str) -> tuple[bytes, str]:
+    def _as_file(self, data: bytes, name: str, as_answer: bool) -> tuple[bytes, str]:
         """The file to store and its suffix. An upright RGB file that is small enough stays as it is."""
         try:
             with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -54,6 +61,8 @@ class ImageStore:
             raise ValueError(f"{name} has more than {MAX_PIXELS:,} pixels") from None
         except (OSError, SyntaxError, ValueError):
             raise ValueError(f"{name} is damaged, or is not one of {', '.join(FORMATS)}") from None
+        if as_answer and image.has_transparency_data:
+            return data, f".{image.format}".lower()
         side = self._max_side or max(image.size)
         upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         plain = image.mode == "RGB" and not image.has_transparency_data and getattr(image, "n_frames", 1) == 1
@@ -79,11 +88,11 @@ def _png(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def _source(value: object, base: Path) -> Path | bytes:
+def source_of(value: object, base: Path) -> Path | bytes:
     if isinstance(value, Mapping):
         for key in ("bytes", "path", "image", "image_url", "url"):
             if value.get(key):
-                return _source(value[key], base)
+                return source_of(value[key], base)
         raise ValueError("an image has neither bytes nor a path")
     if isinstance(value, bytes | bytearray | memoryview):
         return bytes(value)

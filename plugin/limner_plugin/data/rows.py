@@ -12,8 +12,10 @@ from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
 from limner.core.errors import blaming
+from limner.files.images import SUFFIXES
 from limner.pipeline.labels import check_label
-from limner.tasks._choice import choose_task, with_gold_answer, with_verl_label
+from limner.tasks._choice import choose_task, takes_pictures, with_gold_answer, with_verl_label
+from limner.tasks._pictures import PictureRows, UnusablePicture, exports_among, leave_out
 from limner_plugin.data import captions
 from limner_plugin.data.formats import (
     IMAGE_COLUMNS,
@@ -25,7 +27,7 @@ from limner_plugin.data.formats import (
     read_records,
     without_image_paths,
 )
-from limner_plugin.data.images import ImageStore
+from limner_plugin.data.images import ImageStore, source_of
 from limner_plugin.data.instructions import join_instruction, take_answer
 from limner_plugin.data.messages import MARKER, read_messages, with_markers
 
@@ -54,6 +56,8 @@ class Row:
     """Each role and its text, with one marker for each image."""
     label: dict[str, Any]
     images: tuple[Path, ...]
+    original: Path | None = None
+    """The user's file, if the row is a picture to copy."""
 
     def chat(self, blocks: bool) -> list[dict[str, Any]]:
         """Chat messages whose content is plain text, or a list with an image block for each image."""
@@ -79,7 +83,7 @@ class Loader:
         return isinstance(name, str) and task_name(name) in tasks and (name in tasks or not Path(name).exists())
 
     def rows(self, source: Source, split: Split) -> list[Row]:
-        """A source's rows in one split. Of a user's own rows, only captions and a folder's splits are held out."""
+        """A source's rows in one split. Of a user's own rows, only captions and those of a folder are held out."""
         if self.is_task(source):
             rows = self._checked(self._generated(source, split), source, Path.cwd())
             if not rows and split == "train":
@@ -89,11 +93,13 @@ class Loader:
         held: set[str] = set()
         for name in {row.label["task"] for row in rows}:
             task = self._task(name)
+            own = [row for row in rows if row.label["task"] == name]
             if source.hold_out and task.rows().takes_captions:
-                own = [row for row in rows if row.label["task"] == name]
                 held.update(row.where for row in compress(own, captions.held_out(task, [row.label for row in own])))
             elif source.hold_out and not isinstance(source.source, list) and Path(source.source).is_dir():
                 held.update(row.where for row in rows if SPLIT_NAMES.get(str(row.label.get("split"))))
+                if isinstance(task.rows(), PictureRows) and not any("split" in row.label for row in own):
+                    held.update(row.where for row in compress(own, task.rows().held_out([row.label for row in own])))
         if len(held) == len(rows) and split == "train":
             raise InputError(f"{_name(source)}: the split column holds out every row, so none is left to train on")
         return [row for row in rows if (row.where in held) == (split == "eval")]
@@ -104,6 +110,7 @@ class Loader:
             return self.rows(source, "train") + self.rows(source, "eval")
         if known := next((rows for read, rows in self._files if read is source), None):
             return known
+        takes_svg = source.medium == "svg" or takes_pictures(self._config, source.task)
         if isinstance(source.source, list):
             rows = self._checked(numbered(source.source, "records"), source, Path.cwd())
         else:
@@ -112,22 +119,27 @@ class Loader:
                 tasks = ", ".join(sorted({*self._config.tasks, *builtin_tasks()}))
                 raise InputError(f"{path}: no such file, folder or task; the tasks are {tasks}")
             base = path.absolute() if path.is_dir() else path.absolute().parent
-            rows = self._checked(read_records(path, skip=self._store.folder), source, base)
+            records = read_records(path, self._store.folder, (*SUFFIXES, ".svg") if takes_svg else SUFFIXES)
+            rows = self._checked(records, source, base, is_folder=path.is_dir())
         if not rows:
             has_drawings = not isinstance(source.source, list) and any(Path(source.source).glob("**/*.[sS][vV][gG]"))
-            raise InputError(
-                f"{_name(source)}: no rows"
-                + ("; to learn from its drawings, give it as --examples" if has_drawings else "")
-            )
+            hint = "; to learn from its drawings, give it as --examples, or to the recipe vectorise"
+            raise InputError(f"{_name(source)}: no rows{hint if has_drawings and not takes_svg else ''}")
         self._files.append((source, rows))
         return rows
 
-    def _checked(self, records: Records, source: Source, base: Path) -> list[Row]:
+    def _checked(self, records: Records, source: Source, base: Path, is_folder: bool = False) -> list[Row]:
         rows = []
         for where, record in records:
             with blaming(where, ValueError, InputError):
-                rows.append(self._row(where, without_nulls(record), source, base))
-        return rows
+                try:
+                    rows.append(self._row(where, without_nulls(record), source, base))
+                except UnusablePicture as error:
+                    if not is_folder:
+                        raise ValueError(error.cause) from None
+                    leave_out(f"{where}: {error.cause}")
+        exports = exports_among(row.original for row in rows if row.original and is_folder)
+        return [row for row in rows if row.original not in exports]
 
     def _task(self, name: str) -> Task:
         if name not in self._tasks:
@@ -185,8 +197,7 @@ class Loader:
             messages = [("user", message)] if message and not isinstance(content, list) else messages
             if MARKER not in request:
                 sources = []  # A picture beside a caption is an answer, which the policy must not see.
-        images = tuple(self._store.add(image, base) for image in sources)
-        offered: Prompt | None = task.rows().prompt_for(str(images[0])) if len(images) == 1 else None
+        images, offered, original = self._pictures(task, sources, base)
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
         if not messages and (fallback := offered.user if offered else label.get("caption")):
             messages = [("user", str(fallback))]
@@ -203,7 +214,20 @@ class Loader:
         place = source.place_images or not column or image_column in ("image_refs", "file_name")
         messages = with_markers(messages, len(images), place)
         self._check(label, source.medium)
-        return Row(where, tuple(messages), dict(task.rows().label_for(label)), images)
+        return Row(where, tuple(messages), dict(task.rows().label_for(label)), images, original)
+
+    def _pictures(
+        self, task: Task, sources: list[Any], base: Path
+    ) -> tuple[tuple[Path, ...], Prompt | None, Path | None]:
+        """The images that the policy sees, the row that the task offers for them, and the user's file to copy."""
+        rows = task.rows()
+        if len(sources) == 1 and isinstance(rows, PictureRows):
+            offered = rows.prompt_for(str(self._store.add(sources[0], base, as_answer=True)))
+            assert offered
+            file = source_of(sources[0], base)
+            return (self._store.add(offered.images[0], base),), offered, file if isinstance(file, Path) else None
+        images = tuple(self._store.add(image, base) for image in sources)
+        return images, rows.prompt_for(str(images[0])) if len(images) == 1 else None, None
 
     def _check(self, label: dict[str, Any], medium: str | None) -> None:
         task, terms = self._tasks[label["task"]]

@@ -29,6 +29,7 @@ from limner_plugin.training.reward_server import reward_server
 from limner_plugin.training.state import locked
 
 EVENTS = "events.jsonl"
+_NO_EXAMPLES = "none of the SVG files can serve as an example"
 
 
 def dry_run(plan: Plan) -> None:
@@ -71,7 +72,9 @@ def train(
             if briefing := plan.jobs[0].config.build(name)[0].rows().briefing():
                 _say(briefing)
         begin("the warm start")
-        _warm_start(plan, data, lock)
+        if not _warm_start(plan, data, lock):
+            _say(f"There is no warm start, as {_NO_EXAMPLES}")
+            plan = plan.with_warm_start(None)
         for job in plan.remaining:
             begin("training")
             progress = _progress(plan, job)
@@ -131,15 +134,19 @@ def warm_start_only(plan: Plan) -> None:
     with locked(plan.run) as lock:
         data = prepare_data(plan)
         plan.state.save(plan.run)
-        _warm_start(plan, data, lock)
+        if not _warm_start(plan, data, lock):
+            raise InputError(f"{_NO_EXAMPLES}; train without a warm start, with --set warm_start=false")
     _say(f"The warm start is in {plan.warm_start_folder / 'model'}. Train from it with the same --run")
 
 
-def _warm_start(plan: Plan, data: PlanData, lock: int) -> None:
+def _warm_start(plan: Plan, data: PlanData, lock: int) -> bool:
+    """False if one is due and has nothing to learn from."""
     if not warm_start.is_pending(plan):
-        return
+        return True
     job = plan.jobs[0]
     steps = warm_start.write_examples(plan, data[job.name].prepared.train_rows)
+    if not steps:
+        return False
     _say(f"Warm start: {steps} steps of supervised training")
     one_gpu = {name: value.partition(",")[0] for name, value in gpu_environment(plan).items()}
     own = {name: str(value) for name, value in job.options.env.items()}
@@ -150,6 +157,7 @@ def _warm_start(plan: Plan, data: PlanData, lock: int) -> None:
     if status or not plan.warm_start_checkpoint():
         raise _failure("the warm start", status, plan.run if plan.warm_start_checkpoint() else None)
     warm_start.export(plan)
+    return True
 
 
 def _failure(what: str, status: int, resumable: Path | None) -> LimnerError:

@@ -14,6 +14,7 @@ from limner.config.trust import code_named, refuse_code
 from limner.core import Prompt
 from limner.core.errors import InputError
 from limner.files.text import read_yaml
+from limner.tasks._pictures import PictureRows
 from limner_plugin.hosts.launcher.base import Host
 from limner_plugin.hosts.launcher.job import Checkpoint, Job
 from limner_plugin.hosts.registry import HOST_NAMES, host_named
@@ -78,6 +79,18 @@ class Plan:
         """The examples of the first job's tasks, each as a prompt and its reply."""
         config = self.jobs[0].config
         return [pair for name in config.task_names() for pair in config.build(name)[0].rows().demonstrations()]
+
+    def has_answered_pictures(self) -> bool:
+        """Whether some of the first job's pictures come as source, which is then a good reply to them."""
+        job = self.jobs[0]
+        sources = [Path(each.source).expanduser() for each in job.settings.tasks if not isinstance(each.source, list)]
+        folders = [source for source in sources if source.is_dir()]
+        tasks = (job.config.build(name)[0].rows() for name in job.config.task_names())
+        return any(isinstance(rows, PictureRows) and rows.has_replies(folders) for rows in tasks)
+
+    def with_warm_start(self, options: WarmStart | None) -> "Plan":
+        first = replace(self.jobs[0], warm_start=self.warm_start_folder if options else None)
+        return replace(self, warm_start=options, jobs=[first, *self.jobs[1:]])
 
 
 def make_plan(
@@ -200,10 +213,9 @@ def _jobs(recipe: Recipe, host: Host, run: Path) -> list[RecipeJob]:
 
 def _with_warm_start(plan: Plan) -> Plan:
     options = WarmStart() if plan.recipe.warm_start is None else plan.recipe.warm_start
-    if not options or not (options.write or options.data or plan.demonstrations()):
+    if not options or not (options.write or options.data or plan.demonstrations() or plan.has_answered_pictures()):
         return plan
-    first = replace(plan.jobs[0], warm_start=plan.warm_start_folder)
-    return replace(plan, warm_start=options, jobs=[first, *plan.jobs[1:]])
+    return plan.with_warm_start(options)
 
 
 def _check_unused(plan: Plan, saved: State | None) -> None:

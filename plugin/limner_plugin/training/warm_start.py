@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from limner import InputError
 from limner.config.naming import load_named
 from limner.config.sections import EpisodeOptions
 from limner.files.atomic import write_atomically
 from limner.pipeline.episode import plain_feedback
+from limner.tasks._pictures import PictureRows
 from limner_plugin.data.formats import read_records
 from limner_plugin.data.messages import MARKER, read_messages
 from limner_plugin.data.policy import NO_THINKING
@@ -34,8 +35,12 @@ PASSES = 3
 
 Conversation = Sequence[tuple[str, str]]
 """Each role and its text. The last is the reply to learn."""
-Example = tuple[str, Conversation]
-"""Where a conversation comes from, in words, and the conversation."""
+
+
+class Example(NamedTuple):
+    where: str
+    conversation: Conversation
+    images: Sequence[Path] = ()
 
 
 def is_pending(plan: Plan) -> bool:
@@ -59,17 +64,30 @@ def missing(plan: Plan) -> list[Problem]:
 
 
 def write_examples(plan: Plan, rows: Sequence[Row]) -> int:
-    """Write the dataset, given the training prompts, and say how many steps to take on it."""
+    """Write the dataset, given the training prompts, and say how many steps to take on it.
+
+    That is 0 if the only examples were the SVG files among the pictures, and none of them will do.
+    """
     options, job = _options(plan), plan.jobs[0]
     if options.write:
         count = (options.steps or 100) * options.batch_size
         conversations = _generated(options.write, rows, count, job.turns, Random(job.settings.seed))
+        examples = [Example(options.write, conversation) for conversation in conversations]
     else:
-        conversations = _short_enough(_from_file(Path(options.data)) if options.data else _demonstrated(plan), plan)
+        given = _from_file(Path(options.data)) if options.data else _demonstrated(plan)
+        examples = _short_enough(given or _answered(plan, rows), plan)
+        if given and not examples:
+            limit = job.settings.max_response_tokens
+            raise InputError(f"no example for the warm start fits in max_response_tokens ({limit}); raise it")
+        if not examples:
+            return 0
     lines = []
-    for conversation in conversations:
-        *prompt, reply = ({"role": role, "content": text} for role, text in conversation)
-        lines.append(json.dumps({"prompt": prompt, "completion": [reply], "chat_template_kwargs": NO_THINKING}) + "\n")
+    for _, conversation, images in examples:
+        # TRL puts the images before the user's text.
+        texts = ((role, text.replace(MARKER, "") if images and role == "user" else text) for role, text in conversation)
+        *prompt, reply = ({"role": role, "content": text} for role, text in texts)
+        record = {"prompt": prompt, "completion": [reply], "chat_template_kwargs": NO_THINKING}
+        lines.append(json.dumps(record | ({"images": list(map(str, images))} if images else {})) + "\n")
     write_atomically(plan.warm_start_folder / "examples.jsonl", "".join(lines))
     return options.steps or math.ceil((1 if options.write else PASSES) * len(lines) / options.batch_size)
 
@@ -88,6 +106,7 @@ def command(plan: Plan, steps: int | None = None) -> list[str]:
             if lora
             else {"train_layers": on_trl and on_trl.train_layers}
         ),
+        "processor_options": json.dumps(on_trl.processor) if on_trl and on_trl.processor else None,
         "output_dir": folder / "checkpoints",
         "resume_from_checkpoint": checkpoint and checkpoint.path,
         "max_steps": steps,
@@ -140,22 +159,20 @@ def _generated(reference: str, rows: Sequence[Row], count: int, turns: int, rand
     return conversations
 
 
-def _short_enough(examples: Sequence[Example], plan: Plan) -> list[Conversation]:
+def _short_enough(examples: Sequence[Example], plan: Plan) -> list[Example]:
     """A reply that GRPO would cut off teaches the policy to be cut off, and may not fit in memory."""
     job = plan.jobs[0]
     processor, limit = load_processor(job.model, {}), job.settings.max_response_tokens
     tokenizer = getattr(processor, "tokenizer", processor)
     kept = []
-    for where, conversation in examples:
-        replies = [text for role, text in conversation if role == "assistant"]
+    for example in examples:
+        replies = [text for role, text in example.conversation if role == "assistant"]
         longest = max(map(len, tokenizer(replies, add_special_tokens=False, verbose=False)["input_ids"]))
         if longest < limit:  # A reply also needs its end token.
-            kept.append(conversation)
+            kept.append(example)
         else:
             message = "%s: left out of the warm start, as its reply has %d tokens and max_response_tokens is %d"
-            logger.warning(message, where, longest, limit)
-    if not kept:
-        raise InputError(f"no example for the warm start fits in max_response_tokens ({limit}); raise it")
+            logger.warning(message, example.where, longest, limit)
     return kept
 
 
@@ -163,8 +180,18 @@ def _demonstrated(plan: Plan) -> list[Example]:
     examples: list[Example] = []
     for prompt, reply in plan.demonstrations():
         messages = [("system", prompt.system), ("user", prompt.user), ("assistant", reply)]
-        examples.append((prompt.label.get("file", prompt.user), [message for message in messages if message[1]]))
+        examples.append(Example(prompt.label.get("file", prompt.user), [each for each in messages if each[1]]))
     return examples
+
+
+def _answered(plan: Plan, rows: Sequence[Row]) -> list[Example]:
+    """The training rows whose picture came as an SVG file, with that as the reply."""
+    tasks = {name: plan.jobs[0].config.build(name)[0].rows() for name in {row.label["task"] for row in rows}}
+    return [
+        Example(row.where, [*row.messages, ("assistant", reply)], row.images)
+        for row in rows
+        if isinstance(task := tasks[row.label["task"]], PictureRows) and (reply := task.reply_for(row.label))
+    ]
 
 
 def _from_file(path: Path) -> list[Example]:
@@ -179,7 +206,7 @@ def _from_file(path: Path) -> list[Example]:
             raise InputError(f"{where}: expected `messages` that end with the assistant's reply")
         if any(MARKER in text for role, text in messages if role == "user"):
             raise InputError(f"{where}: a warm start takes prompts without images")
-        examples.append((where, messages))
+        examples.append(Example(where, messages))
     if not examples:
         raise InputError(f"{path}: no rows")
     return examples

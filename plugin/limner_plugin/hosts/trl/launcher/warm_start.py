@@ -1,16 +1,18 @@
-"""Supervised training with TRL's `SFTTrainer`. It takes the flags of `SFTConfig` and `ModelConfig`, and two more."""
+"""Supervised training with TRL's `SFTTrainer`. It takes the flags of `SFTConfig` and `ModelConfig`, and three more."""
 
+import json
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from datasets import disable_progress_bars
+from datasets import Image, disable_progress_bars
 from trl import ModelConfig, SFTConfig, SFTTrainer
 from trl.trainer.utils import create_model_from_path
 
 from limner.core.errors import errors_as_exit
+from limner_plugin.generation import load_processor
 from limner_plugin.hosts.launcher.rows import load_dataset
 from limner_plugin.hosts.trl.launcher.callbacks import ProgressLine
 from limner_plugin.hosts.trl.launcher.setup import freeze_below, freeze_vision_tower, new_adapter, parse_flags
@@ -20,6 +22,7 @@ from limner_plugin.hosts.trl.launcher.setup import freeze_below, freeze_vision_t
 class WarmArguments:
     dataset_name: str
     train_layers: int | None = None
+    processor_options: str = "{}"
 
 
 def main(argv: Sequence[str]) -> None:
@@ -34,7 +37,13 @@ def main(argv: Sequence[str]) -> None:
     if job.train_layers:
         freeze_below(model, job.train_layers)
     dataset = load_dataset(Path(job.dataset_name))
-    trainer = SFTTrainer(model=model, args=config, train_dataset=dataset, peft_config=new_adapter(options))
+    processor = None
+    if "images" in dataset.column_names:
+        dataset = dataset.cast_column("images", [Image()])
+        processor = load_processor(options.model_name_or_path, json.loads(job.processor_options))
+    trainer = SFTTrainer(
+        model=model, args=config, train_dataset=dataset, processing_class=processor, peft_config=new_adapter(options)
+    )
     ProgressLine().replace_progress_bar(trainer)
     trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
 
