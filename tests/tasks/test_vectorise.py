@@ -4,16 +4,18 @@ import base64
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from artists import file_of
 from ladders import mosaic
-from limner import Config, InputError, Pipeline, Sample, read_run
+from limner import Config, InputError, Picture, Pipeline, Sample, read_run
 from limner.core import Drawing
 from limner.core.scorer import wait
 from limner.media.svg.clear import ClearSvg
 from limner.scoring.audit import audit
-from limner_plugin.data import prepare
+from limner_plugin.data import Source, prepare
 from support.judge import borrowing
 
 SHIELD = (
@@ -160,3 +162,32 @@ def test_a_folder_of_svg_files_and_pictures_becomes_rows(scorer, tmp_path, caplo
     replies = {label["reference"]: scorer.task("copy")[0].rows().reply_for(label) for label in labels}
     ((reference, reply),) = [pair for pair in replies.items() if pair[1]]
     assert scores(scorer, reference, reply)[0].reward > 0.95
+
+
+def test_every_way_to_name_a_folder_shows_the_same_picture(scorer, tmp_path):
+    (logos := tmp_path / "logos").mkdir()
+    drawn(scorer, svg(WHITE + BLACK)).resize((900, 900)).save(logos / "moon.png")
+    confined = Config(task="copy", tasks={"copy": {"medium": "svg", "references": logos}})
+    for source, config in ("copy", confined), (Source(source=logos, medium="svg"), Config()):
+        (row,) = prepare(source, host="trl", out=tmp_path / "data", config=config).train_rows
+        shown = Image.open(row.images[0])
+        assert (shown.size, shown.getpixel((0, 0))) == ((512, 512), (128,) * 3) and "looks grey" in row.messages[0][1]
+
+
+def test_pictures_are_held_out_by_name_whatever_size_they_are_shown_at(tmp_path):
+    (logos := tmp_path / "logos").mkdir()
+    for number in range(30):
+        Image.new("RGB", (16, 16), (number, 0, 0)).save(logos / f"{number}.png")
+    options = {"host": "openrlhf", "out": tmp_path / "data", "config": Config.load("vectorise")}
+    small, whole = ({r.where for r in prepare(logos, max_image_side=n, **options).train_rows} for n in (8, None))
+    assert small == whole and 24 < len(whole) < 30
+
+
+@settings(max_examples=20)
+@given(*[st.integers(1, 700)] * 2, *[st.sampled_from([1e-3, 1, 3, 1e5])] * 2, st.integers(1, 255))
+def test_no_shape_of_picture_or_canvas_leaves_a_reply_unscored(scorer, width, height, across, down, alpha):
+    image = Image.new("RGBA", (width, height), (200, 0, 0, alpha))
+    image.putpixel((0, 0), (0, 0, 0, 255))
+    reference = "data:image/png;base64," + base64.b64encode(Picture(image).png).decode()
+    reply = svg('<circle r="70%" fill="red"/>', f"0 0 {across} {down}")
+    assert scores(scorer, reference, reply)[0].status == "ok"

@@ -15,7 +15,7 @@ from limner.core.errors import blaming
 from limner.files.images import SUFFIXES
 from limner.pipeline.labels import check_label
 from limner.tasks._choice import choose_task, takes_pictures, with_gold_answer, with_verl_label
-from limner.tasks._pictures import PictureRows, UnusablePicture, exports_among, leave_out
+from limner.tasks._pictures import PictureRows, UnusablePicture, exports_among, is_held_out, leave_out
 from limner_plugin.data import captions
 from limner_plugin.data.formats import (
     IMAGE_COLUMNS,
@@ -30,6 +30,9 @@ from limner_plugin.data.formats import (
 from limner_plugin.data.images import ImageStore, source_of
 from limner_plugin.data.instructions import join_instruction, take_answer
 from limner_plugin.data.messages import MARKER, read_messages, with_markers
+
+FEWEST_TO_SPLIT = 20
+"""A folder with fewer pictures needs them all for training."""
 
 
 class Source(Options):
@@ -98,8 +101,9 @@ class Loader:
                 held.update(row.where for row in compress(own, captions.held_out(task, [row.label for row in own])))
             elif source.hold_out and not isinstance(source.source, list) and Path(source.source).is_dir():
                 held.update(row.where for row in rows if SPLIT_NAMES.get(str(row.label.get("split"))))
-                if isinstance(task.rows(), PictureRows) and not any("split" in row.label for row in own):
-                    held.update(row.where for row in compress(own, task.rows().held_out([row.label for row in own])))
+                if len(own) >= FEWEST_TO_SPLIT and not any("split" in row.label for row in own):
+                    to_vectorise = {row.where: row.original for row in own if row.label.get("medium") == "svg"}
+                    held.update(where for where, file in to_vectorise.items() if file and is_held_out(Path(file.stem)))
         if len(held) == len(rows) and split == "train":
             raise InputError(f"{_name(source)}: the split column holds out every row, so none is left to train on")
         return [row for row in rows if (row.where in held) == (split == "eval")]
@@ -197,7 +201,7 @@ class Loader:
             messages = [("user", message)] if message and not isinstance(content, list) else messages
             if MARKER not in request:
                 sources = []  # A picture beside a caption is an answer, which the policy must not see.
-        images, offered, original = self._pictures(task, sources, base)
+        images, offered, original = self._pictures(task, label, sources, base)
         label = {"task": name, **(offered.label if offered else {}), **label} | {"task": name}
         if not messages and (fallback := offered.user if offered else label.get("caption")):
             messages = [("user", str(fallback))]
@@ -217,11 +221,13 @@ class Loader:
         return Row(where, tuple(messages), dict(task.rows().label_for(label)), images, original)
 
     def _pictures(
-        self, task: Task, sources: list[Any], base: Path
+        self, task: Task, label: dict[str, Any], sources: list[Any], base: Path
     ) -> tuple[tuple[Path, ...], Prompt | None, Path | None]:
         """The images that the policy sees, the row that the task offers for them, and the user's file to copy."""
         rows = task.rows()
         if len(sources) == 1 and isinstance(rows, PictureRows):
+            if (medium := task.medium_for(label)) and medium != task.medium_for({}):
+                rows = task.model_copy(update={"medium": medium.name}).rows()
             offered = rows.prompt_for(str(self._store.add(sources[0], base, as_answer=True)))
             assert offered
             file = source_of(sources[0], base)

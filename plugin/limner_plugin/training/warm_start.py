@@ -18,7 +18,7 @@ from limner.pipeline.episode import plain_feedback
 from limner.tasks._pictures import PictureRows
 from limner_plugin.data.formats import read_records
 from limner_plugin.data.messages import MARKER, read_messages
-from limner_plugin.data.policy import NO_THINKING
+from limner_plugin.data.policy import NO_THINKING, Policy
 from limner_plugin.data.rows import Row, without_nulls
 from limner_plugin.generation import load_processor
 from limner_plugin.hosts.launcher.base import export_once
@@ -81,12 +81,15 @@ def write_examples(plan: Plan, rows: Sequence[Row]) -> int:
             raise InputError(f"no example for the warm start fits in max_response_tokens ({limit}); raise it")
         if not examples:
             return 0
+    has_images = any(example.images for example in examples)
+    template_options = Policy(job.model, {}).template_options if has_images else NO_THINKING
+    settings = {"chat_template_kwargs": template_options} if template_options else {}
     lines = []
     for _, conversation, images in examples:
         # TRL puts the images before the user's text.
         texts = ((role, text.replace(MARKER, "") if images and role == "user" else text) for role, text in conversation)
         *prompt, reply = ({"role": role, "content": text} for role, text in texts)
-        record = {"prompt": prompt, "completion": [reply], "chat_template_kwargs": NO_THINKING}
+        record = {"prompt": prompt, "completion": [reply], **settings}
         lines.append(json.dumps(record | ({"images": list(map(str, images))} if images else {})) + "\n")
     write_atomically(plan.warm_start_folder / "examples.jsonl", "".join(lines))
     return options.steps or math.ceil((1 if options.write else PASSES) * len(lines) / options.batch_size)

@@ -4,6 +4,7 @@ import base64
 import binascii
 import logging
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -30,6 +31,11 @@ class UnusablePicture(InputError):
 def leave_out(why: str) -> None:
     """Each warning is given once, however many parts of a task meet the file."""
     logger.warning("%s; it is left out", printable(why))
+
+
+def is_held_out(name: Path) -> bool:
+    """A tenth are, by name, so that adding pictures never moves one between the splits."""
+    return zlib.crc32(bytes(name)) % 10 == 0
 
 
 def exports_among(files: Iterable[Path]) -> set[Path]:

@@ -40,3 +40,8 @@ def test_a_term_renders_a_second_drawing(pipeline):
     assert wait(attempt.render(f'<?xml version="1.0"?>{WIDE}')).image.getpixel((360, 201)) == (127, 127, 127)
     with pytest.raises(Rejected):
         wait(attempt.render('<svg><image href="a.png"/></svg>'))
+
+
+def test_a_cleaned_file_has_no_new_spaces_in_its_words(pipeline):
+    source = '<svg viewBox="0 0 60 20"><text y="15"><tspan>Ac</tspan><tspan fill="red">me</tspan></text></svg>'
+    assert np.array_equal(cutout(pipeline, ClearSvg().clean_source(source)), cutout(pipeline, source))

@@ -89,7 +89,9 @@ def _clean_element(element: Element, styles: css.Styles, allow_text: bool) -> No
     if name.lower() in _REFUSED and not is_writing:
         raise Rejected(f"not allowed: {_REFUSED[name.lower()]} (<{name}>)", cause="not allowed")
     _clean_attributes(element, styles)
-    if not is_writing:
+    if is_writing:
+        element.text = element.text or ""  # Without any, its children would be indented, which puts spaces in a word.
+    else:
         element.text = styles.sheet(_text_in(element)) if name == "style" else None
         element.tail = None
     for child in list(element):

@@ -5,6 +5,7 @@ Each distance is a root of summed squares. So noise that is faint everywhere cou
 
 import io
 import math
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -43,11 +44,13 @@ STAIRS = 0.3
 HUE_BLUR = 1.0
 """In pixels. JPEG keeps hues less sharply than lightness, as the eye does."""
 LEAST_COMPLEXITY = 2000
+"""In bytes. Even the plainest picture leaves room for an ordinary file."""
 COLOUR_NOISE = 0.02
 """A difference in colour under this counts less than in proportion."""
 
 _OPPONENTS = np.array([[0.299, 0.587, 0.114], [-0.22, -0.43, 0.65], [0.65, -0.544, -0.106]], np.float32) / 255
 """From RGB to lightness, blue against yellow, and red against green."""
+_making = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -97,8 +100,13 @@ class Target:
         return Fidelity(1 - edge_error, 1 - _colour_error(colours, self.colours), 1 / (1 + (stairs / STAIRS) ** 2))
 
 
-@lru_cache(maxsize=32)
 def target_of(reference: Reference) -> Target:
+    with _making:  # A group's samples all ask at once.
+        return _target_of(reference)
+
+
+@lru_cache(maxsize=32)
+def _target_of(reference: Reference) -> Target:
     image = reference.picture.image
     scale = min(1, math.sqrt(MAX_PIXELS / (image.width * image.height)))
     size = max(1, round(scale * image.width)), max(1, round(scale * image.height))

@@ -57,6 +57,7 @@ class Reference:
             return "white"
         pixels = np.asarray(self.image, np.int16)
         art = pixels[pixels[..., 3] > pixels[..., 3].max() // 2][:, :3]
+        art = art[:: 1 + len(art) // 10_000]
         distances = {ground: np.abs(art - ImageColor.getrgb(ground)).max(axis=1) for ground in GROUNDS}
         return min(GROUNDS, key=lambda ground: max(np.mean(distances[ground] < LIKE_THE_GROUND), MAY_VANISH))
 

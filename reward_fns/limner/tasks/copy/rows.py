@@ -14,7 +14,7 @@ from limner.files.images import SUFFIXES, list_files
 from limner.media.svg.clear import ClearSvg, Cutout
 from limner.media.svg.medium import SIZE, Svg, SvgOptions
 from limner.tasks._any_medium import AnyMediumTask
-from limner.tasks._pictures import PictureRows, UnusablePicture, exports_among, is_svg, leave_out
+from limner.tasks._pictures import PictureRows, UnusablePicture, exports_among, is_held_out, is_svg, leave_out
 
 from .reference import Reference, cached_file, load_now, reference_source, svg_source
 from .scenes import scene_file
@@ -87,11 +87,11 @@ class Copying(AnyMediumTask):
             except UnusablePicture as error:
                 leave_out(str(error))
         names = sorted(prompts.keys() - exports_among(prompts))
-        # Held out by name, so that adding pictures never moves one between the splits.
-        return [prompts[name] for name in names if _is_held_out(bytes(name)) == (split == "eval")]
+        return [prompts[name] for name in names if is_held_out(name) == (split == "eval")]
 
     def prompt_for(self, image: str) -> Prompt:
-        return self._prompt(image if image.startswith("data:") else str(Path(image).absolute()))
+        unconfined = self.model_copy(update={"references": None})  # Only a label has to lie in the folder.
+        return unconfined._prompt(image if image.startswith("data:") else str(Path(image).absolute()))
 
     def _prompt(self, reference: str) -> Prompt:
         medium = self.medium_for({}).name
@@ -99,10 +99,6 @@ class Copying(AnyMediumTask):
         rows = self.rows()
         images = [str(image) if isinstance(image, Path) else reference for image in rows.images_for(label)]
         return Prompt(rows.request_for(label), label, rows.system_for(label), images)
-
-
-def _is_held_out(name: bytes) -> bool:
-    return zlib.crc32(name) % 10 == 0
 
 
 class CopyRows(PictureRows[Copying]):
@@ -129,20 +125,14 @@ class CopyRows(PictureRows[Copying]):
         if isinstance(source, int):
             return [scene_file(source)]
         reference = self.task.reference_of(label)
-        if not (reference.is_transparent or is_svg(source)):
-            return [source]
-        return [cached_file(reference.picture if self.task.medium_for(label).name == "svg" else reference.painting)]
+        if self.task.medium_for(label).name == "svg":
+            return [cached_file(reference.picture)]
+        return [cached_file(reference.painting) if reference.is_transparent or is_svg(source) else source]
 
     def files_named(self, label: Label) -> list[str]:
         reference = str(label.get("reference") or "").strip()
         is_path = reference and not re.fullmatch(r"scene:[0-9]+|data:[\w/.+-]*;base64,.*", reference, re.S)
         return [reference] if is_path and self.task.references is None else []
-
-    def held_out(self, labels: Sequence[Label]) -> list[bool]:
-        """A tenth of the pictures for SVG. The loader names each by its content, and a small folder needs them all."""
-        names = [Path(label["reference"]).name.encode() for label in labels]
-        are_svg = [self.task.medium_for(label).name == "svg" for label in labels]
-        return [len(labels) >= 20 and svg and _is_held_out(name) for name, svg in zip(names, are_svg, strict=True)]
 
     def reply_for(self, label: Label) -> str | None:
         source = reference_source(label, self.task.references)
