@@ -1,20 +1,12 @@
 """Rows of a task that takes captions: finding their captions, and holding some out."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from limner.core import Label, Task, text_of
+from limner.files.captions import REQUEST, without_request
 from limner_plugin.data.formats import CAPTION_COLUMNS, SPLIT_NAMES
-
-REQUEST = re.compile(
-    # "Paint brushes in a jar" asks for brushes, so a verb that is also a noun needs an article or a number after it.
-    r"(?:please )?(?:draw|illustrate|create|generate"
-    r"|(?:paint|sketch|make)(?=:| (?:me|an?|the|some|\d+|one|two|three|four|five|six) ))"
-    r"(?: me)?:? (?:an? (?:svg|picture|image|drawing|illustration) of )?",
-    re.I,
-)
 
 
 def read_row(
@@ -35,7 +27,7 @@ def read_row(
         raise ValueError(f"{column}: expected text, not {type(given).__name__}")
     caption = unicodedata.normalize("NFC", " ".join(text_of(given).split()))
     asks = None if column else REQUEST.match(caption)
-    caption = caption[asks.end() :].rstrip(".") if asks else caption
+    caption = without_request(caption) if asks else caption
     if "split" in label and _split(label) not in SPLIT_NAMES:
         raise ValueError(f"split: expected train or eval, not {label['split']!r}")
     fields = {key: value for key, value in label.items() if key != column}

@@ -3,19 +3,17 @@
 import json
 import logging
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from limner.core.errors import InputError
 from limner.files.images import SUFFIXES
+from limner.files.records import Records, json_records, jsonl_records, parquet_records
 from limner.files.tables import SEPARATORS, header_line, read_csv
-from limner.files.text import read_jsonl, read_text
+from limner.files.text import read_text
 
 logger = logging.getLogger("limner")
-
-Records = Iterator[tuple[str, dict[str, Any]]]
 
 PROMPT_COLUMNS = ("prompt", "messages", "conversations", "instruction", "question", "problem", "input", "text")
 IMAGE_COLUMNS = ("images", "image", "image_refs", "file_name")
@@ -47,8 +45,8 @@ def read_records(path: Path, skip: Path, suffixes: tuple[str, ...] = SUFFIXES) -
     """Records with lower-case keys. Pictures under the folder `skip` are not part of an image folder."""
     if path.is_dir():
         return _folder(path, skip, suffixes)
-    readers = {".jsonl": _jsonl, ".ndjson": _jsonl, ".json": _json, ".csv": _csv, ".tsv": _csv, ".parquet": _parquet}
-    readers[".txt"] = _text
+    readers = {".jsonl": jsonl_records, ".ndjson": jsonl_records, ".json": _json, ".csv": _csv, ".tsv": _csv}
+    readers |= {".parquet": parquet_records, ".txt": _text}
     if path.suffix.lower() not in readers:
         raise InputError(f"{path}: expected a folder of images, or a file ending in {', '.join(readers)}")
     return readers[path.suffix.lower()](path)
@@ -81,14 +79,6 @@ def without_image_paths(row: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in row.items() if not (is_ours and name == "metadata")}
 
 
-def numbered(rows: list[Any], name: str) -> Records:
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict | str):
-            raise InputError(f"{name}, row {number}: expected an object, not {type(row).__name__}")
-        fields = {"prompt": row} if isinstance(row, str) else row
-        yield f"{name}, row {number}", {str(key).strip().lower(): value for key, value in fields.items()}
-
-
 def _text(path: Path) -> Records:
     """One caption a line, or a table. Headings, comments, bullets and the names of pictures are left out."""
     lines = read_text(path).split("\n")
@@ -108,33 +98,20 @@ def _text(path: Path) -> Records:
             yield f"{path}, line {number}", {"caption": line}
 
 
-def _jsonl(path: Path) -> Records:
-    return ((f"{path}, line {number}", row) for number, row in read_jsonl(path))
-
-
 def _json(path: Path) -> Records:
-    try:
-        data = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
-            return _jsonl(path)
-        raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
-    except RecursionError:
-        raise InputError(f"{path}: nested too deeply") from None
-    if isinstance(data, dict) and isinstance(data.get("annotations"), list):  # COCO.
-        data = [
-            {"caption": row["caption"]} if isinstance(row, dict) and "caption" in row else row
-            for row in data["annotations"]
-        ]
-    if isinstance(data, dict) and not {key.lower() for key in data} & {*PROMPT_COLUMNS, *IMAGE_COLUMNS, "caption"}:
-        lists = [(key, value) for key, value in data.items() if isinstance(value, list)]
-        if len(lists) == 1:  # Such as {"rows": [...]} or {"captions": ["a red teapot"]}.
-            key, rows = lists[0]
-            data = [
-                {"caption": row} if key.lower() in ("captions", "sentences") and isinstance(row, str) else row
-                for row in rows
-            ]
-    return numbered(data if isinstance(data, list) else [data], str(path))
+    return json_records(path, _rows_in)
+
+
+def _rows_in(data: dict[str, Any]) -> object:
+    if isinstance(data.get("annotations"), list):  # COCO.
+        rows = data["annotations"]
+        return [{"caption": row["caption"]} if isinstance(row, dict) and "caption" in row else row for row in rows]
+    lists = [(key, value) for key, value in data.items() if isinstance(value, list)]
+    if len(lists) != 1 or {key.lower() for key in data} & {*PROMPT_COLUMNS, *IMAGE_COLUMNS, "caption"}:
+        return data
+    key, rows = lists[0]  # Such as {"rows": [...]} or {"captions": ["a red teapot"]}.
+    are_captions = key.lower() in ("captions", "sentences")
+    return [{"caption": row} if are_captions and isinstance(row, str) else row for row in rows]
 
 
 def _csv(path: Path) -> Records:
@@ -149,18 +126,6 @@ def _cell(column: str, text: str) -> object:
         with suppress(ValueError, RecursionError):
             return json.loads(text)
     return text
-
-
-def _parquet(path: Path) -> Records:
-    import pyarrow
-    from pyarrow import parquet
-
-    try:
-        rows = (row for batch in parquet.ParquetFile(path).iter_batches(64) for row in batch.to_pylist())
-        for number, row in enumerate(rows, 1):
-            yield f"{path}, row {number}", {key.strip().lower(): value for key, value in row.items()}
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{path}: not a readable Parquet file ({error})") from None
 
 
 def _folder(folder: Path, skip: Path, suffixes: tuple[str, ...]) -> Records:

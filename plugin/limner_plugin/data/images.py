@@ -1,18 +1,13 @@
 """Images in any of the forms that datasets hold, checked and stored as plain RGB files."""
 
-import base64
-import binascii
 import hashlib
 import io
-import re
 import warnings
-from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import unquote, unquote_to_bytes
 
 from PIL import ExifTags, Image
 
-from limner.files.images import FORMATS, MAX_PIXELS, read_image
+from limner.files.images import FORMATS, MAX_PIXELS, image_source, png_bytes, read_image
 from limner.tasks._pictures import is_svg
 
 MAX_BYTES = 64 << 20
@@ -33,7 +28,7 @@ class ImageStore:
 
         An answer is for the reward and not for the policy, so it keeps its transparency, and may be an SVG.
         """
-        source = source_of(value, base)
+        source = image_source(value, base)
         key = (source if isinstance(source, Path) else hashlib.sha256(source).hexdigest()), as_answer
         if key not in self._stored:
             name = f"image {source}" if isinstance(source, Path) else "an image"
@@ -70,7 +65,7 @@ class ImageStore:
             return data, ".png" if image.format == "PNG" else ".jpg"
         flat = read_image(data)
         flat.thumbnail((side, side), Image.Resampling.LANCZOS)
-        return _png(flat), ".png"
+        return png_bytes(flat), ".png"
 
 
 def _check_shape(data: bytes, name: str) -> None:
@@ -80,44 +75,6 @@ def _check_shape(data: bytes, name: str) -> None:
                 f"{name} is {image.width} x {image.height} pixels, and a model's processor refuses an aspect ratio "
                 f"over {MAX_ASPECT} to 1; crop or pad it"
             )
-
-
-def _png(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    (image.convert("RGB") if image.mode in ("CMYK", "YCbCr") else image).save(buffer, "PNG", exif=image.getexif())
-    return buffer.getvalue()
-
-
-def source_of(value: object, base: Path) -> Path | bytes:
-    if isinstance(value, Mapping):
-        for key in ("bytes", "path", "image", "image_url", "url"):
-            if value.get(key):
-                return source_of(value[key], base)
-        raise ValueError("an image has neither bytes nor a path")
-    if isinstance(value, bytes | bytearray | memoryview):
-        return bytes(value)
-    if isinstance(value, Image.Image):
-        return _png(value)
-    if not isinstance(value, str | Path):
-        raise ValueError(f"an image must be a path, bytes, a data URL or {{bytes, path}}, not {type(value).__name__}")
-    text = str(value).strip()
-    if re.match("https?://", text, re.IGNORECASE):
-        raise ValueError(f"image {text[:200]} is on the web: download it and give its path")
-    if text[:5].lower() == "data:":
-        head, _, body = text.partition(",")
-        return _base64(body) if head.lower().endswith(";base64") else unquote_to_bytes(body)
-    # How PNG, JPEG, GIF and WebP files begin in base64.
-    if re.fullmatch(r"(iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=\s-]{24,}", text):
-        return _base64(text)
-    path = base / Path(unquote(text[7:]) if text.startswith("file://") else text).expanduser()
-    return path if "\\" not in text or path.exists() else base / text.replace("\\", "/")
-
-
-def _base64(text: str) -> bytes:
-    try:
-        return base64.urlsafe_b64decode(unquote(text) + "==")
-    except (binascii.Error, ValueError):
-        raise ValueError("an image's base64 text is damaged") from None
 
 
 def _read(source: Path | bytes) -> bytes:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from limner_plugin.data.captions import REQUEST
+from limner.files.captions import REQUEST
 from limner_plugin.data.formats import IMAGE_COLUMNS
 
 _POINTS_ELSEWHERE = re.compile(

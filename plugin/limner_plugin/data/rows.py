@@ -12,7 +12,8 @@ from limner import Config, InputError, Prompt, Sample, Task, Term
 from limner.config.naming import builtin_tasks, task_name
 from limner.core import Options, Split, text_of
 from limner.core.errors import blaming
-from limner.files.images import SUFFIXES
+from limner.files.images import SUFFIXES, image_source
+from limner.files.records import Records, numbered
 from limner.pipeline.labels import check_label
 from limner.tasks._choice import choose_task, takes_pictures, with_gold_answer, with_verl_label
 from limner.tasks._pictures import PictureRows, UnusablePicture, exports_among, is_held_out, leave_out
@@ -22,12 +23,10 @@ from limner_plugin.data.formats import (
     OTHER_NAMES,
     PROMPT_COLUMNS,
     SPLIT_NAMES,
-    Records,
-    numbered,
     read_records,
     without_image_paths,
 )
-from limner_plugin.data.images import ImageStore, source_of
+from limner_plugin.data.images import ImageStore
 from limner_plugin.data.instructions import join_instruction, take_answer
 from limner_plugin.data.messages import MARKER, read_messages, with_markers
 
@@ -230,7 +229,7 @@ class Loader:
                 rows = task.model_copy(update={"medium": medium.name}).rows()
             offered = rows.prompt_for(str(self._store.add(sources[0], base, as_answer=True)))
             assert offered
-            file = source_of(sources[0], base)
+            file = image_source(sources[0], base)
             return (self._store.add(offered.images[0], base),), offered, file if isinstance(file, Path) else None
         images = tuple(self._store.add(image, base) for image in sources)
         return images, rows.prompt_for(str(images[0])) if len(images) == 1 else None, None

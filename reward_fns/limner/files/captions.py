@@ -1,4 +1,4 @@
-"""The captions of a folder's drawings: from a metadata file, a text file beside each, or their names."""
+"""Captions: in a request, and for a folder's drawings from a metadata file, a text file beside each, or their names."""
 
 import logging
 import re
@@ -14,10 +14,22 @@ from limner.files.text import read_jsonl, read_text
 
 logger = logging.getLogger("limner")
 
+REQUEST = re.compile(
+    # "Paint brushes in a jar" asks for brushes, so a verb that is also a noun needs an article or a number after it.
+    r"(?:please )?(?:draw|illustrate|create|generate"
+    r"|(?:paint|sketch|make)(?=:| (?:me|an?|the|some|\d+|one|two|three|four|five|six) ))"
+    r"(?: me)?:? (?:an? (?:svg|picture|image|drawing|illustration) of )?",
+    re.I,
+)
 _METADATA = re.compile(r"(?:metadata|captions)\.(?:jsonl|csv|tsv)", re.I)
 _CAPTION_SUFFIXES = (".txt", ".caption")
 _FILE_COLUMNS = ("file_name", "file name", "filename", "file", "path", "image", "name")
 _CAPTION_COLUMNS = ("caption", "text", "prompt", "description", "title")
+
+
+def without_request(text: str) -> str:
+    """What a request such as "Draw me a fox." asks for. Any other text stays as it is."""
+    return text[asks.end() :].rstrip(".") if (asks := REQUEST.match(text)) else text
 
 
 def captions_of(folder: Path, drawings: Sequence[Path], others: Sequence[Path]) -> tuple[list[str], list[Path]]:

@@ -1,7 +1,12 @@
 """Reading pictures as people save them."""
 
+import base64
+import binascii
 import io
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
@@ -47,6 +52,45 @@ def read_rgba(source: Path | bytes) -> Image.Image:
         raise InputError(f"{where}: larger than the limit of {MAX_PIXELS:,} pixels") from None
     except (OSError, ValueError, SyntaxError):
         raise InputError(f"{where}: not a readable picture ({', '.join(FORMATS)})") from None
+
+
+def image_source(value: object, base: Path) -> Path | bytes:
+    """From a path that starts at `base`, bytes, a data URL, base64, an Arrow dict or an image. Raises ValueError."""
+    if isinstance(value, Mapping):
+        for key in ("bytes", "path", "image", "image_url", "url"):
+            if value.get(key):
+                return image_source(value[key], base)
+        raise ValueError("an image has neither bytes nor a path")
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, Image.Image):
+        return png_bytes(value)
+    if not isinstance(value, str | Path):
+        raise ValueError(f"an image must be a path, bytes, a data URL or {{bytes, path}}, not {type(value).__name__}")
+    text = str(value).strip()
+    if re.match("https?://", text, re.IGNORECASE):
+        raise ValueError(f"image {text[:200]} is on the web: download it and give its path")
+    if text[:5].lower() == "data:":
+        head, _, body = text.partition(",")
+        return _base64(body) if head.lower().endswith(";base64") else unquote_to_bytes(body)
+    # How PNG, JPEG, GIF and WebP files begin in base64.
+    if re.fullmatch(r"(iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=\s-]{24,}", text):
+        return _base64(text)
+    path = base / Path(unquote(text[7:]) if text.startswith("file://") else text).expanduser()
+    return path if "\\" not in text or path.exists() else base / text.replace("\\", "/")
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    (image.convert("RGB") if image.mode in ("CMYK", "YCbCr") else image).save(buffer, "PNG", exif=image.getexif())
+    return buffer.getvalue()
+
+
+def _base64(text: str) -> bytes:
+    try:
+        return base64.urlsafe_b64decode(unquote(text) + "==")
+    except (binascii.Error, ValueError):
+        raise ValueError("an image's base64 text is damaged") from None
 
 
 def _in_8_bits(grey: Image.Image) -> Image.Image:

@@ -1,15 +1,15 @@
 """The one CSV reader: tables as spreadsheets and people save them."""
 
 import csv
-import io
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
 from limner.core.errors import InputError
-from limner.files.text import read_text
+from limner.files.text import MAX_BYTES, text_lines
 
 SEPARATORS = ",;\t|"
 HEAD = 30
@@ -22,8 +22,7 @@ def read_csv(path: Path, expect: Collection[str] = ()) -> Iterator[tuple[int, di
     The header gives the separator. Titles above the header, blank rows and repeats of the header are skipped, and a
     short row is filled with empty cells. `expect` lists the column names that are known, to make the header certain.
     """
-    text = _unfenced(read_text(path))
-    lines = text.split("\n", HEAD)[:HEAD]
+    lines = [line.rstrip("\n") for line in islice(_unfenced(path), HEAD)] or [""]
     start = header_line(lines, expect)
     if start is None:
         filled = [number for number, line in enumerate(lines) if line.strip() and not line.lower().startswith("sep=")]
@@ -33,8 +32,9 @@ def read_csv(path: Path, expect: Collection[str] = ()) -> Iterator[tuple[int, di
     except csv.Error:
         separator = "\t" if path.suffix.lower() == ".tsv" else ","
     # A cell may hold a whole sketch or a data URL. The limit is global, so it is only ever raised.
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    rows = _rows("\n" * start + text.split("\n", start)[-1], separator)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    quoting = _quoting(islice(_unfenced(path), start, None), separator)
+    rows = _rows(chain(["\n"] * start, islice(_unfenced(path), start, None)), separator, quoting)
     try:
         number, header = next(rows, (0, []))
         names = [cell.lower() for cell in header]
@@ -63,32 +63,34 @@ def header_line(lines: Sequence[str], expect: Collection[str]) -> int | None:
     return known.index(max(known)) if any(known) else None
 
 
-def _quoting(text: str, separator: str) -> Literal[0, 3]:
+def _quoting(lines: Iterable[str], separator: str) -> Literal[0, 3]:
     """Between tabs, a quote is often plain text, as in `a 12" pizza`. It is so if the file makes no sense otherwise."""
     try:
-        deque(csv.reader(io.StringIO(text), delimiter=separator, strict=True) if separator == "\t" else (), maxlen=0)
+        deque(csv.reader(lines, delimiter=separator, strict=True) if separator == "\t" else (), maxlen=0)
     except csv.Error:
         return csv.QUOTE_NONE
     return csv.QUOTE_MINIMAL
 
 
-def _unfenced(text: str) -> str:
-    """Blank out the code fence of a table copied from a chat, keeping the line numbers."""
-    text = text.rstrip("\x1a")
-    fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL)
-    return fenced[1] + fenced[2] if fenced else text
+def _unfenced(path: Path) -> Iterator[str]:
+    """The lines, with the code fence of a table that was copied from a chat made blank."""
+    has_begun = is_fenced = False
+    for line in text_lines(path):
+        line = line.rstrip("\x1a")
+        if not has_begun and line.strip():
+            has_begun, is_fenced = True, bool(re.fullmatch(r"\s*```\w*\n", line))
+        yield "\n" if is_fenced and re.fullmatch(r"\s*```\w*\s*", line) else line
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(lines: Iterable[str], separator: str, quoting: Literal[0, 3]) -> Iterator[tuple[int, list[str]]]:
     """Rows that are not blank, without their trailing empty cells."""
     # A quote that is never closed would swallow the rest of the file. It shows by swallowing this extra line too.
-    lines = text.count("\n") + 1
-    reader = csv.reader(
-        io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True, quoting=_quoting(text, separator)
-    )
+    reader = csv.reader(chain(lines, ["\0"]), delimiter=separator, skipinitialspace=True, quoting=quoting)
     number = 1
     for row in reader:
-        if number <= lines < reader.line_num:
+        if row == ["\0"] and number == reader.line_num:
+            return
+        if row and row[-1].endswith("\0"):
             raise csv.Error(f"line {number}: a double quote is never closed")
         cells = [cell.strip().lstrip("\ufeff") for cell in row]
         while cells and not cells[-1]:

@@ -1,7 +1,9 @@
 """Reading text files as people save them."""
 
+import io
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +11,12 @@ import yaml
 
 from limner.core.errors import InputError, blaming
 
+MAX_BYTES = 1 << 30
 MAX_YAML_VALUES = 200_000
 MAX_YAML_DEPTH = 64
 
 
-def read_text(path: Path, limit: int = 1 << 30) -> str:
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     """A file's text with Unix line ends, from UTF-8 or UTF-16, with or without a byte-order mark."""
     with blaming(path, OSError):
         if path.stat().st_size > limit:
@@ -29,10 +32,22 @@ def read_text(path: Path, limit: int = 1 << 30) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def text_lines(path: Path) -> Iterator[str]:
+    """The lines of `read_text` with their ends, without holding the whole file."""
+    with blaming(path, OSError), path.open("rb") as file:
+        is_text = path.stat().st_size <= MAX_BYTES
+        with suppress(UnicodeDecodeError), io.TextIOWrapper(file, json.detect_encoding(file.peek(4))) as lines:
+            while is_text and "\0" not in (line := lines.readline()):
+                if not line:
+                    return
+                yield line
+    read_text(path)  # It raises the error that names the cause.
+
+
 def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each non-blank line's number and object, with top-level keys trimmed and in lower case."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not (line := line.strip("\ufeff\x1a \t")):
+    for number, line in enumerate(text_lines(path), 1):
+        if not (line := line.strip("\ufeff\x1a \t\n")):
             continue
         try:
             row = json.loads(line)
