@@ -2,12 +2,17 @@
 
 import json
 
+import pyarrow
 import pytest
+from pyarrow import parquet
 
-from limner import InputError, OutageError, SetupError, read_run
+from limner import Config, InputError, OutageError, SetupError, read_run
 from limner.browser.pool import BrowserPool
 from limner.models.embedder import Embedder
+from limner_plugin.data.images import ImageStore
+from limner_plugin.data.rows import Loader, Source
 from limner_plugin.evaluation import local
+from limner_plugin.evaluation.useful import UsefulFile
 from limner_plugin.generation import Reply, generate
 from support.data import data_url, tiny_vision_model, write_jsonl
 from support.judge import fake_judge, refusal, said
@@ -117,3 +122,67 @@ def test_a_local_model_is_given_its_picture_and_text_tasks_have_none(evaluate, t
     monkeypatch.setattr(local, "generate", generate_a_colour)
     result = evaluate(tiny_vision_model(tmp_path / "model"), "--k", 1, "--max-tokens", 1, "--turns", 3, "--json")
     assert (prompts, json.loads(result.stdout)["turn_rewards"]) == ([(0, 0), (1, 1), (1, 1)], [1, 0, 1])
+
+
+def mixed_policy(request):
+    """It always knows a cat, knows a dog half of the time, and never an owl."""
+    word = request["messages"][-1]["content"]
+    return said("cat" if "cat" in str(word) else "dog" if request["seed"] % 2 else "no")
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"),
+    [
+        ("rows.jsonl", "", '{{"Prompt": "Say {0}",  "gold_phrase": "{0}"}}\n'),
+        ("rows.csv", "My prompts\nprompt;gold_phrase;Note\n", '"Say\n{0}";{0};café\n'),
+    ],
+)
+def test_it_says_which_prompts_teach_and_writes_them_as_they_came(evaluate, tmp_path, name, head, row):
+    (tmp_path / name).write_text(head + "".join(map(row.format, ("cat", "dog", "owl"))))
+    useful = (tmp_path / name).with_stem("useful")
+    with fake_judge(mixed_policy) as server:
+        options = ["--url", server.options["url"], "--data", tmp_path / name, "--k", 4, "--run", tmp_path / "run"]
+        figures = json.loads(evaluate("policy", *options, "--useful", useful, "--json").stdout)
+        assert "1 useful, 1 too hard, 1 too easy" in evaluate("policy", *options).stdout
+    assert [(each["mean"], each["spread"], each["verdict"]) for each in figures["by_prompt"]] == [
+        (1, 0, "too easy"),
+        (0.5, 0.5, "useful"),
+        (0, 0, "too hard"),
+    ]
+    assert useful.read_text() == head + row.format("dog")
+    invoke("report", tmp_path / "run", "--out", tmp_path / "page.html")
+    assert "mean 0.500, spread 0.500: useful" in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize(("given", "written"), [(".parquet", ".parquet"), (".json", ".json"), (".json", ".jsonl")])
+def test_the_useful_rows_load_again(evaluate, tmp_path, given, written):
+    rows = [{"prompt": f"Say {word}", "gold_phrase": word} for word in ("cat", "dog", "owl")]
+    (tmp_path / "rows.json").write_text(json.dumps(rows))
+    parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "rows.parquet")
+    with fake_judge(mixed_policy) as server:
+        options = ["--url", server.options["url"], "--k", 2, "--json", "--data"]
+        evaluate("policy", *options, tmp_path / f"rows{given}", "--useful", tmp_path / f"useful{written}")
+        again = json.loads(evaluate("policy", *options, tmp_path / f"useful{written}").stdout)
+    assert [each["prompt"] for each in again["by_prompt"]] == ["Say dog"]
+
+
+@pytest.mark.parametrize(
+    ("name", "k", "message"),
+    [("rows.jsonl", 2, "the prompts' own"), ("a.csv", 2, "end in .jsonl"), ("a.jsonl", 1, "--k 2")],
+)
+def test_a_file_of_useful_prompts_that_cannot_be_written_is_refused_before_sampling(
+    evaluate, tmp_path, name, k, message
+):
+    with pytest.raises(InputError, match=message):
+        evaluate("no such model", "--k", k, "--useful", tmp_path / name)
+
+
+def test_useful_captions_keep_their_lines_and_a_tasks_own_prompts_load_again(tmp_path):
+    (tmp_path / "captions.txt").write_text("# Mine\n- a fox\n\n- a bus\n- a key")
+    loader = Loader(Config(task="draw"), ImageStore(tmp_path / "images"))
+    for source, name in (tmp_path / "captions.txt", "useful.txt"), ("draw", "own.txt"), ("eye", "own.jsonl"):
+        rows = loader.all_rows(Source(source=source))[:3]
+        UsefulFile(tmp_path / name, rows).write(rows[1:])
+        again = loader.all_rows(Source(source=tmp_path / name))
+        assert [(row.messages, row.label) for row in again] == [(row.messages, row.label) for row in rows[1:]]
+    assert (tmp_path / "useful.txt").read_text() == "# Mine\n- a bus\n- a key\n"

@@ -2,10 +2,13 @@
 
 import shlex
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from limner.core.text import counted
+from limner.runs.estimates import MIN_SPREAD, PASS
 from limner_plugin.cli.common import (
     ConfigOption,
     ExamplesOption,
@@ -39,7 +42,7 @@ def command(
     ] = None,
     prompts: Annotated[int | None, typer.Option(min=1, help="Use only the first few.")] = None,
     k: Annotated[int, typer.Option("--k", min=1, help="Replies to each prompt.")] = 16,
-    threshold: Annotated[float, typer.Option(min=0, max=1, help="The least reward that is a pass.")] = 0.5,
+    threshold: Annotated[float, typer.Option(min=0, max=1, help="The least reward that is a pass.")] = PASS,
     max_tokens: MaxTokensOption = None,
     temperature: TemperatureOption = None,
     seed: SeedOption = 0,
@@ -53,8 +56,11 @@ def command(
         bool, typer.Option("--held-out", help="Of a caption file, use only the rows that training leaves out.")
     ] = False,
     trust_code: TrustOption = False,
+    useful: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the prompts that teach, in the form that they came in.")
+    ] = None,
 ) -> None:
-    """Sample a policy on held-out prompts, and give its mean reward, pass@1 and pass@k."""
+    """Sample a policy on held-out prompts, and give its mean reward, pass@1, pass@k and the prompts that teach."""
     trained = find_trained(model, config, is_served=bool(url), trust_code=trust_code)
     own_data = None if data or config or examples else trained.sources
     figures = evaluate(
@@ -71,18 +77,28 @@ def command(
         run=run,
         trained_on=trained.captions,
         report=_report,
+        useful=useful,
     )
     if as_json:
         print_json(figures)
         return
     samples = figures["samples"]
-    print(f"mean reward {figures['mean_reward']:.3f} over {samples - figures['unscored']} of {samples} samples")
+    print(
+        f"mean reward {figures['mean_reward']:.3f} over {samples - figures['unscored']} of {counted(samples, 'sample')}"
+    )
     if figures["interval"]:
         print("95% interval {:.3f} to {:.3f}, over the prompts".format(*figures["interval"]))
     if len(figures["turn_rewards"]) > 1:
         print(f"by turn: {', '.join(f'{reward:.3f}' for reward in figures['turn_rewards'])}")
     passes = ", ".join(f"{name} {value:.3f}" for name, value in figures.items() if name.startswith("pass@"))
-    print(f"{passes} on {figures['prompts']} prompts, a pass being a reward of {threshold:g} or more")
+    print(f"{passes} on {counted(figures['prompts'], 'prompt')}, a pass being a reward of {threshold:g} or more")
+    if k > 1:
+        print(
+            "prompts: {useful} useful, {too_hard} too hard, {too_easy} too easy. ".format_map(figures)
+            + f"A prompt teaches only if its rewards differ, with a standard deviation of {MIN_SPREAD} or more"
+        )
+    if useful:
+        print(f"Wrote {counted(figures['useful'], 'useful prompt')} to {useful}")
     if run:
         print(f"Compare it with another: limner report OTHER {shlex.quote(str(run))} --out page.html")
 

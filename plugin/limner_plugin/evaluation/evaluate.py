@@ -16,12 +16,13 @@ from limner.config.sections import EpisodeOptions
 from limner.core.errors import blaming
 from limner.core.scorer import wait
 from limner.pipeline.digests import settings_of
-from limner.runs.estimates import estimate, pass_at
+from limner.runs.estimates import PASS, count_verdicts, estimate, lesson, pass_at
 from limner_plugin.data.images import ImageStore
 from limner_plugin.data.rows import Loader, Row, Source
 from limner_plugin.evaluation.journal import Journal
 from limner_plugin.evaluation.playing import Player, reply_source
 from limner_plugin.evaluation.sampling import Sampling
+from limner_plugin.evaluation.useful import UsefulFile
 
 logger = logging.getLogger("limner")
 
@@ -40,15 +41,19 @@ def evaluate(
     prompts: int | None = None,
     k: int = 16,
     turns: int | None = None,
-    threshold: float = 0.5,
+    threshold: float = PASS,
     run: Path | None = None,
     trained_on: Collection[str] | None = None,
     report: OnProgress = lambda *_: None,
+    useful: Path | None = None,
 ) -> dict[str, Any]:
     """The policy's mean reward and pass rates. `turns` defaults to the config's, or else to 1.
 
     Rows whose caption is in `trained_on` are left out. An evaluation that `run` holds in part is continued.
+    The prompts that teach are written to `useful`.
     """
+    if useful and k < 2:
+        raise InputError("--useful compares the replies to each prompt, so it needs --k 2 or more")
     options = episode_options(config, turns)
     config = config.model_copy(update={"episode": options if options.turns > 1 else None})
     with tempfile.TemporaryDirectory() as scratch, Pipeline(config, run) as pipeline:
@@ -58,6 +63,7 @@ def evaluate(
         chosen = [row for source in sources for row in _rows(loader, source, held_out, trained_on)][:prompts]
         if not chosen:
             raise InputError(f"{sources[0].source} has no held-out prompts; give a file of rows with --data")
+        useful_file = UsefulFile(useful, chosen) if useful else None
         settings = {"the model": model, "--k": k, "--turns": options.turns, "--max-tokens": sampling.max_tokens}
         settings |= {"--temperature": sampling.temperature, "--seed": sampling.seed} | _digests(config, chosen)
         journal = Journal(run, settings)
@@ -78,8 +84,17 @@ def evaluate(
         )
         report(len(logged), len(names))
         player.play(missing, lambda *_: report(len(logged) + len(player.episodes), len(names)))
-    scores = [logged.get(name) or player.episodes[name].score for name in names]
-    return {"model": model} | _figures(scores, k, options.turns, threshold)
+        scores = [logged.get(name) or player.episodes[name].score for name in names]
+        figures = {"model": model} | _figures(scores, k, options.turns, threshold)
+        lessons = [lesson((each.reward for each in scores[at : at + k]), threshold) for at in range(0, len(scores), k)]
+        if useful_file:
+            useful_file.write([row for row, each in zip(chosen, lessons, strict=True) if each.verdict == "useful"])
+    by_prompt = [
+        {"prompt": row.label.get("caption") or row.messages[-1][1], "where": row.where, **each._asdict()}
+        for row, each in zip(chosen, lessons, strict=True)
+    ]
+    counts = {verdict.replace(" ", "_"): count for verdict, count in count_verdicts(lessons).items()}
+    return figures | counts | {"by_prompt": by_prompt}
 
 
 def _rows(loader: Loader, source: Source, held_out: bool, trained_on: Collection[str] | None) -> list[Row]:
