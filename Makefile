@@ -10,7 +10,7 @@ QUICK := $(addprefix tests/,config core data files health pipeline plot replies 
 	dashboard/test_routes.py tasks/test_manual.py tasks/test_text.py training/test_curriculum.py test_docs.py)
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: setup demo lint check test rehearse system
+.PHONY: setup demo lint check test rehearse system firefox
 
 setup: .venv/installed
 
@@ -27,7 +27,7 @@ lint: setup
 check: lint
 	$(PYTEST) $(QUICK)
 
-test: lint .venv/pyppeteer/installed .venv/verifiers/installed
+test: lint firefox .venv/pyppeteer/installed .venv/verifiers/installed
 	$(PYTEST)
 
 # Whole launches on the real trainers, with only the GPU faked. CASES takes pytest's arguments, such as "-k trl".
@@ -38,6 +38,9 @@ rehearse: .venv-rehearsal/installed
 system:
 	@echo "==> Checking for Chromium and Node.js"
 	@sh scripts/system-packages.sh
+
+firefox:
+	@sh scripts/system-packages.sh firefox
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
