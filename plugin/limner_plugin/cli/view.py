@@ -1,5 +1,6 @@
 """`limner view`."""
 
+import os
 import secrets
 import socket
 from pathlib import Path
@@ -18,6 +19,8 @@ def command(
     groups_per_step: GroupsPerStepOption = None,
 ) -> None:
     """Show pictures, curves and health alarms in a local web page, and rate pictures there."""
+    # Arrow's own allocator keeps the memory of every table that a request has filtered.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     import uvicorn
 
     from limner_plugin.dashboard.app import create_app
