@@ -8,14 +8,17 @@ from typing import Annotated
 
 import typer
 
-from limner import Pipeline
+from limner import InputError, Pipeline
+from limner.config.naming import task_name
 from limner.scoring.audit import audit
 from limner.scoring.audit.search import SEARCHES, TRIES
 from limner.scoring.audit.trials import Trial
+from limner.scoring.configs import config_for_pairs, require_probe
 from limner_plugin.cli.common import (
     ConfigOption,
     ExamplesOption,
     SummaryOption,
+    TrustOption,
     load_config,
     print_json,
     print_table,
@@ -43,9 +46,32 @@ def command(
         typer.Option(metavar="DIR", help="Where to save the best lazy pictures. Default: a new temporary folder."),
     ] = None,
     json: SummaryOption = False,
+    pairs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE|RUN", help="Instead, say how often it agrees with your caption, chosen, rejected."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="The page of the pairs that it disagrees with.")
+    ] = None,
+    probe: Annotated[Path | None, typer.Option(metavar="FILE", help="A taste probe from `limner fit`.")] = None,
+    trust_code: TrustOption = False,
 ) -> None:
-    """Try a reward on good, weak, lazy and cheating answers. Exits with 1 if it fails a check."""
-    with Pipeline(load_config(config, examples)) as pipeline, ExitStack() as stack:
+    """Try a reward on good, weak, lazy and cheating answers, or on your pairs. Exits with 1 if it fails a check."""
+    reward = load_config(config, examples)
+    if task and (pairs or probe):
+        reward = reward.model_copy(update={"task": task_name(task)})
+    if pairs:
+        reward = config_for_pairs([pairs], reward if config or examples or task else None, reward, trust_code)
+    reward = require_probe(reward, probe) if probe else reward
+    if pairs:
+        from limner_plugin.cli import audit_pairs
+
+        if folder or data:
+            raise InputError("--pairs brings its own answers and captions, so give no folder and no --data")
+        return audit_pairs.run(pairs, reward, out or (pictures and pictures / "disagreements.html"), json)
+    if out:
+        raise InputError("--out is the page for --pairs. For the lazy answers, give --pictures")
+    with Pipeline(reward) as pipeline, ExitStack() as stack:
         labels = None
         if data:
             from limner_plugin.data.labels import read_labels

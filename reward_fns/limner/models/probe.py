@@ -1,4 +1,4 @@
-"""A taste probe: ridge regression from embeddings to love / okay / nope ratings."""
+"""A taste probe: ridge regression from embeddings to love / okay / nope ratings, and to choices within pairs."""
 
 import json
 import math
@@ -19,10 +19,11 @@ __all__ = ["RATINGS", "Probe"]
 
 RATINGS = {"nope": 0.0, "okay": 0.5, "love": 1.0}
 
-"""Fitted on model-labelled renders of eyes, for the default embedder."""
-
 PENALTIES = np.geomspace(0.15, 5, 8)
 """The least of these keeps a probe from leaning on faint directions, which a little grain in the picture would move."""
+
+MAX_DEVIATION = 2
+"""Of the logits. Pairs may differ far less than their captions do, and must not push whole groups to 0 or 1."""
 
 _LOGIT_OF_LOVE = math.log(0.85 / 0.15)
 
@@ -33,31 +34,42 @@ class Probe(Options):
     version: Literal[1] = 1
     embedder: str
     counts: dict[str, int] = {}
-    """How many pictures of each rating it was fitted on."""
+    """How many pictures of each rating, and how many `pairs`, it was fitted on."""
     bias: float
     weights: tuple[float, ...] = Field(min_length=1, repr=False)
 
     @classmethod
-    def fit(cls, embeddings: ArrayLike, ratings: Sequence[str], embedder: str) -> Self:
-        """Raises InputError unless there is one known rating for each embedding, and at least two ratings occur."""
-        x = np.asarray(embeddings, dtype=np.float64)
+    def fit(cls, embeddings: ArrayLike, ratings: Sequence[str], embedder: str, pairs: ArrayLike = ()) -> Self:
+        """`pairs` holds the embeddings of a chosen and a rejected picture for each. They count as love and nope.
+
+        Raises InputError unless there is one known rating for each embedding, and two ratings or a pair occur.
+        """
+        x, sides = np.asarray(embeddings, np.float64), np.asarray(pairs, np.float64)
         if unknown := sorted(set(ratings) - RATINGS.keys()):
             raise InputError(f"unknown rating {unknown[0]!r}: use love, okay or nope")
-        if len(set(ratings)) < 2:
-            raise InputError("a probe needs pictures of at least two different ratings")
-        if x.ndim != 2 or len(x) != len(ratings) or not np.isfinite(x).all():
+        if len(set(ratings)) < 2 and not len(sides):
+            raise InputError("a probe needs pictures of at least two different ratings, or a pair of pictures")
+        if (len(x) and x.ndim != 2) or len(x) != len(ratings) or not np.isfinite(x).all():
             raise InputError(f"a probe needs one finite embedding for each of the {len(ratings)} ratings")
         y = np.array([RATINGS[rating] for rating in ratings])
-        weights = _ridge(x - x.mean(axis=0), y - y.mean())
+        # Only the difference within a pair is fitted, so what its two pictures share, such as the subject, drops out.
+        rows = [(x - x.mean(axis=0), y - y.mean(), np.full(len(y), 1 / len(y)))] if len(set(ratings)) > 1 else []
+        if len(sides):
+            rows.append((sides[:, 0] - sides[:, 1], np.ones(len(sides)), np.zeros(len(sides))))
+            x, y = np.vstack([*x, *sides[:, 0], *sides[:, 1]]), np.append(y, np.repeat([1, 0], len(sides)))
+        weights = _ridge(*map(np.concatenate, zip(*rows, strict=True)))
         worst, best = (float(np.mean(x[y == end] @ weights)) for end in (y.min(), y.max()))
         if best - worst < 1e-9:
             raise InputError("the best and the worst rated pictures look the same to the embedder")
         # With only two ratings given, each keeps its place on the full scale.
         slope = 2 * _LOGIT_OF_LOVE * (y.max() - y.min()) / (best - worst)
+        if len(sides):
+            slope = min(slope, MAX_DEVIATION / float(np.std(x @ weights)))
         return cls(
             embedder=embedder,
-            counts={rating: list(ratings).count(rating) for rating in RATINGS},
-            bias=round(_LOGIT_OF_LOVE * (2 * y.min() - 1) - slope * worst, 5),
+            counts={name: list(ratings).count(name) for name in RATINGS}
+            | ({"pairs": len(sides)} if len(sides) else {}),
+            bias=round(_LOGIT_OF_LOVE * (y.min() + y.max() - 1) - slope * (best + worst) / 2, 5),
             weights=tuple((slope * weights).round(5).tolist()),
         )
 
@@ -85,15 +97,15 @@ class Probe(Options):
         return 0.5 + 0.5 * math.tanh((float(np.dot(embedding, self.weights)) + self.bias) / 2)
 
 
-def _ridge(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Weights for centred data, at the penalty with the least leave-one-out error."""
+def _ridge(x: NDArray[np.float64], y: NDArray[np.float64], centring: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Weights at the penalty with the least leave-one-out error. `centring` is each row's share in its own mean."""
     # In numpy because cross-validation fits hundreds of these, and one decomposition serves every penalty.
     u, s, vt = np.linalg.svd(x, full_matrices=False)
     along = u.T @ y
 
     def error(penalty: float) -> float:
         kept = s**2 / (s**2 + penalty)
-        return float(np.mean(((y - u @ (kept * along)) / (1 - 1 / len(y) - u**2 @ kept)) ** 2))
+        return float(np.mean(((y - u @ (kept * along)) / (1 - centring - u**2 @ kept)) ** 2))
 
     weights: NDArray[np.float64] = vt.T @ (s / (s**2 + min(PENALTIES, key=error)) * along)
     return weights

@@ -14,13 +14,12 @@ from numpy.typing import NDArray
 
 from limner.core import Rejected, printable
 from limner.core.errors import InputError
-from limner.core.tools import Renderer
+from limner.core.tools import Embedder, Renderer
 from limner.files.atomic import write_atomically
 from limner.files.images import SUFFIXES, list_files, read_image
 from limner.files.tables import read_csv
 from limner.files.text import read_text
 from limner.media import medium_of_suffix, source_suffixes
-from limner.models.embedder import Embedder
 from limner.runs.log import Record, is_run, stored_file
 from limner.runs.ratings import RATINGS, read_ratings
 from limner.runs.timeline import Timeline

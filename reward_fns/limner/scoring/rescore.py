@@ -4,31 +4,27 @@ import asyncio
 import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from limner.config import Config
-from limner.config.layers import merged
-from limner.config.migration import migrated
-from limner.config.trust import code_named, refuse_code
 from limner.core import Drawing, Reading, Sample, Score, Vector
 from limner.core.errors import InputError
 from limner.core.progress import Progress, no_progress
 from limner.core.scorer import in_order
-from limner.models.embedder import Embedder
-from limner.models.probe import Probe
 from limner.pipeline.digests import settings_of, unchanged_terms
 from limner.pipeline.formula import own_score, pay_episode, stored_reading
 from limner.pipeline.outage import OutageWatch
 from limner.pipeline.pipeline import Pipeline
-from limner.runs.log import Record, RunWriter, latest_settings, read_settings, stored_file
+from limner.runs.log import Record, RunWriter, read_settings, stored_file
 from limner.runs.settings import RewardSettings
 from limner.runs.shelf import Shelf
 from limner.runs.steps import Place
 from limner.runs.timeline import Timeline
 from limner.scoring.compare import GroupChange
+from limner.scoring.configs import require_probe, stored_config
 
 
 @dataclass
@@ -54,8 +50,8 @@ def rescore(
 ) -> Rescored:
     """Compare a run's rewards with those of `config`, by default its own. `out` stores the result as a new run."""
     timeline = Timeline(run, group_size, groups_per_step)
-    reward = _stored_config(run, trust_code) if config is None else Config.load(config)
-    reward = _with_probe(reward, probe) if probe else reward
+    reward = stored_config(run, trust_code) if config is None else Config.load(config)
+    reward = require_probe(reward, probe) if probe else reward
     result = Rescored()
     with Pipeline(reward) as pipeline, _new_run(out) if out else nullcontext() as writer:
         pipeline.tools.shelf = Shelf(out, earlier_run=run)
@@ -175,34 +171,3 @@ class _Replay:
             last = max((terms[key].stage for key in old.terms if key in terms), default=0)
             unchanged = {key for key in unchanged if terms[key].stage < last}
         return {key: stored_reading(old, key) for key in old.terms if key in unchanged}
-
-
-def _stored_config(run: Path, trust_code: bool) -> Config:
-    if (settings := latest_settings(run)) is None:
-        raise InputError(f"{run} does not record its config; give one with --config")
-    if not trust_code:
-        refuse_code(run, code_named(settings.config))
-    with suppress(ValueError):  # The next line reports it.
-        settings = settings.model_copy(update={"config": migrated(settings.config, import_own_tasks=True)})
-    return settings.stored_config(run)
-
-
-def _with_probe(config: Config, path: Path) -> Config:
-    """The config with this probe in each task, or else each term, that has an option named `probe`."""
-    Probe.load(path).check(Embedder(config.embedder).name)
-    tasks, option = config.tasks, {"probe": str(path.resolve())}
-    for name in config.task_names():
-        task, terms = config.build(name)
-        if "probe" in type(task).model_fields:
-            # A stored config states each term's options, and the probe may bring another term in its place.
-            now, stated = task.model_copy(update={"probe": path}).terms(), tasks.get(name, {}).get("terms") or {}
-            for key in (key for key, term in task.terms().items() if type(term) is not type(now[key])):
-                if stated.get(key) and "use" not in stated[key]:
-                    stated = stated | {key: terms[key].model_dump(include={"weight", "condition"})}
-            tasks = tasks | {name: tasks.get(name, {}) | option | {"terms": stated}}
-        for key, term in terms.items():
-            if "probe" in type(term).model_fields:
-                tasks = merged(tasks, {name: {"terms": {key: option}}})
-    if tasks is config.tasks:
-        raise InputError("--probe has no effect: this config has no task or term that takes a probe")
-    return config.model_copy(update={"tasks": tasks})

@@ -70,7 +70,7 @@ class Draw(Brief):
             if any(example.is_svg for example in training_examples(self.examples)):
                 terms["style"] = ExampleStyle(condition=0.8, examples=self.examples)
         if self.probe:  # The user's taste takes over most of what `craft` does, but never pays for a wrong subject.
-            terms["subject"] = CaptionSubject(weight=0.25, condition=0.9)
+            terms["subject"] = CaptionSubject(weight=0.25, condition=1)
             terms["craft"] = ThingCraft(condition=0.35, examples=self.examples)
             terms["taste"] = Taste(weight=1, probe=self.probe)
         return terms

@@ -1,0 +1,1 @@
+"""Pairs of answers of which a person preferred one: reading them, scoring them, and how often a reward agrees."""
