@@ -6,6 +6,7 @@ import secrets
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from safetensors.torch import load_file
 
 from limner_plugin.training.processes import child
 from support.data import read_jsonl
-from support.server import until
 
 LIMNER = [sys.executable, "-m", "limner_plugin.cli"]
 PROMPTS, SAMPLES, TOKENS = 2, 4, 4
@@ -58,7 +58,8 @@ def limner(log, *arguments):
 def serving(command, log, ready):
     """Run a server during the block. Gives the match of `ready` in what it printed."""
     with log.open("w") as file, child(list(map(str, command)), stdout=file, stderr=file) as server:
-        until(lambda: server.poll() is not None or re.search(ready, log.read_text()))
+        while server.poll() is None and not re.search(ready, log.read_text()):  # pytest's timeout ends a hang.
+            time.sleep(1)
         assert server.poll() is None, log.read_text()[-6000:]
         yield re.search(ready, log.read_text())
 

@@ -5,11 +5,11 @@ import json
 import pytest
 from download import JUDGE, folder_of
 from launches import vllm_serving
-from PIL import Image, ImageDraw
 
-from limner import Config, Picture, Pipeline, Sample, SetupError
+from limner import Config, Pipeline, Sample, SetupError
 from limner.core.scorer import wait
 from limner.models.judge import Judge, JudgeOptions
+from support.judge import circle
 
 COLOURS = ("red", "blue")
 FISH = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">
@@ -20,12 +20,6 @@ HOUSE = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">
   <path d="M22 48H78V88H22Z" fill="#e8b04a"/><path d="M12 50L50 14L88 50Z" fill="#c0392b"/>
   <path d="M44 64H58V88H44Z" fill="#5b3a1e"/><path d="M27 56H38V67H27ZM63 56H74V67H63Z" fill="#9fd3f0"/>
 </svg>"""
-
-
-def circle(colour):
-    image = Image.new("RGB", (512, 512), "white")
-    ImageDraw.Draw(image).ellipse((96, 96, 416, 416), colour)
-    return Picture(image)
 
 
 @pytest.fixture(scope="module")

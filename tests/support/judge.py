@@ -9,7 +9,7 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from limner import Picture, Pipeline, Task
 
@@ -122,3 +122,9 @@ def borrowing(lender, config):
     """A pipeline with its own config that uses the lender's browsers and embedder, which take long to start."""
     with Pipeline(config, renderer=lender.tools.renderer, embedder=lender.tools.embedder) as pipeline:
         yield pipeline
+
+
+def circle(colour):
+    image = Image.new("RGB", (512, 512), "white")
+    ImageDraw.Draw(image).ellipse((96, 96, 416, 416), colour)
+    return Picture(image)

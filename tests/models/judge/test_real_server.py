@@ -9,20 +9,14 @@ import time
 
 import httpx
 import pytest
-from PIL import Image, ImageDraw
 
-from limner import Config, Picture, Pipeline, Sample
+from limner import Config, Pipeline, Sample
 from limner.core.scorer import wait
 from limner.models.judge import Judge, JudgeOptions
+from support.judge import circle
 from support.view import invoke
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-
-
-def circle(colour):
-    image = Image.new("RGB", (512, 512), "white")
-    ImageDraw.Draw(image).ellipse((96, 96, 416, 416), colour)
-    return Picture(image)
 
 
 @pytest.fixture(scope="module")
