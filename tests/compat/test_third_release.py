@@ -45,6 +45,10 @@ def test_the_settings_of_a_run_load_and_lose_nothing_in_silence(project, name, c
     assert_nothing_is_lost_in_silence(settings.config, settings.stored_config(run), caplog.text)
 
 
+def test_a_stored_copy_config_no_longer_says_to_stretch_the_picture(project):
+    assert Config.load("configs/resolved-copy.yaml").resolved()["tasks"] == Config.load("vectorise").resolved()["tasks"]
+
+
 def test_a_run_keeps_its_rewards_after_variety(project):
     varied = [record for record in read_run("runs/draw") if record.after_variety is not None]
     assert varied and all(record.after_variety <= record.score.reward for record in varied)

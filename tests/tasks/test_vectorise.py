@@ -133,11 +133,12 @@ def test_a_stored_picture_and_a_finished_one_are_scored_like_the_reply(pipeline,
     assert Image.open(tmp_path / "run" / record.prompt_images[0]).size == (512, 307)
 
 
-def test_the_medium_decides_the_terms():
-    config = Config(task="copy", tasks={"copy": {"terms": {"match": None}}})
+def test_the_medium_decides_the_terms(caplog):
+    config = Config(task="copy", tasks={"copy": {"terms": {"match": None, "detail": {"weight": 2}}}})
     assert Pipeline(config).task_of(Sample(completion="", label={"reference": "scene:1"})) == "copy"
     with pytest.raises(InputError, match="no term that scores this label"):
         Pipeline(config).task_of(Sample(completion="", label={"reference": "scene:1", "medium": "svg"}))
+    assert caplog.messages == ["the config changes the term detail, which scores no copy in svg; see docs/vectorise.md"]
 
 
 def test_the_audit_passes(scorer):

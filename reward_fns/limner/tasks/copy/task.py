@@ -1,8 +1,10 @@
 """The task: its terms, for a painting and for an SVG."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -14,8 +16,15 @@ from .rows import Copying
 from .terms import AlignedColour, AlignedStructure, Detail, DinoResemblance, Likeness, Resemblance, Structure
 from .vector_terms import Brevity, Match, Proportions, Transparency
 
+logger = logging.getLogger("limner")
+
 _FOR_SVG = {"match", "proportions", "transparency", "brevity"}
 _FOR_PAINTINGS = {"resemblance", "detail", "structure", "colour", "position"}
+
+
+@cache
+def _warn_unused(term: str, medium: str) -> None:
+    logger.warning("the config changes the term %s, which scores no copy in %s; see docs/vectorise.md", term, medium)
 
 
 class Copy(Copying):
@@ -48,7 +57,11 @@ class Copy(Copying):
 
     def terms_for(self, label: Label, terms: Mapping[str, Term]) -> Mapping[str, Term]:
         """An SVG can be exact, and a painting only alike. Terms that a config adds score both."""
-        others = _FOR_PAINTINGS if self.medium_for(label).name == "svg" else _FOR_SVG
+        medium, usual = self.medium_for(label).name, self.terms()
+        others = _FOR_PAINTINGS if medium == "svg" else _FOR_SVG
+        for name in others & terms.keys():
+            if terms[name] != usual.get(name):
+                _warn_unused(name, medium)
         return {name: term for name, term in terms.items() if name not in others}
 
     def check(self, label: Label) -> None:
