@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.compute import field
-from pyarrow.dataset import dataset
 from pydantic import BaseModel, Field
 
 from limner.runs.ratings import RATINGS
@@ -71,8 +70,7 @@ def tags(table: pa.Table) -> list[str]:
 def search(run: RunIndex, query: Query) -> Json:
     """One page. In the order of steps it ends with a whole group, each group's best sample first."""
     among = len(run.table) if query.among is None else min(query.among, len(run.table))
-    columns = "row", "group", *(column for column, _ in _sort_keys(query))
-    found = matching(run, query.model_copy(update={"among": among}), *columns)
+    found = matching(run, query.model_copy(update={"among": among}))
     ordered = in_order(found, query, "row", "group")
     end = query.offset + PAGE
     if query.order == "step" and end < len(found):
@@ -98,8 +96,7 @@ def in_order(found: pa.Table, query: Query, *columns: str) -> pa.Table:
     return (found.select(columns) if columns else found).take(pc.sort_indices(found, keys))
 
 
-def matching(run: RunIndex, query: Query, *columns: str) -> pa.Table:
-    """Naming the columns that are needed spares a copy of the others."""
+def matching(run: RunIndex, query: Query) -> pa.Table:
     table = run.table[: query.among]
 
     def column(name: str) -> pc.Expression:
@@ -120,8 +117,7 @@ def matching(run: RunIndex, query: Query, *columns: str) -> pa.Table:
         conditions.append(column(query.value_column) >= query.low)
     if query.high is not None:
         conditions.append(column(query.value_column) <= query.high)
-    wanted = [name for name in table.column_names if not columns or name in columns]
-    return dataset(table).to_table(wanted, filter=reduce(and_, conditions)) if conditions else table.select(wanted)
+    return table.filter(reduce(and_, conditions)) if conditions else table
 
 
 def _tagged(run: RunIndex, tag: str) -> pc.Expression:
@@ -175,7 +171,7 @@ def label_choices(run: RunIndex) -> dict[str, list[str]]:
 
 def strip(run: RunIndex, query: Query) -> list[Json]:
     """For steps spread over the run, the picture whose reward is the median of that step's pictures."""
-    table = matching(run, query.prompts_only(), "row", "step", "reward", "picture", *APART)
+    table = matching(run, query.prompts_only()).select(["row", "step", "reward", "picture", *APART])
     table = main_of(table.filter(field("picture").is_valid() & field("reward").is_valid()))
     steps = np.unique(table["step"])
     cards = []
