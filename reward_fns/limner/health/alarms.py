@@ -184,7 +184,7 @@ def _flat_terms(recent: Tally) -> Iterator[Alarm]:
         mean = recent.terms[name].value
         seen = f"averages {mean:.2f} and varies by {spread.value:.3f} within a group"
         if mean >= 0.95 and spread.value < 0.03:
-            advice = f"To teach more, move `terms.{name}.weight` to a term that still varies. Its caps stay."
+            advice = f"Keep it if it checks the prompt. If not, move `terms.{name}.weight` to a term that still varies."
             yield Alarm("saturated", name, f"The term {name} has saturated: it {seen}.", advice, is_harmful=False)
         elif spread.value < 0.005:
             advice = (
