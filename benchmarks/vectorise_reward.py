@@ -85,7 +85,7 @@ def judged(pipeline, dino, reference, sources):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--icons", type=int, default=60)
+    parser.add_argument("--icons", type=int, default=90)
     options = parser.parse_args()
     wins, exact, dino = defaultdict(list), defaultdict(list), Dino(DINOV2, "cpu")
     with Pipeline("vectorise") as pipeline:
