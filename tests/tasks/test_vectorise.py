@@ -192,3 +192,11 @@ def test_no_shape_of_picture_or_canvas_leaves_a_reply_unscored(scorer, width, he
     reference = "data:image/png;base64," + base64.b64encode(Picture(image).png).decode()
     reply = svg('<circle r="70%" fill="red"/>', f"0 0 {across} {down}")
     assert scores(scorer, reference, reply)[0].status == "ok"
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg"])
+def test_a_damaged_reference_is_named_and_does_not_stop_a_run(pipeline, tmp_path, name):
+    (tmp_path / name).write_bytes(b"\x89\xff damaged")
+    with Pipeline("vectorise", tmp_path / "run", renderer=pipeline.tools.renderer) as scorer:
+        (score,) = scores(scorer, tmp_path / name, svg(BLACK))
+    assert score.status == "unscored" and score.reason.count(name) == 1

@@ -16,8 +16,8 @@ from limner.core.rows import T
 logger = logging.getLogger("limner")
 
 
-class UnusablePicture(InputError):
-    """It is blank, or an SVG that cannot be drawn. A folder's other pictures can do without it."""
+class UnusablePicture(InputError, ValueError):
+    """It is blank, damaged, or an SVG that cannot be drawn. A folder's other pictures can do without it."""
 
     def __init__(self, source: Path | bytes, cause: str) -> None:
         super().__init__(f"{source if isinstance(source, Path) else 'the picture'}: {cause}")

@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 from limner.browser.spare import spare_browser
 from limner.core import BrowserOptions, Label, Medium, Picture, Rejected
+from limner.core.errors import InputError
 from limner.core.once import Once
 from limner.core.scorer import wait
 from limner.files.atomic import write_atomically
@@ -138,6 +139,8 @@ async def _read(source: Source, render: Render) -> Reference:
         cutout = (await render(ClearSvg(), await asyncio.to_thread(svg_source, source))).details
     except Rejected as rejection:  # The reply is not at fault.
         raise UnusablePicture(source, str(rejection)) from None
+    except InputError as error:
+        raise _damaged(source, error) from None
     assert isinstance(cutout, Cutout)
     return _checked(cutout.image, source)
 
@@ -145,7 +148,16 @@ async def _read(source: Source, render: Render) -> Reference:
 def _decoded(source: Source) -> Reference:
     if isinstance(source, int):
         return Reference(scene(source).convert("RGBA"), (SIZE, SIZE))
-    return _checked(read_rgba(source), source)
+    try:
+        image = read_rgba(source)
+    except InputError as error:
+        raise _damaged(source, error) from None
+    return _checked(image, source)
+
+
+def _damaged(source: Path | bytes, error: InputError) -> UnusablePicture:
+    """A reader's message begins with the file."""
+    return UnusablePicture(source, str(error).rpartition(": ")[2])
 
 
 def _checked(image: Image.Image, source: Path | bytes) -> Reference:
