@@ -24,8 +24,7 @@ write:
 3. Is the dog small? (needs 1)
 4. Is the dog chasing the ball? (needs 1, 2)
 
-Now write the numbered questions for "{caption}".\
-"""
+For "{caption}" you would write:"""
 """The caption comes last, because a small judge that reads the example last writes that again."""
 
 _LINE = re.compile(r"^[\W_]*(\d{1,2})[.):][\s*]*([^?\n]+\?)(.*)$", re.M)
