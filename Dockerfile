@@ -1,4 +1,12 @@
-# The reward server. This image has never been built or run; docs/server.md says how it is meant to be used.
+# The reward server of docs/server.md. This image has never been built or run.
+#
+# Docker's seccomp profile blocks Chromium's sandbox, so make chromium.json from that profile by also allowing clone,
+# setns and unshare. User 1000 must be able to write to the run folder.
+#
+#   docker build -t limner .
+#   docker run --shm-size 2g --stop-timeout 300 -p 8077:8077 -e LIMNER_TOKEN \
+#       --security-opt seccomp=chromium.json \
+#       -v "$PWD/runs:/runs" -v limner-models:/home/limner/.cache limner --run /runs/eyes
 
 FROM python:3.11-slim-bookworm AS build
 # Building the wheel fetches p5 and p5.brush, and compiles the fast engine.

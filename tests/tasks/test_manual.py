@@ -74,7 +74,7 @@ def test_the_agent_loop_hands_over_its_last_screenshot(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "desktop").mkdir()
     (tmp_path / "desktop/save-note.yaml").write_text(next(b for b in blocks("tasks.md", "yaml") if "desktop/" in b))
-    (code,) = blocks("tasks.md", "python")
+    code = (ROOT / "plugin/limner_plugin/examples/computer_agent.py").read_text()
     exec(code, example := {})
     with fake_judge(answer) as server, example["scorer"] as scorer:
         monkeypatch.setenv("LIMNER_JUDGE_URL", server.options["url"])

@@ -56,7 +56,15 @@ def command(
     probe: Annotated[Path | None, typer.Option(metavar="FILE", help="A taste probe from `limner fit`.")] = None,
     trust_code: TrustOption = False,
 ) -> None:
-    """Try a reward on good, weak, lazy and cheating answers, or on your pairs. Exits with 1 if it fails a check."""
+    """Try a reward on good, weak, lazy and cheating answers, or on your pairs. Exits with 1 if it fails a check.
+
+    Cheats must earn next to nothing, and good answers must beat weak and lazy
+    ones. An answer that ignores the prompt must earn little, and getting any
+    field of the label wrong must lower the reward. A random search must not earn
+    what a good answer does. Backdrops, frames, outlines, hatching, shading,
+    confetti and repetition must not lift a weak answer far. Good pictures must
+    lose reward when turned, tiled or blurred.
+    """
     reward = load_config(config, examples)
     if task and (pairs or probe):
         reward = reward.model_copy(update={"task": task_name(task)})

@@ -40,12 +40,20 @@ def command(
     rows: Annotated[int | None, typer.Option(min=1, help="Shuffle and repeat to exactly this many rows.")] = None,
     prompts_per_step: Annotated[
         int | None,
-        typer.Option(min=1, help="Keeps rows with images in steps of their own, for a host that needs that."),
+        typer.Option(
+            min=1,
+            help="For TRL: keep rows with images in steps of their own, so that every GPU of a sharded model runs the "
+            "vision tower or none does.",
+        ),
     ] = None,
     config: ConfigOption = None,
     examples: ExamplesOption = None,
 ) -> None:
-    """Check prompts and images, and write them as a host needs them."""
+    """Check prompts and images, and write them as a host needs them.
+
+    A faulty row is reported with its file and number, and leaves any earlier
+    dataset as it was.
+    """
     trainer = host_named(host)
     prepared = prepare(
         *(

@@ -30,7 +30,19 @@ def command(
     group_size: GroupSizeOption = None,
     groups_per_step: GroupsPerStepOption = None,
 ) -> None:
-    """Draw the top runs of each dataset, with their peaks and the base model's pass@1 and pass@k."""
+    """Draw the top runs of each dataset, with their peaks and the base model's pass@1 and pass@k.
+
+    A CSV file needs a step and a reward, as in a trainer's export. --export
+    writes all the columns:
+
+    dataset,job,step,real_reward,reward_scope,label,version
+    eye,grpo-4b,0,0.11,batch,GRPO 4B,v2
+    eye,Qwen3.5-4B,,0.42,reference,pass@16,v2
+
+    `dataset` is the panel and `job` the run. A `reward_scope` of `evaluation`
+    gives the dotted line. One that ends in `reference` gives a base model's grey
+    line.
+    """
     from limner_plugin.plot.output import Output
     from limner_plugin.plot.sources import read_panels
 

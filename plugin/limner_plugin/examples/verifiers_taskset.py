@@ -1,4 +1,8 @@
-"""A Limner reward inside verifiers 0.4. docs/hosts.md says how to run it."""
+"""A Limner reward inside verifiers 0.4.
+
+Copy this file onto verifiers' path as `limner_taskset.py`. It reads the rows of
+`limner data eye --host slime --out data`, and scores on the reward server at $LIMNER_URL.
+"""
 
 import json
 import os
