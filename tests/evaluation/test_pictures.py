@@ -5,6 +5,7 @@ from lxml import etree
 from PIL import Image, ImageDraw
 
 from limner import InputError
+from support.data import SMOLLM
 from support.judge import fake_judge, in_turn, said
 from support.view import invoke
 
@@ -63,3 +64,9 @@ def test_a_wrong_request_says_what_is_wrong(tmp_path, monkeypatch, asked, out, m
     monkeypatch.chdir(logo(tmp_path / "logo.png").parent)
     with pytest.raises(InputError, match=message):
         generate(asked, "--out", out, "--config", "vectorise")
+
+
+def test_a_model_that_cannot_see_is_refused_with_the_pictures_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(logo(tmp_path / "logo.png").parent)
+    with pytest.raises(InputError, match=r"^logo\.png: .* takes text only"):
+        invoke("generate", SMOLLM, "logo.png", "--out", "logo.svg")

@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from limner import Config, InputError, Pipeline, Sample, Score
@@ -109,10 +109,12 @@ def _rows(
     loader = Loader(config, ImageStore(scratch, SHOWN_SIDE if takes_pictures(config) else None))
     if isinstance(asked, str) or is_picture:
         record = {"file_name": asked} if is_picture else {"prompt": asked}
+        where = f"{asked!s:.200}"
         try:
-            return loader.all_rows(Source(source=[record], task=config.task, medium=medium))
+            (row,) = loader.all_rows(Source(source=[record], task=config.task, medium=medium))
         except InputError as error:
-            raise InputError(str(error).replace("records, row 1", f"{asked!s:.200}", 1)) from None
+            raise InputError(str(error).replace("records, row 1", where, 1)) from None
+        return [replace(row, where=where)]
     rows = loader.all_rows(Source(source=asked, task=config.task, medium=medium))
     if asked.resolve() not in out.resolve().parents:
         return rows
