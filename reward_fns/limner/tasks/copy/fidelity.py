@@ -5,7 +5,6 @@ Each distance is a root of summed squares. So noise that is faint everywhere cou
 
 import io
 import math
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -50,7 +49,6 @@ COLOUR_NOISE = 0.02
 
 _OPPONENTS = np.array([[0.299, 0.587, 0.114], [-0.22, -0.43, 0.65], [0.65, -0.544, -0.106]], np.float32) / 255
 """From RGB to lightness, blue against yellow, and red against green."""
-_making = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ class Target:
 
 
 def target_of(reference: Reference) -> Target:
-    with _making:  # A group's samples all ask at once.
+    with reference.lock:
         return _target_of(reference)
 
 

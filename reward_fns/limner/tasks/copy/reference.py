@@ -3,9 +3,10 @@
 import asyncio
 import hashlib
 import re
+import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from platformdirs import user_cache_path
 from limner.browser.spare import spare_browser
 from limner.core import BrowserOptions, Label, Medium, Picture, Rejected
 from limner.core.errors import InputError
-from limner.core.once import Once
+from limner.core.once import Once, cached_property
 from limner.core.scorer import wait
 from limner.files.atomic import write_atomically
 from limner.files.images import on_ground, read_image, read_rgba
@@ -46,6 +47,8 @@ class Reference:
     """RGBA, and no larger than a rendered drawing."""
     size: Size
     """Of a rendered drawing with the same proportions."""
+    lock: threading.Lock = field(default_factory=threading.Lock, repr=False)
+    """For work on it that a group's samples all ask for at once."""
 
     @cached_property
     def is_transparent(self) -> bool:
