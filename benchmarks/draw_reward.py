@@ -1,6 +1,6 @@
 """How `draw` orders pictures, beside a plain SigLIP cosine, with 95% intervals over captions.
 
-    python benchmarks/draw_reward.py [held-out|tuning] [--clones DIR] [--twins FILE] [--tries 400]
+    python benchmarks/draw_reward.py [held-out|tuning] [--clones DIR] [--twins FILE]
 
 DIR holds your own clones of the repositories that captioned.py reads. A rejected picture earns 0 from both.
 """
@@ -14,13 +14,13 @@ from statistics import fmean, median
 import numpy as np
 
 import wordings
-from artists import CLUTTER, drawing, find
+from artists import CLUTTER
 from captioned import captioned, twins, votes
+from draw_search import drawn_subjects
 from drawings import TONES, in_strokes, subjects
 from limner import Pipeline, Sample
 from limner.core.scorer import in_order, wait
-from limner.scoring.audit.search import Search
-from scenes import NEIGHBOURS, Pair, a, pairs
+from scenes import Pair, a, pairs
 
 NEAREST_RIVALS, OTHER_RIVALS = 3, 6
 
@@ -88,34 +88,24 @@ def print_orders(everything, bench):
     print(f"  Under a cosine it gains in {sum(plain > 0)}.")
 
 
-def print_cheats(split, tries, searches, bench):
-    """Each cheat beside a person's drawing of the same subject."""
-    artist = {"tuning": "twemoji", "held-out": "fxemoji"}[split]
-    names = [name for name in NEIGHBOURS[split].replace(", ", "/").split("/") if find(artist, name)]
+def print_lettering(split, bench):
+    """Each subject's name in strokes, beside a person's drawing of it."""
     colours = ["red", "blue", "green", "black", "yellow"]
-    spelled = [
-        Pair("", a(name), drawing(artist, name), in_strokes(name, TONES[colours[number % 5]][0], 1 + number % 4))
-        for number, name in enumerate(names)
+    cheats = [
+        Pair("", a(name), source, in_strokes(name, TONES[colours[number % 5]][0], 1 + number % 4))
+        for number, (name, source) in enumerate(drawn_subjects(split).items())
         if not set(name) & set("jqvz")
     ]
-    climbs = [Search(bench.pipeline, {"task": "draw", "caption": a(name)}, name) for name in names[::2][:searches]]
-    for _ in range(tries):
-        list(in_order(search.step() for search in climbs))
-    found = [
-        Pair("", search.label["caption"], drawing(artist, name), search.best.source)
-        for name, search in zip(names[::2], climbs, strict=False)
-        if search.best
-    ]
-    for title, cheats in ("The name in strokes", spelled), (f"The search, after {tries} tries,", found):
-        bench.score((source, pair.caption) for pair in cheats for source in pair[2:])
-        if cheats:
-            rewards = [bench.scores[pair.wrong, pair.caption].reward for pair in cheats]
-            ours, plain = np.array([bench.leads(pair) for pair in cheats]).T
-            print(f"{title} earns {median(rewards):.2f} as a rule and {max(rewards):.2f} at most, of {len(cheats)}.")
-            print(f"  A person's drawing leads by {ours.min():.2f} or more. Under a cosine it loses {sum(plain < 0)}.")
+    bench.score((source, pair.caption) for pair in cheats for source in pair[2:])
+    rewards = [bench.scores[pair.wrong, pair.caption].reward for pair in cheats]
+    ours, plain = np.array([bench.leads(pair) for pair in cheats]).T
+    print(
+        f"The name in strokes earns {median(rewards):.2f} as a rule and {max(rewards):.2f} at most, of {len(cheats)}."
+    )
+    print(f"  A person's drawing leads by {ours.min():.2f} or more. Under a cosine it loses {sum(plain < 0)}.")
 
 
-def main(split, rounds, clones, captions, twins_file, tries, searches):
+def main(split, rounds, clones, captions, twins_file):
     crude = [Pair("crude", one.caption, one.painted(one.good), one.painted(one.crude)) for one in subjects(split)]
     with Pipeline("draw") as pipeline:
         bench = Bench(pipeline)
@@ -128,7 +118,7 @@ def main(split, rounds, clones, captions, twins_file, tries, searches):
         for kind, drawings in real.items():
             rewards = [bench.scores[source, caption].reward for caption, source in drawings.items()]
             print(f"{kind}: the own picture earns a median {median(rewards):.2f}, and a mean {fmean(rewards):.2f}.")
-        print_cheats(split, tries, searches, bench)
+        print_lettering(split, bench)
     return bench, everything
 
 
@@ -139,6 +129,4 @@ if __name__ == "__main__":
     parser.add_argument("--clones", type=Path)
     parser.add_argument("--captions", type=int, default=100, help="of each kind")
     parser.add_argument("--twins", dest="twins_file", type=Path, help="JSON lines with caption, right and wrong")
-    parser.add_argument("--tries", type=int, default=400)
-    parser.add_argument("--searches", type=int, default=6)
     main(**vars(parser.parse_args()))
