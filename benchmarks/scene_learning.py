@@ -47,7 +47,7 @@ def draw_sheet(stages, path):
             firsts = list({row["label"]["caption"]: row for row in reversed(rows)}.values())[::-1]
             firsts = firsts[:: len(firsts) // 5][:5]
             samples = [Sample(completion=row["completion"], label=row["label"]) for row in firsts]
-            captions = [re.sub(r"\ban? ", "", row["label"]["caption"]) for row in firsts]
+            captions = [re.sub(r"\ban? ", "", SCENE.search(row["label"]["caption"])[0]) for row in firsts]
             lines.append((heading, list(zip(pipeline.score_sync(samples, pictures=True), captions, strict=True))))
     save_sheet(lines, path)
 
