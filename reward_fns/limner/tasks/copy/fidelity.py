@@ -131,8 +131,8 @@ def _ground(reference: Reference) -> Planes:
 
 def _planes(image: Image.Image, size: Size, reference: Reference) -> Planes:
     """With a margin, so that transparent art which reaches the side has an edge there."""
-    pixels = np.asarray(image.resize(size, Image.Resampling.HAMMING), np.float32)
-    planes = np.einsum("pc,yxc->pyx", _OPPONENTS, pixels, optimize=True)
+    channels = np.array(image.resize(size, Image.Resampling.HAMMING).split(), np.float32)
+    planes = np.einsum("pc,cyx->pyx", _OPPONENTS, channels)
     margin = (0, 0), (2, 2), (2, 2)
     if reference.is_transparent:
         planes = np.pad(planes - _ground(reference), margin) + _ground(reference)

@@ -63,7 +63,7 @@ class _Namer:
         self._names, self._pool, self._constants = names, pool, calibration().constants
         self._asked = np.stack([phrases[name] for name in names])
         rivals = np.stack([phrases[rival] for rival in RIVALS if all(rival not in name.split() for name in names)])
-        self._rivals = rivals[(self._asked @ rivals.T).max(axis=0) < self._constants.synonym]
+        self._rivals = rivals[_dots(self._asked, rivals).max(axis=0) < self._constants.synonym]
 
     def share_out(self, figure: Figure) -> dict[str, list[Mask]]:
         """The instances of each name."""
@@ -91,7 +91,7 @@ class _Namer:
     def _cosines(self, masks: list[Mask]) -> tuple[Vector, Vector]:
         """For each mask, its cosine to each asked name, and to the nearest rival."""
         vectors = self._pool(patch_shares(masks))
-        return vectors @ self._asked.T, (vectors @ self._rivals.T).max(axis=1, initial=-1)
+        return _dots(vectors, self._asked), _dots(vectors, self._rivals).max(axis=1, initial=-1)
 
     def _split(self, figure: Figure) -> list[Mask]:
         """The figure's pieces, with any that holds two of the asked things cut between them."""
@@ -114,6 +114,11 @@ class _Namer:
     def _is_surely(self, column: int, part: Mask) -> bool:
         (cosines,), _ = self._cosines([part])
         return bool(cosines[column] - np.delete(cosines, column).max() > self._constants.clear_margin)
+
+
+def _dots(rows: Vector, others: Vector) -> Vector:
+    """`rows @ others.T` on this thread. With `@`, OpenBLAS wakes a thread on every core, and they spin afterwards."""
+    return np.asarray(np.einsum("rw,ow->ro", rows, others))
 
 
 def are_twins(figure: Figure, piece: Mask, other: Mask) -> bool:
