@@ -77,16 +77,17 @@ def compare(title, baseline, pipeline, work):
 
 
 def cold_start(folder):
-    """The quicker of two runs for each command, on one SVG under a caption that is new to it."""
-    seconds = {"script": [], "Limner": []}
+    """The quicker of two runs for each command, on one SVG: under a new caption, and then under the same one."""
+    seconds = {"script": [], "a new caption": [], "a known caption": []}
     for caption, (source, *_) in groups(2, 3):
         (file := Path(folder, "one.svg")).write_text(source)
         limner = ["-m", "limner_plugin.cli", "score", file, "--caption", caption]
-        for name, command in ("script", [plain.__file__, caption, file]), ("Limner", limner):
+        for name, command in zip(seconds, ([plain.__file__, caption, file], limner, limner), strict=True):
             run = partial(subprocess.run, [sys.executable, *command], check=True, capture_output=True)
             seconds[name].append(timed(run)[1])
-    script, own = map(min, seconds.values())
-    print(f"one SVG from a cold process: the script {script:.1f} s, Limner {own:.1f} s: {script / own:.2f}x")
+    script = min(seconds.pop("script"))
+    for name, own in seconds.items():
+        print(f"a cold process, {name}: the script {script:.1f} s, Limner {min(own):.1f} s: {script / min(own):.2f}x")
 
 
 async def seconds_behind(pipeline, cached, new):

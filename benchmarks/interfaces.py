@@ -59,7 +59,7 @@ def through_openrlhf(samples):
 def main(sizes):
     with tempfile.TemporaryDirectory() as folder, Pipeline("draw") as pipeline:
         serve = [*LIMNER, "serve", "--port", "0", "--config", "draw", "--run", Path(folder, "run")]
-        with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
             try:
                 os.environ["LIMNER_URL"] = server.stdout.readline().split()[-1]
                 client = Client(os.environ["LIMNER_URL"])
@@ -86,8 +86,10 @@ def main(sizes):
 def compare(ways, samples):
     seconds = {}
     for name, score in ways.items():
+        # The server would answer from memory for a sample that it has just scored.
+        fresh = [each.model_copy(update={"completion": f"For {name}:\n{each.completion}"}) for each in samples]
         began = time.perf_counter()
-        score(samples)
+        score(fresh)
         seconds[name] = time.perf_counter() - began
         print(f"{len(samples)} samples, {name}: {seconds[name]:.2f} s, {seconds[name] / seconds['Python']:.2f}x Python")
 

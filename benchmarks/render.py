@@ -86,7 +86,7 @@ def whole_reward(paths):
     with tempfile.TemporaryDirectory() as folder, Pipeline("eye") as pipeline:
         blanks = [Path(folder, f"{name}.js") for name in "ab"]
         for blank in blanks:
-            blank.write_text("function setup() { createCanvas(512, 512); }")
+            blank.write_text("function setup() { createCanvas(512, 512, WEBGL); }")
         pipeline.score_sync([Sample(completion=code) for _, code in variants(paths, 10)])
         ours = timed(pipeline.score_sync, [Sample(completion=path.read_text()) for path in paths]) / len(paths)
         theirs = (timed(stock, [*blanks, *paths]) - timed(stock, blanks)) / len(paths)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from limner import InputError, Pipeline, Sample, Score
+from limner.config.trust import code_named
 from limner.core import Label
 from limner.core.scorer import in_order
 from limner.scoring.inputs import labelled, read_inputs
@@ -51,7 +52,8 @@ def command(
         scores = iter(progress_bar("Scoring", as_json)(jobs, len(samples)))
         with loading():  # The models load for the first sample.
             first = list(islice(scores, 1))
-        gc.unfreeze()  # A user's code gets the usual exit, in which the collector closes its files.
+        if code_named(pipeline.config.model_dump(mode="json")):
+            gc.unfreeze()  # A user's code gets the usual, slower exit, in which the collector closes its files.
         for (score,), sample in zip(chain(first, scores), samples, strict=True):
             results.append((sample, score))
             if as_json:

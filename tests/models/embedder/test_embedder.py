@@ -90,8 +90,9 @@ def test_a_probe_refuses_another_embedder(pipeline, tmp_path):
 def test_a_phrase_is_as_in_transformers_and_the_same_in_any_company(monkeypatch):
     from transformers import AutoTokenizer, SiglipTextModel
 
-    name, phrases = EmbedderOptions().model, ["a red fox in the snow", "two boats", "an eye"]
-    tokens = AutoTokenizer.from_pretrained(name)(phrases, padding="max_length", max_length=64, return_tensors="pt")
+    name, phrases = EmbedderOptions().model, ["a red fox in the snow", "two boats", " 一条鱼  🐟\n<b>", "an eye, " * 40]
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    tokens = tokenizer(phrases, padding="max_length", truncation=True, max_length=64, return_tensors="pt")
     with torch.no_grad():
         reference = torch.nn.functional.normalize(SiglipTextModel.from_pretrained(name)(tokens.input_ids).pooler_output)
     monkeypatch.setattr("limner.models.embedder.phrases._open_disk", lambda: None)
@@ -101,3 +102,15 @@ def test_a_phrase_is_as_in_transformers_and_the_same_in_any_company(monkeypatch)
     wait(embedder.close())
     assert np.linalg.norm(together - reference.numpy(), axis=1).max() < 0.005
     assert np.array_equal(together[1], alone[0])
+
+
+def test_a_cache_without_the_quick_tokenizer_works_with_no_network(monkeypatch):
+    def no_network(*arguments, **options):
+        raise ConnectionError
+
+    monkeypatch.setattr("limner.models.embedder.phrases._open_disk", lambda: None)
+    _, usual = embed([disc("red")], ["two boats"])
+    monkeypatch.setattr("limner.models.embedder.backends.TOKENIZER", "absent.model")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", no_network)
+    _, slow = embed([disc("red")], ["two boats"])
+    assert np.linalg.norm(usual - slow) < 0.005

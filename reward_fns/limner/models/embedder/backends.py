@@ -18,7 +18,7 @@ from PIL import Image
 from limner.core.errors import SetupError
 from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, PATCH_LAYERS, Features, checksum_of
 from limner.models.embedder.linear import kernels_work
-from limner.models.embedder.siglip import ImageTower, TextTower, is_siglip, normalised
+from limner.models.embedder.siglip import TOKENIZER, ImageTower, TextTower, is_siglip, normalised
 
 if TYPE_CHECKING:
     from limner.models.embedder import EmbedderOptions, Vector
@@ -151,11 +151,13 @@ class TransformersBackend(Backend):
         self._encode = lambda pixels: (features(model.get_image_features(pixel_values=pixels.to(dtype))), [])
 
     def _text_model(self) -> TextEncoder:
-        if self.has_patches:
-            folder = local_folder(self.options)
-            if not _has_tokenizer(folder):
-                self._load("AutoTokenizer")  # Downloads it.
-            if folder and (folder / "tokenizer.json").is_file():
+        if self.has_patches and (folder := local_folder(self.options)):
+            if self.options.model == DEFAULT_MODEL and not (folder / TOKENIZER).is_file():
+                from huggingface_hub import hf_hub_download
+
+                with contextlib.suppress(OSError):  # With no network, transformers may have its own file.
+                    hf_hub_download(DEFAULT_MODEL, TOKENIZER, revision=folder.name)
+            if (folder / TOKENIZER).is_file():
                 return TextTower(folder, self.text_precision).encode
         model, tokenizer = self._model(), self._load("AutoTokenizer")
         length = model.config.text_config.max_position_embeddings

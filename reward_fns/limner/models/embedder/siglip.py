@@ -14,11 +14,15 @@ import numpy as np
 import torch
 from PIL import Image
 from safetensors import safe_open
+from sentencepiece import SentencePieceProcessor
 from torch.nn import functional
 
 from limner.models.embedder.linear import FloatLinear, Int8Linear, kernels_work
 
 Linear = Callable[[torch.Tensor], torch.Tensor]
+
+TOKENIZER = "tokenizer.model"
+"""It gives the same tokens as the model's tokenizer.json, which takes twenty times as long to load."""
 
 _LINEARS = {
     "attention_in": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -108,19 +112,15 @@ class TextTower(_Encoder):
     """Its table of tokens stays in the file, and only the rows that are used come into memory."""
 
     def __init__(self, folder: Path, precision: str) -> None:
-        from tokenizers import Tokenizer
-
         super().__init__(folder, "text", precision, "cpu")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        # SigLIP was trained on lower case, padded to full length with no mask.
-        length = len(self._weights["embeddings.position_embedding.weight"])
-        self._tokenizer.enable_truncation(length)
-        self._tokenizer.enable_padding(pad_id=self._tokenizer.token_to_id("<pad>"), length=length)
+        self._tokenizer = SentencePieceProcessor(model_file=str(folder / TOKENIZER))
 
     def encode(self, phrase: str) -> torch.Tensor:
-        ids = torch.tensor([self._tokenizer.encode(phrase.lower()).ids])
-        weights = self._weights
-        x = weights["embeddings.token_embedding.weight"][ids] + weights["embeddings.position_embedding.weight"]
+        """SigLIP was trained on lower case, padded to full length with no mask."""
+        tokenizer, positions = self._tokenizer, self._weights["embeddings.position_embedding.weight"]
+        ids = [*tokenizer.encode(phrase.lower())[: len(positions) - 1], tokenizer.eos_id()]
+        ids += [tokenizer.pad_id()] * (len(positions) - len(ids))
+        x = self._weights["embeddings.token_embedding.weight"][torch.tensor([ids])] + positions
         for layer in self._layers[:-1]:
             x = self._layer(layer, x)
         last_token = self._layer(self._layers[-1], x, slice(-1, None))[:, 0]
