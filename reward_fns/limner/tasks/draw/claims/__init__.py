@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from limner.core import Label
 
@@ -20,6 +21,11 @@ def caption_of(label: Label) -> str:
         raise ValueError('caption: expected words that say what to draw, such as "a red teapot"')
     if len(text) > MAX_CAPTION:
         raise ValueError(f"caption: longer than the limit of {MAX_CAPTION:,} characters")
+    return _spelled_out(text)
+
+
+@lru_cache(4096)
+def _spelled_out(text: str) -> str:
     named = "".join(f" {unicodedata.name(sign).lower()} " if _is_emoji(sign) else sign for sign in text)
     plain = re.sub("[\u200d\ufe0f\U0001f3fb-\U0001f3ff]", "", unicodedata.normalize("NFC", named))
     return " ".join(plain.split())
