@@ -1,8 +1,12 @@
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import constants, hf_hub_download
 from PIL import Image, ImageDraw
 
 from limner import Config, InputError, Sample, SetupError
@@ -11,6 +15,9 @@ from limner.models.embedder import Embedder, EmbedderOptions
 from limner.models.probe import Probe
 from limner.tasks.eye.terms.eye_taste import STARTER_PROBE
 from support.judge import borrowing
+
+FISH = """<svg viewBox="0 0 100 100"><path d="M70 50L92 32V68ZM32 34Q48 14 62 38Z" fill="#2f7d38"/>
+<path d="M12 50C26 24 58 28 75 50C58 72 26 76 12 50Z" fill="#4caf50"/><circle cx="25" cy="46" r="3"/></svg>"""
 
 
 def disc(colour):
@@ -104,13 +111,28 @@ def test_a_phrase_is_as_in_transformers_and_the_same_in_any_company(monkeypatch)
     assert np.array_equal(together[1], alone[0])
 
 
-def test_a_cache_without_the_quick_tokenizer_works_with_no_network(monkeypatch):
-    def no_network(*arguments, **options):
-        raise ConnectionError
-
+@pytest.mark.parametrize("tokenizer", ["tokenizer.model", "tokenizer.json"])
+def test_a_cache_with_either_tokenizer_file_needs_no_network(tokenizer, tmp_path, monkeypatch):
     monkeypatch.setattr("limner.models.embedder.phrases._open_disk", lambda: None)
-    _, usual = embed([disc("red")], ["two boats"])
-    monkeypatch.setattr("limner.models.embedder.backends.TOKENIZER", "absent.model")
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", no_network)
-    _, slow = embed([disc("red")], ["two boats"])
-    assert np.linalg.norm(usual - slow) < 0.005
+    options, phrases = EmbedderOptions(), ["two boats", " 一条鱼  🐟\n<b>", "an eye, " * 40]
+    _, usual = embed([disc("red")], phrases)
+    for name in tokenizer, "model.safetensors", "config.json", "preprocessor_config.json":
+        (tmp_path / name).symlink_to(hf_hub_download(options.model, name, revision=options.pinned_revision))
+    monkeypatch.setattr("limner.models.embedder.backends.local_folder", lambda options: tmp_path)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", None)
+    monkeypatch.delattr("limner.models.embedder.backends.TransformersBackend._load")
+    assert np.array_equal(usual, embed([disc("red")], phrases)[1])
+
+
+def test_a_processor_without_vnni_or_bfloat16_gives_the_same_reward(tmp_path):
+    (tmp_path / "fish.svg").write_text(FISH)
+    command = [sys.executable, "-m", "limner_plugin.cli", "score", "fish.svg", "--caption", "a green fish", "--json"]
+    avx2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
+    # A phrase that is already cached would never reach the text model.
+    avx2 |= {"XDG_CACHE_HOME": str(tmp_path), "HF_HOME": constants.HF_HOME}
+    usual, limited = (
+        json.loads(subprocess.check_output(command, cwd=tmp_path, env=os.environ | limits))["reward"]
+        for limits in ({}, avx2)
+    )
+    assert usual > 0.5
+    assert limited == pytest.approx(usual, abs=0.01)

@@ -18,7 +18,7 @@ from PIL import Image
 from limner.core.errors import SetupError
 from limner.models.embedder.features import DEFAULT_CHECKSUM, DEFAULT_MODEL, PATCH_LAYERS, Features, checksum_of
 from limner.models.embedder.linear import kernels_work
-from limner.models.embedder.siglip import TOKENIZER, ImageTower, TextTower, is_siglip, normalised
+from limner.models.embedder.siglip import QUICK_TOKENIZER, TOKENIZER_FILES, ImageTower, TextTower, is_siglip, normalised
 
 if TYPE_CHECKING:
     from limner.models.embedder import EmbedderOptions, Vector
@@ -119,7 +119,9 @@ def automatic_precision(on_gpu: bool, has_bfloat16: bool, offers_int8: bool) -> 
 
 
 def _has_bfloat16() -> bool:
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
+    """oneDNN is asked too, because it can be told to use less than the processor has."""
+    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return bool(has_instructions and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 class TransformersBackend(Backend):
@@ -152,12 +154,12 @@ class TransformersBackend(Backend):
 
     def _text_model(self) -> TextEncoder:
         if self.has_patches and (folder := local_folder(self.options)):
-            if self.options.model == DEFAULT_MODEL and not (folder / TOKENIZER).is_file():
+            if any((folder / name).is_file() for name in TOKENIZER_FILES):
+                return TextTower(folder, self.text_precision).encode
+            if self.options.model == DEFAULT_MODEL:
                 from huggingface_hub import hf_hub_download
 
-                with contextlib.suppress(OSError):  # With no network, transformers may have its own file.
-                    hf_hub_download(DEFAULT_MODEL, TOKENIZER, revision=folder.name)
-            if (folder / TOKENIZER).is_file():
+                hf_hub_download(DEFAULT_MODEL, QUICK_TOKENIZER, revision=folder.name)
                 return TextTower(folder, self.text_precision).encode
         model, tokenizer = self._model(), self._load("AutoTokenizer")
         length = model.config.text_config.max_position_embeddings

@@ -15,14 +15,16 @@ import torch
 from PIL import Image
 from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
 from torch.nn import functional
 
 from limner.models.embedder.linear import FloatLinear, Int8Linear, kernels_work
 
 Linear = Callable[[torch.Tensor], torch.Tensor]
 
-TOKENIZER = "tokenizer.model"
-"""It gives the same tokens as the model's tokenizer.json, which takes twenty times as long to load."""
+TOKENIZER_FILES = QUICK_TOKENIZER, SLOW_TOKENIZER = "tokenizer.model", "tokenizer.json"
+"""A copy of the default model may have either. The first loads twenty times as fast."""
+_PAD_TOKEN, _END_TOKEN = 0, 1
 
 _LINEARS = {
     "attention_in": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -108,18 +110,26 @@ class _Encoder:
         return self._linears[f"{name}.fc2"](hidden)
 
 
+def _read_tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    if (folder / QUICK_TOKENIZER).is_file():
+        return SentencePieceProcessor(model_file=str(folder / QUICK_TOKENIZER)).encode
+    tokenizer = Tokenizer.from_file(str(folder / SLOW_TOKENIZER))
+    tokenizer.no_padding()
+    return lambda text: tokenizer.encode(text, add_special_tokens=False).ids
+
+
 class TextTower(_Encoder):
     """Its table of tokens stays in the file, and only the rows that are used come into memory."""
 
     def __init__(self, folder: Path, precision: str) -> None:
         super().__init__(folder, "text", precision, "cpu")
-        self._tokenizer = SentencePieceProcessor(model_file=str(folder / TOKENIZER))
+        self._tokenize = _read_tokenizer(folder)
 
     def encode(self, phrase: str) -> torch.Tensor:
         """SigLIP was trained on lower case, padded to full length with no mask."""
-        tokenizer, positions = self._tokenizer, self._weights["embeddings.position_embedding.weight"]
-        ids = [*tokenizer.encode(phrase.lower())[: len(positions) - 1], tokenizer.eos_id()]
-        ids += [tokenizer.pad_id()] * (len(positions) - len(ids))
+        positions = self._weights["embeddings.position_embedding.weight"]
+        ids = [*self._tokenize(phrase.lower())[: len(positions) - 1], _END_TOKEN]
+        ids += [_PAD_TOKEN] * (len(positions) - len(ids))
         x = self._weights["embeddings.token_embedding.weight"][torch.tensor([ids])] + positions
         for layer in self._layers[:-1]:
             x = self._layer(layer, x)
