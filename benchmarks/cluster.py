@@ -17,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from commands import LIMNER
 from limner import Sample
 from limner_plugin.client import Client
 from ray_nodes import LOOPBACK_ONLY, family, ray_node
@@ -41,7 +42,7 @@ def run(nodes, options, samples):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ray")))
         head = stack.enter_context(ray_node(folder))
         cluster = [head, *(stack.enter_context(ray_node(folder, head)) for _ in range(nodes - 1))]
-        command = [sys.executable, "-m", "limner_plugin.cli", "serve", "--port", "0", "--run", folder / "run"]
+        command = [*LIMNER, "serve", "--port", "0", "--run", folder / "run"]
         command += ["--ray", head.address, *options]
         log = folder / "server.log"
         streams = {"stdout": subprocess.PIPE, "stderr": stack.enter_context(log.open("w"))}

@@ -22,6 +22,7 @@ import psutil
 import plain
 from artists import icon_set, placed
 from captioned import icons
+from commands import with_no_cached_phrases
 from cpu import cpu_seconds
 from drawings import svg
 from limner import Pipeline, Sample
@@ -114,8 +115,7 @@ def cache_growth(pipeline, count):
 
 def main(captions, clones, memory):
     with tempfile.TemporaryDirectory() as cache:
-        os.environ |= {"HF_HOME": os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface"))}  # noqa: PTH111
-        os.environ["XDG_CACHE_HOME"] = cache
+        os.environ |= with_no_cached_phrases(cache)
         warm, work, baseline = list(groups(2, 0)), list(groups(captions, 1)), plain_script()
         with Pipeline("draw") as pipeline:
             pipeline.score_sync(samples_of(warm))

@@ -14,14 +14,13 @@ from types import SimpleNamespace
 
 import psutil
 
+from commands import LIMNER
 from draw_speed import GROUP, groups, samples_of
 from limner import Pipeline
 from limner.core.scorer import wait
 from limner_plugin.client import Client
 from limner_plugin.hosts import slime, trl, verl
 from limner_plugin.hosts.openrlhf.text_reward import reward_func
-
-LIMNER = [sys.executable, "-m", "limner_plugin.cli"]
 
 
 async def together(jobs):
@@ -59,7 +58,7 @@ def through_openrlhf(samples):
 def main(sizes):
     with tempfile.TemporaryDirectory() as folder, Pipeline("draw") as pipeline:
         serve = [*LIMNER, "serve", "--port", "0", "--config", "draw", "--run", Path(folder, "run")]
-        with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
             try:
                 os.environ["LIMNER_URL"] = server.stdout.readline().split()[-1]
                 client = Client(os.environ["LIMNER_URL"])

@@ -7,14 +7,12 @@ import csv
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from artists import drawing, icon_set
-
-LIMNER = [sys.executable, "-m", "limner_plugin.cli"]
+from commands import LIMNER, with_no_cached_phrases
 
 
 def icon_folder(folder, artist, count):
@@ -57,7 +55,7 @@ def vectorise(folder, count):
 
 def measure(arguments, folder):
     """Wall seconds, and the peak megabytes of the largest process. No phrase is cached."""
-    log, fresh_cache = folder / "log", os.environ | {"XDG_CACHE_HOME": str(folder)}
+    log, fresh_cache = folder / "log", os.environ | with_no_cached_phrases(folder)
     with log.open("w") as output:
         began = time.perf_counter()
         process = subprocess.Popen([*LIMNER, *arguments], cwd=folder, env=fresh_cache, stdout=output, stderr=output)
@@ -68,7 +66,6 @@ def measure(arguments, folder):
 
 
 def main():
-    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
     for prepare, usual in (examples_to_data, 500), (score_with_examples, 500), (audit_pairs, 50), (vectorise, 200):
         for count in usual, 10 * usual:
             with tempfile.TemporaryDirectory() as folder:
